@@ -1,0 +1,40 @@
+#pragma once
+
+#include <polylbm/core/config.hpp>
+
+#include <concepts>
+
+// A backend is a small value. Its primitives are overloads in `detail`, found through the base class:
+//
+//   allocate, deallocate   raw memory
+//   copy                   between host and backend memory, either way; done when it returns
+//   wait                   until all queued work is done
+//   row_pitch              how many values a stored row of cells should take
+//   for_each_cell          independent calls over a box
+//   sweep_cells            the same for a hot, straight-line body, which the CPU vectorises
+//   for_each_index         independent calls over a range
+//   reduce                 combines a term of each cell, in an order that repeats
+//   collect                the values of the cells that have one, x fastest, on the host
+
+namespace polylbm {
+namespace detail {
+
+struct backend_base {};
+
+struct plus {
+  template <class T>
+  POLYLBM_HOST_DEVICE constexpr T operator()(const T& left, const T& right) const {
+    return left + right;
+  }
+};
+
+}  // namespace detail
+
+/// Defined when nvcc compiles the file.
+class gpu;
+
+/// Where a field lives and its kernels run: `cpu` or `gpu`.
+template <class B>
+concept backend = requires { sizeof(B); } && std::derived_from<B, detail::backend_base>;
+
+}  // namespace polylbm

@@ -1,0 +1,224 @@
+#pragma once
+
+#ifndef __CUDACC__
+#error "polylbm/backend/gpu.hpp needs a CUDA compiler: build this file with nvcc"
+#endif
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/buffer.hpp>
+#include <polylbm/backend/thread_layout.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/errors.hpp>
+
+#include <cuda_runtime.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <cub/block/block_reduce.cuh>
+#include <cub/device/device_select.cuh>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+namespace polylbm {
+
+/// Memory and kernels on the current CUDA device. All work is queued on `stream`, which the caller owns.
+class gpu : public detail::backend_base {
+ public:
+  static constexpr std::string_view name = "gpu";
+
+  gpu() = default;
+  explicit gpu(cudaStream_t stream) : stream_(stream) {}
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+namespace detail {
+
+inline void check_cuda(cudaError_t status, std::string_view action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // it is reported here; do not leave it for the caller's next check
+  const bool absent = status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver;
+  fail<std::runtime_error>(absent ? "no usable GPU: " : "", "CUDA could not ", action, ": ",
+                           cudaGetErrorString(status), " (", cudaGetErrorName(status), ")");
+}
+
+inline void* allocate(gpu /*backend*/, std::size_t bytes) {
+  void* memory = nullptr;
+  const cudaError_t status = cudaMalloc(&memory, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cudaMemGetInfo(&free, &total);
+    fail<out_of_memory>("cannot allocate ", bytes, " bytes of GPU memory; ", free, " of ", total, " are free");
+  }
+  check_cuda(status, "allocate memory");
+  return memory;
+}
+
+/// `cudaFree` waits for the kernels that still use the memory.
+inline void deallocate(gpu /*backend*/, void* memory) noexcept { cudaFree(memory); }
+
+inline void wait(gpu backend) { check_cuda(cudaStreamSynchronize(backend.stream()), "finish the queued work"); }
+
+inline void copy(gpu backend, void* to, const void* from, std::size_t bytes) {
+  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, backend.stream()), "copy memory");
+  wait(backend);
+}
+
+inline int row_pitch(gpu /*backend*/, int cells) { return padded_to_warps(cells); }
+
+inline constexpr unsigned block_size = 128;
+
+/// Enough blocks to keep an H100's memory busy, and few enough for the host to add up their results at once.
+inline constexpr unsigned reduction_blocks = 4096;
+
+constexpr unsigned blocks_for(std::int64_t threads) {
+  return static_cast<unsigned>((threads + block_size - 1) / block_size);
+}
+
+template <class... Parameters, plain_data... Arguments>
+void launch(gpu backend, void (*kernel)(Parameters...), unsigned blocks, const Arguments&... arguments) {
+  if (blocks == 0) return;
+  cudaLaunchConfig_t config{};
+  config.gridDim = blocks;
+  config.blockDim = block_size;
+  config.stream = backend.stream();
+  check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+}
+
+template <plain_data Body>
+__global__ void __launch_bounds__(block_size)
+    index_kernel(std::int64_t count, const __grid_constant__ Body body) {
+  const std::int64_t index = std::int64_t{blockIdx.x} * block_size + threadIdx.x;
+  if (index < count) body(index);
+}
+
+template <plain_data Body>
+__global__ void __launch_bounds__(block_size)
+    cell_kernel(thread_layout layout, const __grid_constant__ Body body) {
+  const cell at = layout.cell_of(blockIdx.x * block_size + threadIdx.x);
+  if (layout.has(at)) body(at);
+}
+
+template <plain_data T, plain_data Term, plain_data Combine>
+__global__ void __launch_bounds__(block_size)
+    reduce_kernel(thread_layout layout, const __grid_constant__ Term term, Combine combine, T partial,
+                  T* results) {
+  using block_reduce = cub::BlockReduce<T, block_size>;
+  __shared__ typename block_reduce::TempStorage scratch;
+  for (unsigned thread = blockIdx.x * block_size + threadIdx.x; thread < layout.threads();
+       thread += gridDim.x * block_size) {
+    const cell at = layout.cell_of(thread);
+    if (layout.has(at)) partial = combine(partial, term(at));
+  }
+  partial = block_reduce(scratch).Reduce(partial, combine);
+  if (threadIdx.x == 0) results[blockIdx.x] = partial;
+}
+
+template <std::invocable<std::int64_t> Body>
+void for_each_index(gpu backend, std::int64_t count, const Body& body) {
+  launch(backend, index_kernel<Body>, blocks_for(count), count, body);
+}
+
+template <std::invocable<cell> Body>
+void for_each_cell(gpu backend, const box& region, const Body& body) {
+  for_each_launch(region, [&](const thread_layout& layout) {
+    launch(backend, cell_kernel<Body>, blocks_for(layout.threads()), layout, body);
+  });
+}
+
+template <std::invocable<cell> Body>
+void sweep_cells(gpu backend, const box& region, const Body& body) {
+  for_each_cell(backend, region, body);
+}
+
+/// Pinned host memory that kernels write their results to. It is kept, as allocating it takes longer than a
+/// sum.
+inline void* result_memory(std::size_t bytes) {
+  thread_local std::unique_ptr<void, cudaError_t (*)(void*)> memory{nullptr, cudaFreeHost};
+  thread_local std::size_t capacity = 0;
+  if (bytes > capacity) {
+    void* larger = nullptr;
+    check_cuda(cudaHostAlloc(&larger, bytes, cudaHostAllocPortable | cudaHostAllocMapped), "pin host memory");
+    memory.reset(larger);
+    capacity = bytes;
+  }
+  return memory.get();
+}
+
+template <plain_data T, std::invocable<cell> Term, std::invocable<T, T> Combine>
+T reduce(gpu backend, const box& region, const T& identity, const Term& term, Combine combine) {
+  T total = identity;
+  for_each_launch(region, [&](const thread_layout& layout) {
+    const unsigned blocks = std::min(reduction_blocks, blocks_for(layout.threads()));
+    T* const results = static_cast<T*>(result_memory(blocks * sizeof(T)));
+    launch(backend, reduce_kernel<T, Term, Combine>, blocks, layout, term, combine, identity, results);
+    wait(backend);
+    total = std::accumulate(results, results + blocks, total, combine);
+  });
+  return total;
+}
+
+struct has_value {
+  template <plain_data T>
+  POLYLBM_HOST_DEVICE bool operator()(const T& value) const {
+    return static_cast<bool>(value);
+  }
+};
+
+template <std::invocable<cell> Make>
+struct value_of_thread {
+  thread_layout layout;
+  Make make;
+
+  POLYLBM_HOST_DEVICE std::invoke_result_t<Make, cell> operator()(unsigned thread) const {
+    const cell at = layout.cell_of(thread);
+    return layout.has(at) ? make(at) : std::invoke_result_t<Make, cell>{};
+  }
+};
+
+template <std::invocable<cell> Make>
+struct count_values {
+  Make make;
+
+  POLYLBM_HOST_DEVICE int operator()(cell at) const { return has_value{}(make(at)) ? 1 : 0; }
+};
+
+template <std::invocable<cell> Make, plain_data T = std::invoke_result_t<Make, cell>>
+std::vector<T> collect(gpu backend, const box& region, const Make& make) {
+  std::vector<T> all;
+  for_each_launch(region, [&](const thread_layout& layout) {
+    const int count = reduce(backend, layout.region(), 0, count_values<Make>{make}, plus{});
+    if (count == 0) return;
+    const buffer<T, gpu> found(backend, count);
+    const buffer<int, gpu> selected(backend, 1);
+    const auto candidates = thrust::make_transform_iterator(thrust::counting_iterator<unsigned>(0),
+                                                            value_of_thread<Make>{layout, make});
+    std::size_t scratch_bytes = 0;
+    const auto select = [&](void* scratch) {
+      check_cuda(cub::DeviceSelect::If(scratch, scratch_bytes, candidates, found.data(), selected.data(),
+                                       static_cast<int>(layout.threads()), has_value{}, backend.stream()),
+                 "select cells");
+    };
+    select(nullptr);
+    const buffer<std::byte, gpu> scratch(backend, scratch_bytes);
+    select(scratch.data());
+    all.resize(all.size() + count);
+    found.download(std::span(all).last(count));
+  });
+  return all;
+}
+
+}  // namespace detail
+}  // namespace polylbm

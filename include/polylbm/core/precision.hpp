@@ -1,0 +1,58 @@
+#pragma once
+
+#include <polylbm/core/config.hpp>
+
+#include <concepts>
+#include <type_traits>
+
+namespace polylbm {
+namespace detail {
+
+template <class Real>
+concept native_real = std::same_as<Real, float> || std::same_as<Real, double>;
+
+template <native_real Real>
+struct native_precision {
+  using storage_type = Real;
+  using compute_type = Real;
+  POLYLBM_HOST_DEVICE static constexpr Real load(Real stored) { return stored; }
+  POLYLBM_HOST_DEVICE static constexpr Real store(Real value) { return value; }
+};
+
+template <class P>
+concept converts_storage =
+    native_real<typename P::compute_type> && std::is_trivially_copyable_v<typename P::storage_type> &&
+    requires(typename P::storage_type stored, typename P::compute_type value) {
+      { P::load(stored) } -> std::same_as<typename P::compute_type>;
+      { P::store(value) } -> std::same_as<typename P::storage_type>;
+    };
+
+}  // namespace detail
+
+/// How populations are kept and computed: `float`, `double`, or a type with a `storage_type`, a `compute_type`
+/// (`float` or `double`), and static functions `load` and `store` between the two.
+template <class P>
+concept precision = detail::native_real<P> || detail::converts_storage<P>;
+
+namespace detail {
+
+template <precision P>
+struct precision_policy {
+  using type = P;
+};
+
+template <precision P>
+  requires native_real<P>
+struct precision_policy<P> {
+  using type = native_precision<P>;
+};
+
+template <precision P>
+using codec = typename precision_policy<P>::type;
+template <precision P>
+using storage_t = typename codec<P>::storage_type;
+template <precision P>
+using compute_t = typename codec<P>::compute_type;
+
+}  // namespace detail
+}  // namespace polylbm

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/vec.hpp>
+
+#ifdef __CUDACC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 20012  // Eigen marks defaulted functions as __host__ __device__
+#endif
+#include <Eigen/Core>
+#ifdef __CUDACC__
+#pragma nv_diagnostic pop
+#endif
+
+#include <array>
+#include <concepts>
+#include <ostream>
+#include <string_view>
+#include <type_traits>
+
+namespace polylbm {
+namespace detail {
+
+template <class T>
+concept number = std::is_arithmetic_v<T>;
+
+}  // namespace detail
+
+/// An input of `Size` numbers. It is zero by default, and converts from numbers, from a `std::array` and from
+/// an Eigen vector. A 3-vector also takes two numbers, for flows in a plane.
+template <int Size>
+struct values : vec<double, Size> {
+  constexpr values() : vec<double, Size>{} {}
+
+  template <detail::number... Numbers>
+    requires(sizeof...(Numbers) == Size || (Size == 3 && sizeof...(Numbers) == 2))
+  constexpr values(Numbers... numbers) : vec<double, Size>{static_cast<double>(numbers)...} {}
+
+  template <detail::number T>
+  constexpr values(const std::array<T, Size>& numbers) : vec<double, Size>{} {
+    for (int k = 0; k < Size; ++k) (*this)[k] = static_cast<double>(numbers[k]);
+  }
+
+  template <class Derived>
+    requires(Derived::IsVectorAtCompileTime != 0 &&
+             (Derived::SizeAtCompileTime == Size || Derived::SizeAtCompileTime == Eigen::Dynamic))
+  values(const Eigen::DenseBase<Derived>& numbers) : vec<double, Size>{} {
+    if (numbers.size() != Size) detail::fail("the vector has ", numbers.size(), " values; it must have ", Size);
+    const auto& evaluated = numbers.derived().eval();
+    for (int k = 0; k < Size; ++k) (*this)[k] = static_cast<double>(evaluated(k));
+  }
+};
+
+using vector3 = values<3>;
+
+template <detail::number T, int Size>
+std::ostream& operator<<(std::ostream& out, const vec<T, Size>& vector) {
+  out << (Size > 1 ? "(" : "") << vector[0];
+  for (int k = 1; k < Size; ++k) out << ", " << vector[k];
+  return out << (Size > 1 ? ")" : "");
+}
+
+namespace detail {
+
+/// What the interface returns for a value of cell code: a number, an Eigen vector or an Eigen matrix.
+inline double to_result(const vec<double, 1>& value) { return value[0]; }
+
+template <int Size>
+Eigen::Matrix<double, Size, 1> to_result(const vec<double, Size>& value) {
+  return Eigen::Matrix<double, Size, 1>(value.elements);
+}
+
+inline Eigen::Matrix3d to_result(const tensor<double>& value) {
+  return Eigen::Matrix<double, 3, 3, Eigen::RowMajor>(value.elements);
+}
+
+inline Eigen::Vector3d position_of(cell at) { return to_result(centre_of<double>(at)); }
+
+/// Maps the centre of a cell to `Size` numbers.
+template <class Function, int Size>
+concept function_of_position = !requires { typename Function::Scalar; } &&  // Eigen's vectors are callable too
+                               requires(const Function& function, const Eigen::Vector3d& position) {
+                                 { function(position) } -> std::convertible_to<values<Size>>;
+                               };
+
+template <std::floating_point Real = double, int Size>
+void require_finite(std::string_view name, const vec<double, Size>& vector) {
+  for (int k = 0; k < Size; ++k) {
+    if (!(std::abs(vector[k]) <= std::numeric_limits<Real>::max())) {
+      require_finite<Real>(Size == 1 ? text(name) : text("component ", k, " of ", name), vector[k]);
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace polylbm
