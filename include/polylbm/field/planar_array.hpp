@@ -1,0 +1,62 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/buffer.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/field/field_view.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace polylbm::detail {
+
+template <field_value T, int Components>
+struct clear_cell {
+  raw_view<T, true> view;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    for (int k = 0; k < Components; ++k) view(at, k) = T{};
+  }
+};
+
+/// Owns one plane of values for each component, with x fastest, and starts them at zero. A default one is
+/// empty.
+template <field_value T, int Components, backend Backend>
+class planar_array {
+ public:
+  planar_array() = default;
+
+  planar_array(Backend backend, const box& cells, ghost_layers ghosts = {}) {
+    const box stored = checked_storage(cells, ghosts, Components * sizeof(T));
+    const std::ptrdiff_t row = row_pitch(backend, stored.size().x);
+    const std::ptrdiff_t slab = row * stored.size().y;
+    const std::ptrdiff_t plane = padded(slab * stored.size().z);
+    memory_ = buffer<T, Backend>(backend, static_cast<std::size_t>(plane) * Components);
+    view_ = field_view<T, Components>(memory_.data(), cells, strides{1, row, slab, plane}, ghosts);
+    for_each_cell(backend, stored, clear_cell<T, Components>{unchecked<true>(view_)});
+  }
+
+  planar_array(planar_array&& other) noexcept { *this = std::move(other); }
+  planar_array& operator=(planar_array&& other) noexcept {
+    memory_ = std::move(other.memory_);
+    view_ = std::exchange(other.view_, {});
+    return *this;
+  }
+
+  [[nodiscard]] const field_view<T, Components>& view() const { return view_; }
+  [[nodiscard]] std::size_t bytes() const { return memory_.bytes(); }
+  explicit operator bool() const { return static_cast<bool>(view_); }
+
+ private:
+  /// Planes a multiple of 4 KiB apart would all fall in the same cache sets.
+  static constexpr std::ptrdiff_t padded(std::ptrdiff_t values) {
+    constexpr std::ptrdiff_t page = 4096 / sizeof(T);
+    constexpr std::ptrdiff_t skew = 384 / sizeof(T);
+    return Components == 1 ? values : (values + page - 1) / page * page + skew;
+  }
+
+  buffer<T, Backend> memory_;
+  field_view<T, Components> view_;
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/values.hpp>
+#include <polylbm/core/vec.hpp>
+#include <polylbm/geometry/cell_set.hpp>
+#include <polylbm/geometry/shapes.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <string_view>
+
+namespace polylbm {
+namespace detail {
+
+/// How far a shape reaches from its centre along each axis; infinity where it is unbounded.
+struct reach {
+  vec<double> centre;
+  vec<double> half_width;
+  /// A convex shape that is its own mirror image along an axis holds a point's nearest image if it holds any.
+  vec<bool> mirrored{true, true, true};
+};
+
+/// The cells whose centre, or a periodic image of it, satisfies `inside`.
+template <std::predicate<vec<double>> Inside>
+cell_set rasterise_periodic(extents cells, const reach& extent, const Inside& inside) {
+  constexpr double most_images = 1000;
+  box frame(cells);
+  box candidates = frame;
+  cell farthest;  // in box lengths
+  double images = 1;
+  for (int a = 0; a < 3; ++a) {
+    const double centre = extent.centre[a];
+    const double half_width = extent.half_width[a];
+    if (std::isinf(half_width)) continue;
+    if (std::abs(centre) > largest_coordinate) {
+      fail("the shape's center is ", extent.centre, "; it must be within ±", largest_coordinate);
+    }
+    frame.lower[a] = static_cast<int>(std::ceil(centre - 0.5 * cells[a] - 0.5));
+    frame.upper[a] = frame.lower[a] + cells[a];
+    candidates.lower[a] =
+        static_cast<int>(std::max<double>(frame.lower[a], std::floor(centre - half_width) - 1));
+    candidates.upper[a] =
+        static_cast<int>(std::min<double>(frame.upper[a], std::ceil(centre + half_width) + 1));
+    const double lengths = extent.mirrored[a] ? 0 : std::floor(half_width / cells[a] + 0.5);
+    images *= 2 * lengths + 1;
+    if (images > most_images)
+      fail("the shape reaches into ", images, " images of the box; at most ", most_images);
+    farthest[a] = static_cast<int>(lengths);
+  }
+  return {
+      frame, candidates, [&](cell at) {
+        bool found = false;
+        in_flat_order(grown(only({}), farthest), [&](cell image) {
+          const vec<double> shift = {1.0 * image.x * cells.x, 1.0 * image.y * cells.y, 1.0 * image.z * cells.z};
+          found = found || inside(centre_of<double>(at) + shift);
+        });
+        return found;
+      }};
+}
+
+inline vec<double> unit_vector(std::string_view name, const vec<double>& vector) {
+  require_finite(name, vector);
+  const double length = std::hypot(vector[0], vector[1], vector[2]);
+  if (length == 0) fail(name, " is ", vector, "; it must not be zero");
+  return {vector[0] / length, vector[1] / length, vector[2] / length};
+}
+
+inline cell_set rasterise(const plane& solid, extents cells) {
+  require_finite("the plane's point", solid.point);
+  unit_vector("the plane's normal", solid.normal);  // the normal as given decides, so that it is not rounded
+  return {box(cells), box(cells), [&](cell at) {
+            return dot<vec<double>>(centre_of<double>(at) - vec<double>(solid.point), solid.normal) < 0;
+          }};
+}
+
+inline cell_set rasterise(const sphere& solid, extents cells) {
+  require_finite("the sphere's center", solid.center);
+  require_non_negative("the sphere's radius", solid.radius);
+  const vec<double> centre = solid.center;
+  const double radius = solid.radius;
+  return rasterise_periodic(cells, {centre, {radius, radius, radius}}, [&](const vec<double>& point) {
+    return dot(point - centre, point - centre) < radius * radius;
+  });
+}
+
+inline cell_set rasterise(const cylinder& solid, extents cells) {
+  require_finite("the cylinder's center", solid.center);
+  require_non_negative("the cylinder's radius", solid.radius);
+  if (!(solid.length >= 0)) require_non_negative("the cylinder's length", solid.length);
+  const vec<double> along = unit_vector("the cylinder's axis", solid.axis);
+  const double half_length = solid.length / 2;
+
+  reach extent{solid.center, {}};
+  for (int a = 0; a < 3; ++a) {
+    const double cosine = std::abs(along[a]);
+    extent.half_width[a] =
+        (cosine > 0 ? cosine * half_length : 0) + solid.radius * std::sqrt(1 - cosine * cosine);
+    extent.mirrored[a] = cosine == 0 || cosine == 1;
+  }
+  return rasterise_periodic(cells, extent, [&](const vec<double>& point) {
+    const double height = dot(point - extent.centre, along);
+    const vec<double> radial = point - extent.centre - height * along;
+    return -half_length <= height && height < half_length && dot(radial, radial) < solid.radius * solid.radius;
+  });
+}
+
+inline cell_set rasterise(const cuboid& solid, extents cells) {
+  require_finite("the cuboid's lower corner", solid.lower);
+  require_finite("the cuboid's upper corner", solid.upper);
+  const vec<double> lower = solid.lower;
+  const vec<double> upper = solid.upper;
+  for (int a = 0; a < 3; ++a) {
+    if (!(upper[a] > lower[a])) {
+      fail("the cuboid's upper corner is ", upper, "; it must lie above the lower one, ", lower,
+           ", on each axis");
+    }
+  }
+  return rasterise_periodic(cells, {0.5 * (lower + upper), 0.5 * (upper - lower)},
+                            [&](const vec<double>& point) {
+                              return lower[0] <= point[0] && point[0] < upper[0] && lower[1] <= point[1] &&
+                                     point[1] < upper[1] && lower[2] <= point[2] && point[2] < upper[2];
+                            });
+}
+
+inline cell_set rasterise(const voxel_mask& solid, extents cells) {
+  const box all(cells);
+  if (std::ssize(solid.voxels) != all.volume()) {
+    fail("the voxel mask has ", solid.voxels.size(), " values; ", cells, " cells need ", all.volume());
+  }
+  return {all, all, [&](cell at) { return solid.voxels[flat_index(all, at)] != 0; }};
+}
+
+template <predicate Function>
+cell_set rasterise(const Function& solid, extents cells) {
+  return {box(cells), box(cells), [&](cell at) { return solid(position_of(at)); }};
+}
+
+inline cell_set rasterise(const cell_set& solid, extents /*cells*/) { return solid; }
+
+template <class Shape>
+inline constexpr bool is_shape = requires(const Shape& solid) { rasterise(solid, extents{}); };
+
+template <class Shape>
+inline constexpr bool is_shape<complement<Shape>> = is_shape<Shape>;
+
+}  // namespace detail
+
+/// A `plane`, `sphere`, `cylinder`, `cuboid` or `voxel_mask`, a `predicate`, or the `complement` of a shape.
+template <class Shape>
+concept shape = detail::is_shape<Shape>;
+
+namespace detail {
+
+template <shape Shape>
+cell_set rasterise(const complement<Shape>& solid, extents cells) {
+  const cell_set hollow = rasterise(solid.shape, cells);
+  const box& frame = hollow.where().frame;
+  return {frame, frame, [&](cell at) { return !hollow.contains(at); }};
+}
+
+}  // namespace detail
+}  // namespace polylbm
