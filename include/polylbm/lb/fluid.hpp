@@ -1,0 +1,175 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/cpu.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/precision.hpp>
+#include <polylbm/core/values.hpp>
+#include <polylbm/field/quantity_operations.hpp>
+#include <polylbm/geometry/rasterise.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
+#include <polylbm/lb/fluid_options.hpp>
+#include <polylbm/lb/forces.hpp>
+#include <polylbm/lb/health.hpp>
+#include <polylbm/lb/quantity_view.hpp>
+#include <polylbm/lb/storage.hpp>
+#include <polylbm/lb/sweep.hpp>
+#include <polylbm/lb/walls.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace polylbm {
+namespace detail {
+
+template <class Policies>
+using cell_of = fluid_cell<streaming_view<typename Policies::stencil_type, typename Policies::precision_type>>;
+
+}  // namespace detail
+
+/// A lattice-Boltzmann fluid in a box that is periodic until walls close it.
+///
+/// The four policies must model `stencil`, `precision`, `collision_for` and `backend`. Quantities are read and
+/// written by `get`, `set`, `add`, `fill` and `sum`. A call that throws on bad input has changed nothing.
+template <class Stencil, class Precision, class Collision, class Backend = cpu>
+class fluid : public detail::quantity_operations<
+                  fluid<Stencil, Precision, Collision, Backend>,
+                  detail::cell_of<detail::checked_policies<Stencil, Precision, Collision, Backend>>> {
+  using policies = detail::checked_policies<Stencil, Precision, Collision, Backend>;
+
+ public:
+  using stencil_type = typename policies::stencil_type;
+  using precision_type = typename policies::precision_type;
+  using collision_type = typename policies::collision_type;
+  using backend_type = typename policies::backend_type;
+  using options = fluid_options<collision_type>;
+
+  /// Starts at rest with the body force counted, so that k steps give ρu = kF.
+  explicit fluid(const options& given, backend_type backend = {})
+      : options_(detail::validated<stencil_type, real>(given)),
+        backend_(backend),
+        populations_(backend, bounds(), given.density),
+        forces_(backend, bounds(), given.body_force),
+        walls_(backend, bounds()) {
+    for_each_cell(backend_, bounds(), detail::start_flow<view>{lattice(), {{given.density}}, {}});
+  }
+
+  /// Collides and streams `count` times. On the GPU this only queues the work.
+  void step(std::int64_t count = 1) {
+    if (count < 0) detail::fail("the number of steps is ", count, "; it must be 0 or greater");
+    for (std::int64_t k = 0; k < count; ++k) advance();
+  }
+
+  /// Waits until the queued steps are done. Reading a quantity waits by itself.
+  void synchronize() const { wait(backend_); }
+
+  /// Throws `std::runtime_error`, with the first such cell and the likely cause, if the run has blown up.
+  void check() const { detail::check_health(backend_, lattice(), walls_.fastest()); }
+
+  [[nodiscard]] extents cells() const { return options_.cells; }
+  [[nodiscard]] box bounds() const { return box(options_.cells); }
+  [[nodiscard]] backend_type backend() const { return backend_; }
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  [[nodiscard]] double viscosity() const { return options_.viscosity; }
+  [[nodiscard]] Eigen::Vector3d body_force() const { return detail::to_result(forces_.body()); }
+  /// The memory held on the backend.
+  [[nodiscard]] std::size_t bytes() const { return populations_.bytes() + forces_.bytes() + walls_.bytes(); }
+
+  void set_viscosity(double value) {
+    detail::require_positive<real>("viscosity", value);
+    options_.viscosity = value;
+  }
+
+  /// Acts from the next step on. Until then the velocity counts the force last applied.
+  void set_body_force(const vector3& value) {
+    detail::require_vector<stencil_type, real>("body_force", value);
+    forces_.set_body(value);
+  }
+
+  /// Makes the shape's cells a wall, with half-way bounce-back. Where walls overlap, the later one owns the
+  /// cell.
+  template <shape Shape>
+  wall add_wall(const Shape& solid, const vector3& wall_velocity = {}) {
+    return walls_.add(detail::rasterise(solid, cells()), wall_velocity);
+  }
+
+  /// The velocity is a function of position. It is sampled now, at the centres of the wall's cells; those that
+  /// wrapped through a face are passed where the shape put them.
+  template <shape Shape, detail::function_of_position<3> Function>
+  wall add_wall(const Shape& solid, const Function& wall_velocity) {
+    return walls_.add(detail::rasterise(solid, cells()), wall_velocity);
+  }
+
+  void set_wall_velocity(wall handle, const vector3& wall_velocity) {
+    walls_.set_velocity(handle, wall_velocity);
+  }
+
+  template <detail::function_of_position<3> Function>
+  void set_wall_velocity(wall handle, const Function& wall_velocity) {
+    walls_.set_velocity(handle, wall_velocity);
+  }
+
+  /// Cells that no other wall covers become fluid at equilibrium, with the first density and the wall's
+  /// velocity.
+  void remove_wall(wall handle) { walls_.remove(handle, lattice()); }
+
+  /// The momentum that the wall took from the fluid in the last step, pressure included; zero before its first.
+  [[nodiscard]] Eigen::Vector3d force_on(wall handle) const { return load_on(handle, {}).template head<3>(); }
+
+  /// The torque of that force about a point, given in the same periodic image as the wall's shape.
+  [[nodiscard]] Eigen::Vector3d torque_on(wall handle, const vector3& about) const {
+    detail::require_finite("the torque's point", about);
+    return load_on(handle, about).template tail<3>();
+  }
+
+ private:
+  using real = detail::compute_t<precision_type>;
+  using view = detail::streaming_view<stencil_type, precision_type>;
+  using site = detail::fluid_cell<view>;
+  friend detail::quantity_operations<fluid, site>;
+
+  void advance() {
+    walls_.prepare();
+    const detail::cell_update<view, collision_type> update{options_.collision,
+                                                           detail::conditions_of<real>(lattice())};
+    forces_.apply([&](const auto& force) {
+      detail::collide_cells(backend_, populations_.view(), bounds(), force, update);
+    });
+    populations_.finish_streaming();
+    walls_.reflect(populations_.view());
+    ++steps_;
+  }
+
+  [[nodiscard]] detail::lattice_view<view> lattice() const {
+    return {.populations = populations_.view(),
+            .forces = forces_.views(),
+            .walls = walls_.map(),
+            .viscosity = options_.viscosity,
+            .step = steps_};
+  }
+
+  template <quantity_of<site> Q>
+  [[nodiscard]] auto reader(Q which) const {
+    return detail::view_quantity(lattice(), which, options_.collision);
+  }
+
+  template <writable_quantity_of<site> Q>
+  [[nodiscard]] auto writer(Q which) {
+    if constexpr (detail::is_force<Q>) forces_.allocate(Q::kind);
+    return reader(which);
+  }
+
+  [[nodiscard]] auto load_on(wall handle, const vector3& pivot) const {
+    return detail::to_result(walls_.load_on(handle, pivot, options_.density));
+  }
+
+  options options_;
+  backend_type backend_;
+  detail::population_storage<stencil_type, precision_type, backend_type> populations_;
+  detail::forces<real, backend_type> forces_;
+  detail::walls<stencil_type, real, backend_type> walls_;
+  std::uint64_t steps_ = 0;
+};
+
+}  // namespace polylbm

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/vec.hpp>
+#include <polylbm/field/field_view.hpp>
+#include <polylbm/lb/cell_state.hpp>
+#include <polylbm/lb/equilibrium.hpp>
+#include <polylbm/lb/forces.hpp>
+#include <polylbm/lb/storage.hpp>
+#include <polylbm/lb/wall_map.hpp>
+
+#include <cstdint>
+
+namespace polylbm::detail {
+
+/// All that a fluid's quantities are made from, at either level.
+template <population_view View>
+struct lattice_view {
+  View populations;
+  force_views<real_of<View>> forces{};
+  wall_map walls{};
+  field_view<real_of<View>, 3> velocity{};  ///< the caller's copy, which setters keep fresh
+  double viscosity = 0;
+  std::uint64_t step = 0;
+};
+
+template <std::floating_point Real, population_view View>
+POLYLBM_HOST_DEVICE conditions<Real> conditions_of(const lattice_view<View>& lattice) {
+  return {static_cast<Real>(lattice.viscosity), static_cast<Real>(lattice.populations.reference_density()),
+          lattice.step};
+}
+
+/// One cell of a fluid, in double. This is what a quantity reads and writes.
+template <population_view View>
+class fluid_cell {
+  using S = stencil_of<View>;
+
+ public:
+  using stencil_type = S;
+  using real_type = real_of<View>;
+
+  POLYLBM_HOST_DEVICE fluid_cell(const lattice_view<View>& lattice, cell at) : lattice_(lattice), at_(at) {}
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_wall() const { return lattice_.walls.is_wall(at_); }
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> wall_velocity() const { return lattice_.walls.velocity(at_); }
+
+  template <std::floating_point Real = double>
+  [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE cell_state<Real> state() const {
+    return state_of(load_populations<Real>(lattice_.populations, at_),
+                    convert<Real>(force(force_kind::applied)), at_, conditions_of<Real>(lattice_));
+  }
+
+  [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE distribution<S, double> populations() const {
+    return plus_resting(load_populations<double>(lattice_.populations, at_), reference_density());
+  }
+
+  POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE void set_populations(const distribution<S, double>& whole) const {
+    store_populations(lattice_.populations, at_, plus_resting(whole, -reference_density()));
+  }
+
+  /// The equilibrium whose density is ρ₀ + `excess_density`, and which reads as `velocity` under the last
+  /// force.
+  POLYLBM_HOST_DEVICE void set_flow(double excess_density, const vec<double>& velocity) const {
+    const double density = reference_density() + excess_density;
+    set_equilibrium(excess_density, velocity - (0.5 / density) * force(force_kind::applied));
+  }
+
+  POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE void set_equilibrium(double excess_density,
+                                                                 const vec<double>& velocity) const {
+    const double density = reference_density() + excess_density;
+    store_populations(lattice_.populations, at_, equilibrium_deviations<S>(density, excess_density, velocity));
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> force(force_kind kind) const {
+    const auto& view = lattice_.forces[kind];
+    return view ? uniform_part(kind) + load_vec<double, 3>(view, at_) : uniform_part(kind);
+  }
+
+  POLYLBM_HOST_DEVICE void set_force(force_kind kind, const vec<double>& value) const {
+    store_vec(lattice_.forces[kind], at_, value - uniform_part(kind));
+  }
+
+  POLYLBM_HOST_DEVICE void refresh_velocity() const {
+    if (lattice_.velocity) store_vec(lattice_.velocity, at_, state().velocity);
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE double reference_density() const {
+    return lattice_.populations.reference_density();
+  }
+
+ private:
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> uniform_part(force_kind kind) const {
+    return kind == force_kind::applied ? lattice_.forces.applied_everywhere : vec<double>{};
+  }
+
+  const lattice_view<View>& lattice_;
+  cell at_;
+};
+
+/// One value for all cells, or the caller's view.
+template <std::floating_point Real, int Components>
+struct cell_values {
+  vec<double, Components> uniform{};
+  field_view<const Real, Components> view{};
+
+  POLYLBM_HOST_DEVICE vec<double, Components> operator()(cell at) const {
+    return view ? load_vec<double, Components>(view, at) : uniform;
+  }
+};
+
+/// Puts a cell at the equilibrium that reads as the given density and velocity.
+template <population_view View>
+struct start_flow {
+  lattice_view<View> lattice;
+  cell_values<real_of<View>, 1> density;
+  cell_values<real_of<View>, 3> velocity;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    const fluid_cell<View> here(lattice, at);
+    here.set_flow(density(at)[0] - here.reference_density(), velocity(at));
+    here.refresh_velocity();
+  }
+};
+
+}  // namespace polylbm::detail

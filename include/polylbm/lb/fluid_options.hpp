@@ -1,0 +1,87 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/cpu.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/precision.hpp>
+#include <polylbm/core/values.hpp>
+#include <polylbm/lb/collision/policy.hpp>
+#include <polylbm/lb/collision/shipped.hpp>
+#include <polylbm/lb/equilibrium.hpp>
+#include <polylbm/stencil/shipped.hpp>
+#include <polylbm/stencil/stencil.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace polylbm {
+
+/// What a fluid is made from, in lattice units. `cells` and `viscosity` must be given.
+template <detail::kernel_value Collision>
+struct fluid_options {
+  extents cells{};
+  double viscosity = 0;  ///< kinematic
+  double density = 1;
+  vector3 body_force{};  ///< on each cell, in each step
+  double kT = 0;         ///< needs a thermal collision
+  std::uint64_t seed = 0;
+  Collision collision{};  ///< the policy's own constants
+};
+
+namespace detail {
+
+/// Checks a fluid's policies. A shipped one stands in for a broken one, so that its message is the only error.
+template <class S, class P, class C, class B>
+struct checked_policies {
+  static_assert(
+      stencil<S>,
+      "polylbm::fluid: the stencil needs static `velocities` (components -1, 0 or 1, in opposite pairs) and "
+      "as many `weights`, isotropic to fourth order; polylbm::d3q19 is a model");
+  static_assert(
+      precision<P>,
+      "polylbm::fluid: the precision must be float, double, or a type with storage_type, compute_type, "
+      "load and store");
+  static_assert(
+      backend<B>,
+      "polylbm::fluid: the backend must be polylbm::cpu, or polylbm::gpu in a file that nvcc compiles");
+
+  using stencil_type = std::conditional_t<stencil<S>, S, d3q19>;
+  using precision_type = std::conditional_t<precision<P>, P, float>;
+  using backend_type = std::conditional_t<backend<B>, B, cpu>;
+
+  static constexpr bool collides = collision_for<C, stencil_type, compute_t<precision_type>>;
+  static_assert(
+      collides || !stencil<S> || !precision<P>,
+      "polylbm::fluid: the collision must be a plain value with a const `rates(cell_state<Real>)` that "
+      "returns Real, two_rates<Real> or four_rates<Real>, or a const `collide(cell_state<Real>, "
+      "distribution&)`; polylbm::bgk is a model");
+
+  using collision_type = std::conditional_t<collides, C, bgk>;
+};
+
+template <stencil S>
+void require_flat_enough(extents cells) {
+  for (int a = dimensions<S>; a < 3; ++a) {
+    if (cells[a] != 1) {
+      fail("cells is ", cells, "; a ", dimensions<S>, "D stencil needs exactly 1 cell along ", "xyz"[a]);
+    }
+  }
+}
+
+template <stencil S, std::floating_point Real, collision_for<S, Real> Collision>
+const fluid_options<Collision>& validated(const fluid_options<Collision>& options) {
+  require_cells(options.cells);
+  require_flat_enough<S>(options.cells);
+  require_positive<Real>("viscosity", options.viscosity);
+  require_positive<Real>("density", options.density);
+  require_vector<S, Real>("body_force", options.body_force);
+  require_non_negative("kT", options.kT);
+  if (options.kT > 0) fail("kT is ", options.kT, "; it must be 0 unless the collision is thermal");
+  validate(options.collision);
+  return options;
+}
+
+}  // namespace detail
+}  // namespace polylbm

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/values.hpp>
+#include <polylbm/field/field_view.hpp>
+#include <polylbm/lb/collision/policy.hpp>
+#include <polylbm/lb/collision/shipped.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
+#include <polylbm/lb/kernel/populations.hpp>
+#include <polylbm/lb/quantity_view.hpp>
+
+#include <cstdint>
+#include <string_view>
+
+namespace polylbm {
+namespace kernel {
+
+/// The caller's arrays and parameters. The force on a cell is `body_force` plus `force`, if that view is given.
+/// If `velocity` is given, every setter refreshes it. Both must cover the cells of the populations.
+template <caller_populations Populations,
+          collision_for<typename Populations::stencil_type, typename Populations::real_type> Collision = trt>
+struct lattice {
+  Populations populations{};
+  double viscosity = 0;
+  vector3 body_force{};
+  field_view<typename Populations::real_type, 3> force{};
+  field_view<typename Populations::real_type, 3> velocity{};
+  std::uint64_t step = 0;  ///< for collisions that read it
+  Collision collision{};
+};
+
+}  // namespace kernel
+
+namespace detail {
+
+/// Shrinks `reachable` to the ghosts that an optional view has too.
+template <field_value T, int Components>
+void require_cover(std::string_view name, const field_view<T, Components>& view, const box& cells,
+                   box& reachable) {
+  if (!view) return;
+  if (intersection(cells, view.stored()) != cells) {
+    fail("the view of the ", name, " holds ", view.stored(), "; it must cover the populations' cells, ", cells);
+  }
+  reachable = intersection(reachable, view.stored());
+}
+
+template <kernel::caller_populations P, kernel_value Collision>
+auto view_lattice(const kernel::lattice<P, Collision>& given) {
+  require_vector<typename P::stencil_type, typename P::real_type>("body_force", given.body_force);
+  auto values = plain(given.populations);
+  require_cover("force", given.force, values.inner, values.outer);
+  require_cover("velocity", given.velocity, values.inner, values.outer);
+  return lattice_view<decltype(values)>{
+      .populations = values,
+      .forces = {.applied_everywhere = given.body_force, .applied = given.force},
+      .velocity = given.velocity,
+      .viscosity = given.viscosity,
+      .step = given.step};
+}
+
+template <kernel::caller_populations P, kernel_value Collision>
+void require_collision(const kernel::lattice<P, Collision>& given) {
+  require_positive<typename P::real_type>("viscosity", given.viscosity);
+  validate(given.collision);
+}
+
+template <kernel::caller_populations P>
+using plain_cell = fluid_cell<plain_view<typename P::stencil_type, typename P::real_type>>;
+
+}  // namespace detail
+
+namespace kernel {
+
+/// One quantity of a lattice, for `get`, `set`, `add`, `fill`, `sum` and `profile`. The caller keeps its own
+/// queue of forces and its own walls, so the only force here is `applied_force`, and it needs the lattice's
+/// `force`.
+template <caller_populations P, detail::kernel_value Collision, quantity_of<detail::plain_cell<P>> Q>
+[[nodiscard]] auto view(const lattice<P, Collision>& given, Q which) {
+  if constexpr (detail::is_force<Q>) {
+    static_assert(Q::kind == detail::force_kind::applied,
+                  "polylbm::kernel::view: a lattice's only force is applied_force");
+    if (!given.force) detail::fail("the lattice's force is empty; applied_force needs that view");
+  }
+  if constexpr (std::same_as<Q, detail::pressure_tag<bgk>>) detail::require_collision(given);
+  return detail::view_quantity(detail::view_lattice(given), which, given.collision);
+}
+
+}  // namespace kernel
+}  // namespace polylbm

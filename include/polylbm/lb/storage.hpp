@@ -1,0 +1,120 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/precision.hpp>
+#include <polylbm/field/field_view.hpp>
+#include <polylbm/field/planar_array.hpp>
+#include <polylbm/stencil/stencil.hpp>
+
+#include <concepts>
+#include <cstddef>
+
+namespace polylbm::detail {
+
+/// Populations at rest between two steps: `slot(x, i)` is where the deviation f_i − w_i ρ₀ of cell x lies.
+template <class View>
+concept population_view = stencil<typename View::stencil_type> && precision<typename View::precision_type> &&
+                          requires(const View& view) {
+                            { view.slot(cell{}, 0) } -> std::same_as<storage_t<typename View::precision_type>&>;
+                            { view.reference_density() } -> std::convertible_to<double>;
+                            { view.cells() } -> std::convertible_to<box>;
+                            { view.stored() } -> std::convertible_to<box>;
+                          };
+
+template <population_view View>
+using stencil_of = typename View::stencil_type;
+template <population_view View>
+using real_of = compute_t<typename View::precision_type>;
+template <population_view View>
+using codec_of = codec<typename View::precision_type>;
+
+template <std::floating_point Real, population_view View>
+POLYLBM_HOST_DEVICE distribution<stencil_of<View>, Real> load_populations(const View& view, cell at) {
+  return generate<distribution<stencil_of<View>, Real>>(
+      [&](int i) { return codec_of<View>::load(view.slot(at, i)); });
+}
+
+template <population_view View, std::floating_point Real>
+POLYLBM_HOST_DEVICE void store_populations(const View& view, cell at,
+                                           const distribution<stencil_of<View>, Real>& f) {
+  for_each_direction<stencil_of<View>>(
+      [&](int i) { view.slot(at, i) = codec_of<View>::store(static_cast<real_of<View>>(f[i])); });
+}
+
+/// The only code that knows the streaming pattern, Lehmann's Esoteric Pull.
+///
+/// A population that leads its pair lies in its own cell, and its opposite in the cell that it came from. A
+/// cell streams by writing each result into the slot of the opposite direction; the two planes then change
+/// names. Neighbours wrap around the stored box, so an axis is periodic unless it has ghosts.
+template <stencil S, precision P>
+struct streaming_view {
+  using stencil_type = S;
+  using precision_type = P;
+
+  vec<storage_t<P>*, directions<S>> planes;
+  box inner;
+  box outer;
+  std::ptrdiff_t row_pitch;
+  std::ptrdiff_t slab_pitch;
+  double resting_density;
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE const box& cells() const { return inner; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE const box& stored() const { return outer; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE double reference_density() const { return resting_density; }
+
+  /// From a cell to the one that holds its slot i. The x component is never negative.
+  POLYLBM_HOST_DEVICE static cell shift(int i) {
+    return leads(velocity_of<S>(i)) ? cell{} : -velocity_of<S>(i);
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE storage_t<P>& slot(cell at, int i) const {
+    const cell local = neighbour(outer, at, shift(i)) - outer.lower;
+    return planes[i][local.x + local.y * row_pitch + local.z * slab_pitch];
+  }
+
+  /// The slot of its own in which a sweep leaves what a cell sends along i.
+  POLYLBM_HOST_DEVICE static int outlet(int i) { return opposite_of<S>(i); }
+
+  [[nodiscard]] static constexpr std::ptrdiff_t x_stride() { return 1; }
+
+  /// After a sweep, what the cell has sent along i.
+  [[nodiscard]] POLYLBM_HOST_DEVICE storage_t<P>& sent(cell at, int i) const {
+    return slot(neighbour(outer, at, velocity_of<S>(i)), i);
+  }
+
+  /// After a sweep, what the cell receives along i.
+  [[nodiscard]] POLYLBM_HOST_DEVICE storage_t<P>& received(cell at, int i) const { return slot(at, i); }
+};
+
+/// Owns the populations of a fluid: one value for each cell and direction.
+template <stencil S, precision P, backend Backend>
+class population_storage {
+ public:
+  population_storage(Backend backend, const box& cells, double reference_density, ghost_layers ghosts = {})
+      : array_(backend, cells, ghosts), reference_density_(reference_density) {}
+
+  [[nodiscard]] streaming_view<S, P> view() const {
+    const auto& array = array_.view();
+    streaming_view<S, P> result{
+        {}, array.cells(), array.stored(), array.strides().y, array.strides().z, reference_density_};
+    for_each_direction<S>([&](int i) {
+      result.planes[i] = array.data() + (swapped_ ? opposite_of<S>(i) : i) * array.strides().component;
+    });
+    return result;
+  }
+
+  /// Completes a step's streaming, once every cell has been swept.
+  void finish_streaming() { swapped_ = !swapped_; }
+
+  [[nodiscard]] const box& cells() const { return array_.view().cells(); }
+  [[nodiscard]] std::size_t bytes() const { return array_.bytes(); }
+
+ private:
+  planar_array<storage_t<P>, directions<S>, Backend> array_;
+  double reference_density_;
+  bool swapped_ = false;
+};
+
+}  // namespace polylbm::detail

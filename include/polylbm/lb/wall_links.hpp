@@ -1,0 +1,153 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/buffer.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/vec.hpp>
+#include <polylbm/lb/bounce_back.hpp>
+#include <polylbm/lb/wall_map.hpp>
+#include <polylbm/stencil/stencil.hpp>
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+namespace polylbm::detail {
+
+inline constexpr wall_slot most_walls = (1U << 27U) - 1;
+
+/// From a fluid cell into a wall.
+struct alignas(16) link {
+  cell from;
+  std::uint32_t direction : 5;
+  wall_slot slot : 27;
+};
+
+/// A wall cell, with a bit for each direction along which a link enters it.
+struct surface_cell {
+  cell at;
+  wall_slot slot = no_wall;
+  std::uint32_t entering = 0;
+
+  POLYLBM_HOST_DEVICE explicit operator bool() const { return entering != 0; }
+};
+
+template <stencil S>
+struct find_surface {
+  wall_map walls;
+  box periodic;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE surface_cell operator()(cell at) const {
+    surface_cell found{at, walls.owners(at)};
+    if (found.slot == no_wall) return found;
+    for_each_direction<S>([&](int i) {
+      if (walls.owners(neighbour(periodic, at, -velocity_of<S>(i))) == no_wall) found.entering |= 1U << i;
+    });
+    return found;
+  }
+};
+
+template <in_flight_view View>
+struct reflect_link {
+  View populations;
+  const link* links;
+  const wall_motion* motions;  ///< null while all walls rest
+  real_of<View>* exchanged;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+    const link path = links[index];
+    const int direction = path.direction;
+    const vec<double> velocity =
+        motions ? motions[path.slot].at(path.from + velocity_of<stencil_of<View>>(direction)) : vec<double>{};
+    exchanged[index] = reflect(populations, path.from, direction, velocity);
+  }
+};
+
+/// Force, then torque.
+using wall_load = vec<double, 6>;
+
+template <stencil S, std::floating_point Real>
+struct link_load {
+  const link* links;
+  const Real* exchanged;
+  placement where;
+  vec<double> pivot;
+  double reference_density;
+
+  POLYLBM_HOST_DEVICE wall_load operator()(cell index) const {
+    const link path = links[index.x];
+    const int direction = path.direction;
+    const vec<double> force = link_force<S>(direction, exchanged[index.x], reference_density);
+    const cell solid = where.unwrapped(path.from + velocity_of<S>(direction));
+    const vec<double> torque = cross(centre_of<double>(solid) - pivot, force);
+    return {force[0], force[1], force[2], torque[0], torque[1], torque[2]};
+  }
+};
+
+/// The links of all walls, and the momentum that each carried in the last step.
+///
+/// They are sorted by wall, so that a wall's force sums one stretch, and then by direction, so that
+/// neighbouring links touch neighbouring memory.
+template <stencil S, std::floating_point Real, backend Backend>
+class wall_links {
+ public:
+  wall_links() = default;
+
+  wall_links(Backend backend, const wall_map& walls, const box& cells, std::size_t slots)
+      : starts_(slots * directions<S> + 1) {
+    const std::vector<surface_cell> surface = collect(backend, cells, find_surface<S>{walls, cells});
+    const auto for_each_link = [&](auto visit) {
+      for (const surface_cell& solid : surface) {
+        for (std::uint32_t bits = solid.entering; bits != 0; bits &= bits - 1) {
+          const int direction = std::countr_zero(bits);
+          visit(solid, direction, std::size_t{solid.slot} * directions<S> + direction);
+        }
+      }
+    };
+    for_each_link(
+        [&](const surface_cell& /*solid*/, int /*direction*/, std::size_t group) { ++starts_[group + 1]; });
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+
+    std::vector<link> sorted(starts_.back());
+    std::vector<std::size_t> next = starts_;
+    for_each_link([&](const surface_cell& solid, int direction, std::size_t group) {
+      const cell from = neighbour(cells, solid.at, -velocity_of<S>(direction));
+      sorted[next[group]++] = {from, static_cast<std::uint32_t>(direction), solid.slot};
+    });
+    links_ = buffer<link, Backend>(backend, sorted);
+    exchanged_ = buffer<Real, Backend>(backend, sorted.size());
+  }
+
+  /// The wall pass: one launch for all walls.
+  template <in_flight_view View>
+  void reflect_all(Backend backend, const View& populations, const wall_motion* motions) {
+    for_each_index(backend, static_cast<std::int64_t>(links_.size()),
+                   reflect_link<View>{populations, links_.data(), motions, exchanged_.data()});
+  }
+
+  [[nodiscard]] wall_load load_on(Backend backend, wall_slot slot, const placement& where,
+                                  const vec<double>& pivot, double reference_density) const {
+    const std::size_t end = starts_[(std::size_t{slot} + 1) * directions<S>];
+    wall_load total{};
+    for (std::size_t first = starts_[std::size_t{slot} * directions<S>]; first < end;
+         first += largest_coordinate) {
+      const box stretch(extents{static_cast<int>(std::min<std::size_t>(end - first, largest_coordinate))});
+      const link_load<S, Real> term{links_.data() + first, exchanged_.data() + first, where, pivot,
+                                    reference_density};
+      total = total + reduce(backend, stretch, wall_load{}, term, plus{});
+    }
+    return total;
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return links_.bytes() + exchanged_.bytes(); }
+
+ private:
+  std::vector<std::size_t> starts_;  ///< of each slot and direction
+  buffer<link, Backend> links_;
+  buffer<Real, Backend> exchanged_;
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,235 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/buffer.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/values.hpp>
+#include <polylbm/field/planar_array.hpp>
+#include <polylbm/geometry/cell_set.hpp>
+#include <polylbm/lb/equilibrium.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
+#include <polylbm/lb/wall_links.hpp>
+#include <polylbm/lb/wall_map.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+namespace polylbm {
+
+/// Names a wall of one fluid, until it is removed. A default handle names none.
+struct wall {
+  std::uint64_t id = 0;
+
+  friend bool operator==(const wall&, const wall&) = default;
+};
+
+namespace detail {
+
+/// A wall's velocity: one vector, or a function of position.
+template <class Motion>
+concept wall_velocity = std::same_as<Motion, vector3> || function_of_position<Motion, 3>;
+
+/// Gives a wall its cells: all of them, or only those that `previous` owns.
+struct claim_cells {
+  raw_view<wall_slot, true> owners;
+  box periodic;
+  placement where;
+  const std::uint8_t* mask;
+  wall_slot slot;
+  wall_slot previous;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    wall_slot& owner = owners(wrapped(periodic, at));
+    if (mask[where.index(at)] != 0 && (previous == no_wall || owner == previous)) owner = slot;
+  }
+};
+
+/// Turns a wall's cells into fluid at equilibrium, of the reference density and with the wall's velocity.
+template <population_view View>
+struct free_cells {
+  lattice_view<View> lattice;
+  wall_slot slot;
+
+  POLYLBM_HOST_DEVICE void operator()(cell image) const {
+    const cell at = wrapped(lattice.populations.cells(), image);
+    if (lattice.walls.owners(at) != slot) return;
+    fluid_cell<View>(lattice, at).set_flow(0, lattice.walls.velocity(at));
+    lattice.walls.owners(at) = no_wall;
+  }
+};
+
+/// The walls of a fluid. Each is kept as its cells and their velocities; the latest one over a cell owns it.
+/// A change costs time in proportion to its wall, and the links are found again once, by the next step.
+template <stencil S, std::floating_point Real, backend Backend>
+class walls {
+ public:
+  walls(Backend backend, const box& cells) : backend_(backend), cells_(cells) {}
+
+  template <wall_velocity Motion>
+  wall add(const cell_set& solid, const Motion& velocity) {
+    record added{.where = solid.where(), .mask = buffer<std::uint8_t, Backend>(backend_, solid.mask())};
+    added.motion = sample(added, velocity);
+    if (free_slots_.empty()) add_slots();
+    if (!owners_) owners_ = planar_array<wall_slot, 1, Backend>(backend_, cells_);
+
+    added.slot = free_slots_.back();
+    const record& kept = records_.emplace(last_id_ + 1, std::move(added)).first->second;
+    free_slots_.pop_back();
+    publish(kept);
+    claim(kept, no_wall);
+    links_stale_ = true;
+    return {++last_id_};
+  }
+
+  template <wall_velocity Motion>
+  void set_velocity(wall handle, const Motion& velocity) {
+    record& changed = find(records_, handle);
+    changed.motion = sample(changed, velocity);
+    publish(changed);
+  }
+
+  /// Earlier walls take back the cells that they cover, the latest first; the rest become fluid.
+  template <population_view View>
+  void remove(wall handle, const lattice_view<View>& lattice) {
+    const record& removed = find(records_, handle);
+    for (auto earlier = std::make_reverse_iterator(records_.find(handle.id)); earlier != records_.rend();
+         ++earlier) {
+      if (earlier->second.where.overlaps(removed.where)) claim(earlier->second, removed.slot);
+    }
+    for_each_cell(backend_, removed.where.window, free_cells<View>{lattice, removed.slot});
+    free_slots_.push_back(removed.slot);
+    records_.erase(handle.id);
+    links_stale_ = true;
+    if (records_.empty()) reset();
+  }
+
+  /// Finds the links if walls have come or gone. The pass after it allocates nothing.
+  void prepare() {
+    if (!links_stale_) return;
+    links_ = wall_links<S, Real, Backend>(backend_, map(), cells_, motions_.size());
+    for (auto& [id, each] : records_) each.linked = true;
+    links_stale_ = false;
+  }
+
+  template <in_flight_view View>
+  void reflect(const View& populations) {
+    links_.reflect_all(backend_, populations, has_moved_ ? motions_.data() : nullptr);
+  }
+
+  [[nodiscard]] wall_load load_on(wall handle, const vec<double>& pivot, double reference_density) const {
+    const record& loaded = find(records_, handle);
+    return loaded.linked ? links_.load_on(backend_, loaded.slot, loaded.where, pivot, reference_density)
+                         : wall_load{};
+  }
+
+  [[nodiscard]] wall_map map() const { return {unchecked<true>(owners_.view()), motions_.data()}; }
+
+  [[nodiscard]] double fastest() const {
+    double speed = 0;
+    for (const auto& [id, each] : records_) speed = std::max(speed, each.motion.fastest);
+    return speed;
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t total = owners_.bytes() + motions_.bytes() + links_.bytes();
+    for (const auto& [id, each] : records_) total += each.mask.bytes() + each.motion.per_cell.bytes();
+    return total;
+  }
+
+ private:
+  struct sampled_motion {
+    vec<double> uniform{};
+    buffer<vec<double>, Backend> per_cell{};
+    double fastest = 0;
+  };
+
+  struct record {
+    placement where;
+    buffer<std::uint8_t, Backend> mask;
+    sampled_motion motion{};
+    wall_slot slot = no_wall;
+    bool linked = false;  ///< whether a step has run since it was added
+  };
+
+  static auto& find(auto& records, wall handle) {
+    const auto found = records.find(handle.id);
+    if (found == records.end())
+      fail("wall ", handle.id, " does not exist; it was removed, or never added here");
+    return found->second;
+  }
+
+  static double checked_speed(const vec<double>& velocity) {
+    require_vector<S, Real>("the wall's velocity", velocity);
+    return std::sqrt(dot(velocity, velocity));
+  }
+
+  static sampled_motion sample(const record& /*solid*/, const vector3& velocity) {
+    return {.uniform = velocity, .fastest = checked_speed(velocity)};
+  }
+
+  /// The function sees positions in the shape's own coordinates, so a body turns in one piece across a face.
+  template <function_of_position<3> Function>
+  [[nodiscard]] sampled_motion sample(const record& solid, const Function& velocity) const {
+    std::vector<std::uint8_t> mask(solid.mask.size());
+    solid.mask.download(mask);
+    std::vector<vec<double>> velocities(mask.size());
+    double fastest = 0;
+    in_memory_order(solid.where.window, [&](cell at) {
+      const std::int64_t index = solid.where.index(at);
+      if (mask[index] == 0) return;
+      velocities[index] = vector3(velocity(position_of(at)));
+      fastest = std::max(fastest, checked_speed(velocities[index]));
+    });
+    return {.per_cell = buffer<vec<double>, Backend>(backend_, velocities), .fastest = fastest};
+  }
+
+  void publish(const record& solid) {
+    const wall_motion motion{solid.motion.per_cell.data(), solid.motion.uniform, solid.where};
+    motions_.upload(std::span(&motion, 1), solid.slot);
+    has_moved_ = has_moved_ || solid.motion.fastest > 0;
+  }
+
+  void claim(const record& solid, wall_slot previous) {
+    for_each_cell(backend_, solid.where.window,
+                  claim_cells{map().owners, cells_, solid.where, solid.mask.data(), solid.slot, previous});
+  }
+
+  /// Doubles the table of motions.
+  void add_slots() {
+    const auto old_size = static_cast<wall_slot>(motions_.size());
+    if (old_size > most_walls) fail<std::length_error>("a fluid can hold at most ", most_walls, " walls");
+    std::vector<wall_motion> table(std::max(2 * old_size, 8U));
+    motions_.download(std::span(table).first(old_size));
+    free_slots_.reserve(table.size());
+    motions_ = buffer<wall_motion, Backend>(backend_, table);
+    for (auto slot = static_cast<wall_slot>(table.size()) - 1; slot >= std::max(old_size, 1U); --slot) {
+      free_slots_.push_back(slot);
+    }
+  }
+
+  /// Without walls a fluid holds nothing for them.
+  void reset() {
+    const std::uint64_t last_id = last_id_;
+    *this = walls(backend_, cells_);
+    last_id_ = last_id;
+  }
+
+  Backend backend_;
+  box cells_;
+  std::map<std::uint64_t, record> records_;  ///< by handle, so in the order of adding
+  std::uint64_t last_id_ = 0;
+  std::vector<wall_slot> free_slots_;
+  planar_array<wall_slot, 1, Backend> owners_;
+  buffer<wall_motion, Backend> motions_;
+  wall_links<S, Real, Backend> links_;
+  bool links_stale_ = false;
+  bool has_moved_ = false;
+};
+
+}  // namespace detail
+}  // namespace polylbm

@@ -1,0 +1,19 @@
+#pragma once
+
+// Everything that needs only Eigen and OpenMP, and under nvcc the GPU backend too.
+
+#include <polylbm/backend/cpu.hpp>
+#include <polylbm/field/field.hpp>
+#include <polylbm/geometry/shapes.hpp>
+#include <polylbm/lb/collision/shipped.hpp>
+#include <polylbm/lb/equilibrium.hpp>
+#include <polylbm/lb/fluid.hpp>
+#include <polylbm/lb/kernel/lattice.hpp>
+#include <polylbm/lb/kernel/links.hpp>
+#include <polylbm/lb/kernel/sweeps.hpp>
+#include <polylbm/lb/quantities.hpp>
+#include <polylbm/stencil/shipped.hpp>
+
+#ifdef __CUDACC__
+#include <polylbm/backend/gpu.hpp>
+#endif
