@@ -1,0 +1,104 @@
+#pragma once
+
+#include "row.hpp"
+
+#include <polylbm/polylbm.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+namespace bench {
+
+#ifdef __CUDACC__
+
+using backend = polylbm::gpu;
+inline constexpr int side = 256;
+inline constexpr int repeats = 40;  // in one timing
+inline constexpr int turns = 7;
+
+/// The ceiling: a device copy, which reads and writes `bytes`.
+class memory_traffic {
+ public:
+  explicit memory_traffic(std::size_t bytes) : from_(backend{}, bytes), to_(backend{}, bytes) {
+    polylbm::detail::check_cuda(cudaMemset(from_.data(), 0x5a, bytes), "fill memory");
+  }
+
+  void move() {
+    polylbm::detail::check_cuda(cudaMemcpyAsync(to_.data(), from_.data(), to_.size(), cudaMemcpyDeviceToDevice),
+                                "copy memory");
+  }
+
+ private:
+  polylbm::detail::buffer<std::byte, backend> from_;
+  polylbm::detail::buffer<std::byte, backend> to_;
+};
+
+#else
+
+using backend = polylbm::cpu;
+inline constexpr int side = 128;
+inline constexpr int repeats = 2;
+inline constexpr int turns = 25;
+
+/// The ceiling: all threads update `bytes` in place, so they read and write that much.
+class memory_traffic {
+ public:
+  explicit memory_traffic(std::size_t bytes) : values_(backend{}, bytes / sizeof(float)) {
+    update([](float /*old*/) { return 1.0F; });
+  }
+
+  void move() {
+    update([](float old) { return old + 1; });
+  }
+
+ private:
+  template <std::invocable<float> Change>
+  void update(Change change) {
+    float* const values = values_.data();
+    const std::size_t size = values_.size();
+#pragma omp parallel for simd schedule(static)
+    for (std::size_t k = 0; k < size; ++k) values[k] = change(values[k]);
+  }
+
+  polylbm::detail::buffer<float, backend> values_;
+};
+
+#endif
+
+template <std::invocable Work>
+double seconds_for(const Work& work, int count = repeats) {
+  polylbm::detail::wait(backend{});
+  const auto start = std::chrono::steady_clock::now();
+  for (int k = 0; k < count; ++k) work();
+  polylbm::detail::wait(backend{});
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / count;
+}
+
+/// Times the work and the ceiling in turns, and keeps the best of each: other load on the machine only slows
+/// them. `passes` is how often the work must move each population: twice in a step, once in a sum.
+template <class Fluid, std::invocable Work>
+measurement measure(const Fluid& fluid, int passes, const Work& work) {
+  using stored = polylbm::detail::storage_t<typename Fluid::precision_type>;
+  const std::int64_t cells = fluid.bounds().volume();
+  const std::size_t bytes = cells * polylbm::directions<typename Fluid::stencil_type> * sizeof(stored);
+  memory_traffic traffic(bytes);
+  double best_work = std::numeric_limits<double>::infinity();
+  double best_traffic = best_work;
+  for (int turn = 0; turn < turns; ++turn) {
+    best_traffic = std::min(best_traffic, seconds_for([&] { traffic.move(); }));
+    best_work = std::min(best_work, seconds_for(work));
+  }
+  fluid.check();
+  return {.backend = std::string(backend::name),
+          .cells = cells,
+          .seconds = best_work,
+          .bytes_moved = passes * static_cast<double>(bytes),
+          .memory_rate = 2 * static_cast<double>(bytes) / best_traffic,
+          .bytes_held = static_cast<double>(fluid.bytes())};
+}
+
+}  // namespace bench

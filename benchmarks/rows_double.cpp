@@ -1,0 +1,3 @@
+#include "rows.hpp"
+
+template std::vector<bench::row> bench::rows<double>();

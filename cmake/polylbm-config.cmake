@@ -1,0 +1,15 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Eigen3 3.4 NO_MODULE)
+find_dependency(OpenMP COMPONENTS CXX)
+
+foreach(component IN LISTS polylbm_FIND_COMPONENTS)
+  if(component STREQUAL "dispatch")
+    find_dependency(Boost 1.74 CONFIG)
+  elseif(NOT component STREQUAL "native" AND polylbm_FIND_REQUIRED_${component})
+    set(polylbm_FOUND FALSE)
+    set(polylbm_NOT_FOUND_MESSAGE "polylbm has no component '${component}'; it has dispatch and native")
+    return()
+  endif()
+endforeach()
+
+include("${CMAKE_CURRENT_LIST_DIR}/polylbm-targets.cmake")

@@ -1,0 +1,23 @@
+# What the tests, benchmarks and examples share.
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+
+if(POLYLBM_GPU)
+  # CUDAARCHS chooses other devices; newer ones run this one's PTX.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 90)
+  endif()
+  enable_language(CUDA)
+endif()
+
+# Adds sources that choose their backend by the compiler that reads them, so nvcc gets them in a GPU build.
+function(polylbm_backend_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(POLYLBM_GPU)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
+  endif()
+endfunction()

@@ -1,0 +1,59 @@
+// A collision operator of one's own: Smagorinsky's eddy viscosity keeps an under-resolved double shear layer
+// stable, where BGK blows up.
+
+#include "backend.hpp"
+
+#include <polylbm/polylbm.hpp>
+
+#include <cmath>
+#include <concepts>
+#include <cstdio>
+#include <exception>
+#include <numbers>
+#include <stdexcept>
+
+namespace plbm = polylbm;
+
+/// ν = ν₀ + C² |S|, solved for the relaxation time, since the strain rate S follows from the stress and the
+/// rate.
+struct smagorinsky {
+  float constant = 0.17F;
+
+  template <std::floating_point Real>
+  POLYLBM_HOST_DEVICE Real rates(const plbm::cell_state<Real>& cell) const {
+    const Real time = 1 / plbm::rate_for(cell.viscosity);
+    const Real stress = std::sqrt(2 * dot(cell.stress, cell.stress)) / cell.density;
+    return 2 / (time + std::sqrt(time * time + 18 * constant * constant * stress));
+  }
+};
+
+template <plbm::collision_for<plbm::d2q9, float> Collision>
+bool survives(const char* name) {
+  constexpr int side = 64;
+  plbm::fluid<plbm::d2q9, float, Collision, example_backend> fluid({.cells = {side, side}, .viscosity = 2e-5});
+  fluid.set(plbm::velocity, [](const Eigen::Vector3d& position) {
+    const double x = position.x() / side;
+    const double y = position.y() / side;
+    return plbm::vector3{0.1 * std::tanh(80 * (0.25 - std::abs(y - 0.5))),
+                         0.005 * std::sin(2 * std::numbers::pi * x)};
+  });
+  try {
+    for (int stage = 0; stage < 40; ++stage) {
+      fluid.step(50);
+      fluid.check();
+    }
+  } catch (const std::runtime_error& error) {
+    std::printf("%s: %s\n", name, error.what());
+    return false;
+  }
+  std::printf("%s: stable for %d steps\n", name, static_cast<int>(fluid.steps()));
+  return true;
+}
+
+int main() try {
+  survives<plbm::bgk>("bgk");
+  return survives<smagorinsky>("smagorinsky") ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

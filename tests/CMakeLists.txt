@@ -1,0 +1,85 @@
+option(POLYLBM_QUICK_TESTS "Build two pairs of stencil and precision, and leave out the long tests" OFF)
+
+find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(Catch)
+
+add_library(test_settings INTERFACE)
+target_include_directories(test_settings INTERFACE .)
+target_compile_definitions(test_settings INTERFACE
+  POLYLBM_TEST_BACKEND="$<IF:$<BOOL:${POLYLBM_GPU}>,gpu,cpu>"
+  POLYLBM_SHIPPED_REFERENCES="${CMAKE_CURRENT_SOURCE_DIR}/reference")
+target_link_libraries(test_settings INTERFACE polylbm::dispatch nlohmann_json::nlohmann_json)
+
+# Each whole fluid is compiled once, and the tests reach it through support/any_fluid.hpp.
+function(add_fluids backend extension)
+  set(pairs d2q9,float d2q9,double d3q19,float d3q19,double d3q27,float d3q27,double)
+  if(POLYLBM_QUICK_TESTS)
+    set(pairs d2q9,double d3q19,float)
+  endif()
+  add_library(fluids_${backend} OBJECT)
+  target_link_libraries(fluids_${backend} PRIVATE test_settings)
+  foreach(pair IN LISTS pairs)
+    string(MAKE_C_IDENTIFIER "${pair}_${backend}" name)
+    file(CONFIGURE OUTPUT ${name}.${extension} CONTENT [[
+#include <support/fluid_adapter.hpp>
+const bool ${name} = test::enrol_fluids<polylbm::${pair}, polylbm::${backend}>();  // NOLINT(cert-err58-cpp)
+]])
+    target_sources(fluids_${backend} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension})
+  endforeach()
+endfunction()
+
+add_fluids(cpu cpp)
+set(fluids fluids_cpu)
+if(NOT POLYLBM_QUICK_TESTS)
+  target_link_libraries(fluids_cpu PRIVATE polylbm::native)
+endif()
+if(POLYLBM_GPU)
+  add_fluids(gpu cu)
+  list(APPEND fluids fluids_gpu)
+endif()
+
+add_library(physics_cases OBJECT physics/cases.cpp)
+target_link_libraries(physics_cases PRIVATE test_settings)
+add_executable(validate physics/validate.cpp)
+target_link_libraries(validate PRIVATE test_settings physics_cases ${fluids})
+
+# Tests that name their backend as a type.
+add_library(backend_tests OBJECT)
+polylbm_backend_sources(backend_tests field/field_test.cpp lb/kernel_level_test.cpp lb/own_policies_test.cpp)
+target_link_libraries(backend_tests PRIVATE test_settings Catch2::Catch2)
+target_compile_options(backend_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+if(POLYLBM_GPU)
+  target_sources(backend_tests PRIVATE backend/gpu_test.cu)
+  add_custom_target(cuda_sources DEPENDS fluids_gpu backend_tests bench examples)
+endif()
+
+add_library(plain_tests OBJECT
+  backend/thread_layout_test.cpp
+  core/values_test.cpp
+  dispatch_test.cpp
+  geometry/shapes_test.cpp
+  lb/bad_input_test.cpp
+  lb/forces_test.cpp
+  lb/laws_test.cpp
+  lb/quantities_test.cpp
+  lb/reference_test.cpp
+  lb/walls_test.cpp
+  physics/physics_test.cpp
+  stencil/stencil_test.cpp)
+target_link_libraries(plain_tests PRIVATE test_settings Catch2::Catch2)
+# These do little arithmetic themselves, and share most of what they parse.
+target_compile_options(plain_tests PRIVATE -O1)
+target_compile_options(physics_cases PRIVATE -O1)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+
+add_executable(tests)
+target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${fluids} Catch2::Catch2WithMain)
+catch_discover_tests(tests)
+# Catch2 2 discovers no tests, and says nothing, if the program crashes as it starts.
+add_test(NAME tests/start COMMAND tests "core/*")
+
+if(NOT POLYLBM_QUICK_TESTS AND NOT POLYLBM_GPU)
+  add_subdirectory(compile_fail)
+  add_subdirectory(package)
+endif()

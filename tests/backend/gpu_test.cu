@@ -1,0 +1,94 @@
+#include <support/backend.hpp>
+#include <support/catch.hpp>
+#include <support/each_variant.hpp>
+
+#include <polylbm/polylbm.hpp>
+
+#include <cuda_runtime.h>
+
+#include <new>
+
+namespace test {
+namespace {
+
+TEST_CASE("gpu/it agrees with the CPU within rounding") {
+  for_each_variant([](const variant& kind) {
+    const std::vector<array> on_gpu = busy_run(kind);
+    const std::vector<array> on_cpu =
+        busy_run(variants({kind.stencil, kind.precision, kind.collision, "cpu"}).at(0));
+    for (std::size_t k = 0; k < on_cpu.size(); ++k) CHECK(distance(on_gpu[k], on_cpu[k]) <= kind.rounding());
+  });
+}
+
+TEST_CASE("gpu/all work goes to the caller's stream") {
+  // Work on the default stream would fail, because it would have to wait for a stream that is being captured.
+  cudaStream_t own = nullptr;
+  cudaStream_t captured = nullptr;
+  REQUIRE(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking) == cudaSuccess);
+  REQUIRE(cudaStreamCreate(&captured) == cudaSuccess);
+  REQUIRE(cudaStreamBeginCapture(captured, cudaStreamCaptureModeRelaxed) == cudaSuccess);
+  const auto solve = [](plbm::gpu where) {
+    plbm::fluid<plbm::d2q9, float, plbm::trt, plbm::gpu> fluid({.cells = {40, 30}, .viscosity = 0.1}, where);
+    fluid.fill(plbm::queued_force, {1e-3, 0});
+    fluid.add_wall(plbm::sphere{.radius = 6}, {0, 0.01});
+    fluid.step(20);
+    return fluid.get(plbm::velocity);
+  };
+  const array on_own_stream = solve(plbm::gpu{own});
+  cudaGraph_t graph = nullptr;
+  CHECK(cudaStreamEndCapture(captured, &graph) == cudaSuccess);
+  CHECK(distance(on_own_stream, solve(plbm::gpu{})) == 0);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(captured);
+  cudaStreamDestroy(own);
+}
+
+TEST_CASE("gpu/a failed CUDA call is a clear error") {
+  cudaStream_t stream = nullptr;
+  REQUIRE(cudaStreamCreate(&stream) == cudaSuccess);
+  const plbm::field<float, 1, plbm::gpu> values(plbm::extents{4}, 0, plbm::gpu{stream});
+  REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed) == cudaSuccess);
+  check_refused<std::runtime_error>([&] { (void)values.sum(); },
+                                    {"CUDA could not", "cudaErrorStreamCaptureUnsupported"});
+  cudaGraph_t graph = nullptr;
+  cudaStreamEndCapture(stream, &graph);
+  cudaGetLastError();
+  CHECK(values.sum() == 0);
+  cudaStreamDestroy(stream);
+}
+
+TEST_CASE("gpu/huge: a fluid of more than 2^32 values") {
+  const variant kind = variants({"d3q19", "float", "trt"}).at(0);
+  const auto disturb = [&](plbm::extents cells) {
+    const auto fluid = kind.make(awkward_setup(kind, cells));
+    const plbm::cell corner = fluid->bounds().upper;
+    const plbm::box last{corner - plbm::cell{8, 8, 8}, corner};
+    fluid->set(plbm::velocity, last, kind.random_vectors(last.volume(), 0.05, 1));
+    const plbm::wall ball =
+        fluid->add_wall(plbm::sphere{.center = {-1, -1, -1}, .radius = 2.5}, plbm::vector3{0.01, 0, 0});
+    fluid->step(3);
+    fluid->check();
+    const double fluid_cells = static_cast<double>(fluid->bounds().volume()) - fluid->sum(plbm::is_wall)[0];
+    return std::vector<array>{fluid->get(plbm::populations, last),
+                              fluid->get(plbm::populations, {{0, 0, 0}, {4, 4, 4}}), fluid->force_on(ball),
+                              fluid->sum(plbm::density) / fluid_cells};
+  };
+  const auto huge = disturb({613, 612, 611});
+  const auto small = disturb({24, 24, 24});
+  CHECK(distance(huge[0], small[0]) == 0);
+  CHECK(distance(huge[1], small[1]) == 0);
+  CHECK(distance(huge[2], small[2]) <= 1e-13);
+  CHECK(distance(huge[3][0], 1.3) <= 1e-8);
+}
+
+TEST_CASE("gpu/huge: a field of more than 2^32 cells") {
+  plbm::field<float, 1, plbm::gpu> values(plbm::extents{1700, 1601, 1603});
+  const plbm::cell last = values.cells().upper - plbm::cell{1, 1, 1};
+  values.fill(1);
+  values.add(last, 2);
+  CHECK(values.get(last) == 3);
+  CHECK(values.sum() == static_cast<double>(values.cells().volume() + 2));
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,207 @@
+#include <support/backend.hpp>
+#include <support/each_variant.hpp>
+#include <support/reference_case.hpp>
+
+#include <polylbm/dispatch.hpp>
+#include <polylbm/polylbm.hpp>
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+namespace test {
+namespace {
+
+namespace kernel = plbm::kernel;
+
+/// A caller's array with its view.
+template <class Real, int Components>
+struct owned {
+  owned(const plbm::box& cells, plbm::layout order, plbm::ghost_layers ghosts = {})
+      : memory(plbm::detail::grown(cells, ghosts.width).volume() * Components),
+        view(memory.data(), cells, order, ghosts) {}
+
+  caller_array<Real> memory;
+  plbm::field_view<Real, Components> view;
+};
+
+template <class Real>
+using whole = kernel::whole_populations<plbm::d3q19, Real>;
+
+template <class Real, class Collision>
+void check_collision(const reference_case& file, double viscosity, const Collision& collision,
+                     const std::string& key) {
+  const plbm::box cells(file.cells());
+  for (const plbm::layout order : {plbm::layout::flat, plbm::layout::planes}) {
+    const owned<Real, 19> f(cells, order);
+    const owned<Real, 3> force(cells, order);
+    plbm::set(backend{}, f.view, cells, file.input("f"));
+    plbm::set(backend{}, force.view, cells, file.input("force"));
+    kernel::collide(kernel::lattice<whole<Real>, Collision>{
+        .populations = {f.view}, .viscosity = viscosity, .force = force.view, .collision = collision})(
+        backend{});
+    file.compare(key, plbm::get(backend{}, f.view, cells), rounding<Real>);
+  }
+}
+
+TEMPLATE_TEST_CASE("reference/collide_mrt", "", float, double) {
+  const reference_case file("collide_mrt");
+  const plbm::mrt rates{file.number("omega_bulk"), file.number("omega_odd"), file.number("omega_even")};
+  check_collision<TestType>(file, file.viscosity_of("omega_shear"), rates, "f");
+}
+
+TEMPLATE_TEST_CASE("reference/collide_trt_lees_edwards without shear", "", float, double) {
+  const reference_case file("collide_trt_lees_edwards");
+  check_collision<TestType>(file, file.viscosity_of("omega"), plbm::trt{}, "f_no_shear");
+}
+
+/// The links into the walls of a fluid, for a view at the same place.
+std::vector<kernel::wall_link> links_of(const any_fluid& fluid) {
+  const plbm::box all = fluid.bounds();
+  const array solid = fluid.get(plbm::is_wall);
+  const Eigen::MatrixXd speeds = by_cell(fluid.get(plbm::velocity), 3);
+  std::vector<kernel::wall_link> links;
+  plbm::detail::in_flat_order(all, [&](plbm::cell at) {
+    for (int i = 0; i < 19 && solid[plbm::detail::flat_index(all, at)] == 0; ++i) {
+      const auto next =
+          plbm::detail::flat_index(all, plbm::detail::wrapped(all, at + plbm::d3q19::velocities[i]));
+      if (solid[next] != 0) links.push_back({at, i, speeds.col(next)});
+    }
+  });
+  return links;
+}
+
+TEST_CASE("kernel level/a step on the caller's arrays equals the fluid's") {
+  for_each_variant({.stencil = "d3q19", .collision = "trt"}, [](const variant& kind) {
+    const auto run = [&]<class Real>(plbm::layout order, plbm::ghost_layers ghosts) {
+      const setup options = awkward_setup(kind, {35, 4, 3});
+      const auto fluid = random_fluid(kind, options);
+      const plbm::box all = fluid->bounds();
+      const owned<Real, 19> first(all, order, ghosts);
+      const owned<Real, 19> second(all, order, ghosts);
+      using deviations = kernel::population_deviations<plbm::d3q19, Real>;
+      kernel::lattice<deviations> lattice{{first.view, options.density}, options.viscosity, options.body_force};
+      deviations spare{second.view, options.density};
+      plbm::set(backend{}, kernel::view(lattice, plbm::populations), all, fluid->get(plbm::populations));
+
+      const plbm::wall ball =
+          fluid->add_wall(plbm::sphere{.center = {0, 1, 1}, .radius = 1.9}, plbm::vector3{0.01, 0.02, 0});
+      const caller_array<kernel::wall_link> links(links_of(*fluid));
+      const array is_fluid = 1 - fluid->get(plbm::is_wall).array();
+      for (int step = 0; step < 3; ++step) {
+        fluid->step(1);
+        kernel::collide(lattice)(backend{});
+        const auto& f = lattice.populations.view;
+        for (int side = 0; side < 2 * ghosts.width.x; ++side) {  // the caller's own halo exchange
+          const auto plane_at = [&](int x) { return plbm::box{{x, 0, 0}, {x + 1, all.upper.y, all.upper.z}}; };
+          plbm::set(backend{}, f, plane_at(side == 0 ? -1 : all.upper.x),
+                    plbm::get(backend{}, f, plane_at(side == 0 ? all.upper.x - 1 : 0)));
+        }
+        kernel::bounce_back(lattice.populations, links.span())(backend{});
+        CHECK(distance(kernel::wall_force(backend{}, lattice.populations, links.span()),
+                       fluid->force_on(ball)) <= kind.rounding());
+        kernel::stream(lattice.populations, spare)(backend{});
+        std::swap(lattice.populations, spare);
+        const array streamed = plbm::get(backend{}, kernel::view(lattice, plbm::populations), all);
+        CHECK(distance((by_cell(streamed, 19) * is_fluid.asDiagonal()).reshaped(),
+                       fluid->get(plbm::populations)) <= kind.rounding());
+      }
+    };
+    for (const plbm::layout order : {plbm::layout::flat, plbm::layout::planes}) {
+      for (const int x_ghosts : {0, 1}) {
+        plbm::dispatch(
+            [&]<class Real>() {
+              run.template operator()<Real>(order, {x_ghosts, 0, 0});
+            },
+            plbm::choice(plbm::precisions, kind.precision));
+      }
+    }
+  });
+}
+
+TEMPLATE_TEST_CASE("kernel level/a stored sweep clips a global box, and parts equal the whole", "", float,
+                   double) {
+  const plbm::box cells{{100, -3, 7}, {141, 1, 9}};
+  const owned<TestType, 19> f(cells, plbm::layout::planes, 1);
+  const plbm::box stored = f.view.stored();
+  const array start = random_array(19 * stored.volume(), 0.05, 0.01, 1);
+  const std::function<void(backend, plbm::box, kernel::ghosts)> collide =
+      kernel::collide(kernel::lattice<whole<TestType>>{.populations = {f.view}, .viscosity = 0.1});
+  const auto after = [&](std::initializer_list<plbm::box> regions,
+                         kernel::ghosts reach = kernel::ghosts::skip) {
+    plbm::set(backend{}, f.view, stored, start);
+    for (const plbm::box& region : regions) collide(backend{}, region, reach);
+    return by_cell(plbm::get(backend{}, f.view, stored), 19);
+  };
+  const Eigen::MatrixXd untouched = after({});
+  const auto cells_changed = [&](const Eigen::MatrixXd& now) {
+    return (now.array() != untouched.array()).colwise().any().count();
+  };
+  const plbm::box world{{-1000, -1000, -1000}, {1000, 1000, 1000}};
+
+  CHECK(cells_changed(after({{{0, 0, 0}, {100, 50, 50}}})) == 0);
+  CHECK(cells_changed(after({world})) == cells.volume());
+  CHECK(cells_changed(after({world}, kernel::ghosts::include)) == stored.volume());
+  const bool same = after({{world.lower, {119, 1000, 1000}},
+                           {{119, -1000, -1000}, {1000, 0, 1000}},
+                           {{119, 0, -1000}, world.upper}}) == after({world});
+  CHECK(same);
+}
+
+TEMPLATE_TEST_CASE("kernel level/equilibrium and setters keep the caller's velocity fresh", "", float, double) {
+  const plbm::box cells{{2, 0, 0}, {5, 2, 2}};
+  const owned<TestType, 19> f(cells, plbm::layout::flat, 1);
+  const owned<TestType, 3> force(cells, plbm::layout::planes, 1);
+  const owned<TestType, 3> u(cells, plbm::layout::flat);
+  const kernel::lattice<whole<TestType>> lattice{{f.view}, 0.1, {1e-3, 0, 0}, force.view, u.view};
+  const auto close = [](const array& actual, const array& expected) {
+    return distance(actual, expected) <= rounding<TestType>;
+  };
+  const auto velocities = [&] { return plbm::get(backend{}, kernel::view(lattice, plbm::velocity), cells); };
+  const auto fresh = [&] { return close(plbm::get(backend{}, u.view, cells), velocities()); };
+  const plbm::cell at{3, 1, 0};
+
+  kernel::equilibrate(lattice, 1.2, {0.01, 0.02, 0})(backend{});
+  CHECK(close(plbm::get(backend{}, f.view, at),
+              plbm::equilibrium<plbm::d3q19>(1.2, {0.01 - 1e-3 / 2.4, 0.02, 0})));
+  CHECK(fresh());
+
+  const array flow = random_array(3 * cells.volume(), 0, 0.05, 1);
+  plbm::set(backend{}, u.view, cells, flow);
+  plbm::set(backend{}, force.view, cells, random_array(3 * cells.volume(), 0, 0.01, 2));
+  kernel::equilibrate(lattice, 0.9, u.view)(backend{});
+  CHECK(close(velocities(), flow));
+
+  plbm::set(backend{}, kernel::view(lattice, plbm::density), at, 2.0);
+  CHECK(fresh());
+  plbm::add(backend{}, kernel::view(lattice, plbm::applied_force), {0.02, 0, 0});
+  CHECK(fresh());
+  CHECK(!close(velocities(), flow));
+  plbm::fill(backend{}, force.view, {});
+  CHECK(!fresh());
+  kernel::update_velocity(lattice)(backend{});
+  CHECK(fresh());
+}
+
+TEST_CASE("kernel level/bad input") {
+  const plbm::box cells(plbm::extents{3, 3, 3});
+  const owned<float, 19> f(cells, plbm::layout::flat);
+  const owned<float, 19> smaller({{1, 0, 0}, cells.upper}, plbm::layout::flat);
+  const owned<float, 3> small_force(smaller.view.cells(), plbm::layout::flat);
+  using lattice = kernel::lattice<whole<float>>;
+  check_refused([&] { (void)kernel::collide(lattice{.viscosity = 1}); }, {"populations is empty"});
+  check_refused([&] { (void)kernel::collide(lattice{{f.view}}); }, {"viscosity is 0"});
+  check_refused(
+      [&] {
+        (void)kernel::collide(lattice{{f.view}, 1, {}, small_force.view});
+      },
+      {"force holds [(1, 0, 0)", "cover"});
+  check_refused([&] { (void)kernel::stream(whole<float>{f.view}, {f.view}); }, {"one array twice"});
+  check_refused([&] { (void)kernel::stream(whole<float>{smaller.view}, {f.view}); }, {"source holds"});
+  check_refused([&] { (void)kernel::equilibrate(lattice{{f.view}}, -1.0, {0, 0, 0}); }, {"density is -1"});
+  check_refused([&] { (void)kernel::update_velocity(lattice{{f.view}}); }, {"velocity is empty"});
+  check_refused([&] { (void)kernel::view(lattice{{f.view}}, plbm::applied_force); }, {"force is empty"});
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,25 @@
+#include <physics/cases.hpp>
+
+#include <cstdio>
+#include <exception>
+
+int main() try {
+  int failures = 0;
+  std::printf("%-46s %-36s %10s %11s %10s\n", "case", "model", "expected", "measured", "tolerance");
+  for (const auto run : {test::taylor_green, test::poiseuille, test::couette, test::sphere_array,
+                         test::porous_medium, test::cavity}) {
+    for (const test::result& each : run(test::depth::full)) {
+      std::printf("%-46s %-36s %10.5g %11.5g ", each.what.c_str(), each.model.c_str(), each.expected,
+                  each.measured);
+      each.or_above ? std::printf("%10s", "or above") : std::printf("%10.2g", each.tolerance);
+      std::printf("  %s\n", each.holds() ? "ok" : "FAILED");
+      failures += each.holds() ? 0 : 1;
+    }
+    std::fflush(stdout);
+  }
+  std::printf("%d failed\n", failures);
+  return failures == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

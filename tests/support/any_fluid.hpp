@@ -1,0 +1,144 @@
+#pragma once
+
+#include <support/numbers.hpp>
+
+#include <polylbm/geometry/rasterise.hpp>
+#include <polylbm/lb/fluid_options.hpp>
+#include <polylbm/lb/quantities.hpp>
+#include <polylbm/lb/walls.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace test {
+
+template <const auto&... Tags>
+using one_of = std::variant<std::remove_cvref_t<decltype(Tags)>...>;
+
+using any_writable = one_of<plbm::populations, plbm::density, plbm::velocity, plbm::momentum_density,
+                            plbm::lasting_force, plbm::queued_force, plbm::applied_force>;
+using any_quantity = one_of<plbm::populations, plbm::density, plbm::velocity, plbm::momentum_density,
+                            plbm::lasting_force, plbm::queued_force, plbm::applied_force,
+                            plbm::raw_pressure_tensor, plbm::pressure_tensor, plbm::is_wall>;
+
+/// Explicit, because an Eigen vector is callable too.
+struct velocity_field : std::function<plbm::vector3(const Eigen::Vector3d&)> {
+  template <plbm::detail::function_of_position<3> Function>
+  explicit velocity_field(const Function& sample) : function(sample) {}
+};
+
+/// The options of any fluid. The rates in `collision` reach `mrt` only.
+using setup = plbm::fluid_options<plbm::mrt>;
+
+/// The interface of `fluid`, with the policies erased and all values as flat arrays.
+class any_fluid {
+ public:
+  virtual ~any_fluid() = default;
+
+  virtual void step(std::int64_t count) = 0;
+  virtual void check() const = 0;
+  virtual void set_viscosity(double value) = 0;
+  virtual void set_body_force(const plbm::vector3& value) = 0;
+  [[nodiscard]] virtual plbm::box bounds() const = 0;
+  [[nodiscard]] virtual std::size_t bytes() const = 0;
+
+  [[nodiscard]] virtual array get(any_quantity which, plbm::cell at) const = 0;
+  [[nodiscard]] virtual array get(any_quantity which, const plbm::box& region) const = 0;
+  [[nodiscard]] virtual array sum(any_quantity which, const plbm::box& region) const = 0;
+  [[nodiscard]] virtual Eigen::MatrixXd velocity_profile(plbm::axis direction) const = 0;
+  virtual void set(any_writable which, plbm::cell at, const array& value) = 0;
+  virtual void set(any_writable which, const plbm::box& region, const array& values) = 0;
+  virtual void add(any_writable which, plbm::cell at, const array& value) = 0;
+  virtual void add(any_writable which, const plbm::box& region, const array& values) = 0;
+  virtual void add(any_writable which, const array& value) = 0;
+  virtual void fill(any_writable which, const array& value) = 0;
+
+  virtual plbm::wall add_cells(const plbm::detail::cell_set& solid, const plbm::vector3& velocity) = 0;
+  virtual plbm::wall add_cells(const plbm::detail::cell_set& solid, const velocity_field& velocity) = 0;
+  virtual void set_wall_velocity(plbm::wall handle, const plbm::vector3& velocity) = 0;
+  virtual void set_wall_velocity(plbm::wall handle, const velocity_field& velocity) = 0;
+  virtual void remove_wall(plbm::wall handle) = 0;
+  [[nodiscard]] virtual Eigen::Vector3d force_on(plbm::wall handle) const = 0;
+  [[nodiscard]] virtual Eigen::Vector3d torque_on(plbm::wall handle, const plbm::vector3& about) const = 0;
+
+  [[nodiscard]] array get(any_quantity which) const { return get(which, bounds()); }
+  [[nodiscard]] array sum(any_quantity which) const { return sum(which, bounds()); }
+  void set(any_writable which, const array& values) { set(which, bounds(), values); }
+
+  template <plbm::shape Shape, class Motion = plbm::vector3>
+  plbm::wall add_wall(const Shape& solid, const Motion& velocity = {}) {
+    return add_cells(plbm::detail::rasterise(solid, bounds().size()), velocity);
+  }
+};
+
+/// One combination of policies.
+struct variant {
+  std::string stencil;
+  std::string precision;
+  std::string collision;
+  std::string backend;
+  int dimensions;
+  std::vector<plbm::cell> velocities;
+  array weights;
+  std::function<std::unique_ptr<any_fluid>(const setup&)> make;
+
+  [[nodiscard]] std::string name() const { return stencil + ' ' + precision + ' ' + collision + ' ' + backend; }
+  [[nodiscard]] int directions() const { return static_cast<int>(velocities.size()); }
+  [[nodiscard]] bool single() const { return precision == "float"; }
+  [[nodiscard]] double rounding() const { return single() ? test::rounding<float> : test::rounding<double>; }
+
+  /// These drop the third dimension for a planar stencil.
+  [[nodiscard]] plbm::extents cells(int x, int y, int z) const { return {x, y, dimensions == 3 ? z : 1}; }
+  [[nodiscard]] Eigen::Vector3d vector(double x, double y, double z) const {
+    return {x, y, dimensions == 3 ? z : 0};
+  }
+  [[nodiscard]] array random_vectors(std::int64_t count, double spread, std::uint64_t seed) const {
+    return (vector(1, 1, 1).asDiagonal() * by_cell(random_array(3 * count, 0, spread, seed), 3)).reshaped();
+  }
+
+  /// Within a tenth of rest, and far from equilibrium.
+  [[nodiscard]] array random_populations(std::int64_t count, double density, std::uint64_t seed) const {
+    const array factors = random_array(count * directions(), density, 0.1 * density, seed);
+    return (weights.asDiagonal() * by_cell(factors, directions())).reshaped();
+  }
+};
+
+/// All that the program was linked with, by name.
+inline std::map<std::string, variant>& enrolled() {
+  static std::map<std::string, variant> all;
+  return all;
+}
+
+/// An empty name matches any.
+struct wanted {
+  std::string_view stencil{};
+  std::string_view precision{};
+  std::string_view collision{};
+  std::string_view backend = POLYLBM_TEST_BACKEND;
+};
+
+inline std::vector<variant> variants(const wanted& filter = {}) {
+  const auto matches = [](std::string_view name, const std::string& own) {
+    return name.empty() || name == own;
+  };
+  std::vector<variant> found;
+  for (const auto& [name, each] : enrolled()) {
+    if (matches(filter.stencil, each.stencil) && matches(filter.precision, each.precision) &&
+        matches(filter.collision, each.collision) && matches(filter.backend, each.backend)) {
+      found.push_back(each);
+    }
+  }
+  if (found.empty()) throw std::logic_error("no such variant was built, so the test would check nothing");
+  return found;
+}
+
+}  // namespace test

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <support/numbers.hpp>
+
+#include <polylbm/polylbm.hpp>
+
+#include <span>
+#include <vector>
+
+namespace test {
+
+#ifdef __CUDACC__
+using backend = plbm::gpu;
+#else
+using backend = plbm::cpu;
+#endif
+
+/// Stands for an array that the caller owns, on the backend under test.
+template <class T>
+class caller_array {
+ public:
+  explicit caller_array(const std::vector<T>& values) : memory_(backend{}, std::span(values)) {}
+  explicit caller_array(std::size_t size, T value = {}) : caller_array(std::vector<T>(size, value)) {}
+
+  [[nodiscard]] T* data() const { return memory_.data(); }
+  [[nodiscard]] std::span<T> span() const { return {memory_.data(), memory_.size()}; }
+  [[nodiscard]] std::vector<T> on_host() const {
+    std::vector<T> values(memory_.size());
+    memory_.download(values);
+    return values;
+  }
+
+ private:
+  plbm::detail::buffer<T, backend> memory_;
+};
+
+}  // namespace test

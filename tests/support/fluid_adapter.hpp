@@ -1,0 +1,107 @@
+#pragma once
+
+#include <support/any_fluid.hpp>
+
+#include <polylbm/dispatch.hpp>
+#include <polylbm/polylbm.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+
+namespace test {
+
+template <class Fluid>
+class fluid_adapter final : public any_fluid {
+ public:
+  explicit fluid_adapter(const setup& given) : fluid_(options_from(given)) {}
+
+  void step(std::int64_t count) override { fluid_.step(count); }
+  void check() const override { fluid_.check(); }
+  void set_viscosity(double value) override { fluid_.set_viscosity(value); }
+  void set_body_force(const plbm::vector3& value) override { fluid_.set_body_force(value); }
+  [[nodiscard]] plbm::box bounds() const override { return fluid_.bounds(); }
+  [[nodiscard]] std::size_t bytes() const override { return fluid_.bytes(); }
+
+  [[nodiscard]] array get(any_quantity which, plbm::cell at) const override {
+    return std::visit([&](auto tag) { return flat(fluid_.get(tag, at)); }, which);
+  }
+  [[nodiscard]] array get(any_quantity which, const plbm::box& region) const override {
+    return std::visit([&](auto tag) { return fluid_.get(tag, region); }, which);
+  }
+  [[nodiscard]] array sum(any_quantity which, const plbm::box& region) const override {
+    return std::visit([&](auto tag) { return flat(fluid_.sum(tag, region)); }, which);
+  }
+  [[nodiscard]] Eigen::MatrixXd velocity_profile(plbm::axis direction) const override {
+    return plbm::profile(fluid_, plbm::velocity, direction);
+  }
+  void set(any_writable which, plbm::cell at, const array& value) override {
+    std::visit([&](auto tag) { fluid_.set(tag, at, value); }, which);
+  }
+  void set(any_writable which, const plbm::box& region, const array& values) override {
+    std::visit([&](auto tag) { fluid_.set(tag, region, values); }, which);
+  }
+  void add(any_writable which, plbm::cell at, const array& value) override {
+    std::visit([&](auto tag) { fluid_.add(tag, at, value); }, which);
+  }
+  void add(any_writable which, const plbm::box& region, const array& values) override {
+    std::visit([&](auto tag) { fluid_.add(tag, region, values); }, which);
+  }
+  void add(any_writable which, const array& value) override {
+    std::visit([&](auto tag) { fluid_.add(tag, value); }, which);
+  }
+  void fill(any_writable which, const array& value) override {
+    std::visit([&](auto tag) { fluid_.fill(tag, value); }, which);
+  }
+
+  plbm::wall add_cells(const plbm::detail::cell_set& solid, const plbm::vector3& velocity) override {
+    return fluid_.add_wall(solid, velocity);
+  }
+  plbm::wall add_cells(const plbm::detail::cell_set& solid, const velocity_field& velocity) override {
+    return fluid_.add_wall(solid, velocity);
+  }
+  void set_wall_velocity(plbm::wall handle, const plbm::vector3& velocity) override {
+    fluid_.set_wall_velocity(handle, velocity);
+  }
+  void set_wall_velocity(plbm::wall handle, const velocity_field& velocity) override {
+    fluid_.set_wall_velocity(handle, velocity);
+  }
+  void remove_wall(plbm::wall handle) override { fluid_.remove_wall(handle); }
+  [[nodiscard]] Eigen::Vector3d force_on(plbm::wall handle) const override { return fluid_.force_on(handle); }
+  [[nodiscard]] Eigen::Vector3d torque_on(plbm::wall handle, const plbm::vector3& about) const override {
+    return fluid_.torque_on(handle, about);
+  }
+
+ private:
+  static typename Fluid::options options_from(const setup& given) {
+    typename Fluid::options options{given.cells,      given.viscosity, given.density,
+                                    given.body_force, given.kT,        given.seed};
+    if constexpr (std::is_assignable_v<decltype((options.collision)), plbm::mrt>)
+      options.collision = given.collision;
+    return options;
+  }
+
+  Fluid fluid_;
+};
+
+template <class Stencil, class Precision, class Backend>
+bool enrol_fluids() {
+  auto& all = enrolled();
+  const auto enrol = [&all]<class Collision>() {
+    using adapter = fluid_adapter<plbm::fluid<Stencil, Precision, Collision, Backend>>;
+    const variant added{.stencil = std::string(Stencil::name),
+                        .precision = std::string(plbm::name_of<Precision>()),
+                        .collision = std::string(plbm::name_of<Collision>()),
+                        .backend = std::string(Backend::name),
+                        .dimensions = plbm::dimensions<Stencil>,
+                        .velocities = {Stencil::velocities.begin(), Stencil::velocities.end()},
+                        .weights = Eigen::Map<const array>(Stencil::weights.data(), Stencil::weights.size()),
+                        .make = [](const setup& given) { return std::make_unique<adapter>(given); }};
+    all.emplace(added.name(), added);
+  };
+  plbm::for_each_combination(enrol, plbm::collisions);
+  return true;
+}
+
+}  // namespace test
