@@ -28,8 +28,8 @@ list(JOIN native_flags "," native_flags_for_nvcc)
 add_library(polylbm_native INTERFACE)
 target_compile_options(polylbm_native INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${native_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${native_flags_for_nvcc}>")
-# Wider vectors would change how Eigen allocates, which breaks beside files from nvcc or without these flags.
-target_compile_definitions(polylbm_native INTERFACE EIGEN_MAX_ALIGN_BYTES=16)
+# Eigen aligns its memory to the vector width, except under nvcc; all files of a program must agree on it.
+target_compile_definitions(polylbm_native INTERFACE EIGEN_MAX_ALIGN_BYTES=64)
 target_link_libraries(polylbm_native INTERFACE polylbm)
 
 add_library(polylbm_dispatch INTERFACE)

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <concepts>
 #include <numbers>
+#include <stdexcept>
 #include <vector>
 
 namespace bench {
@@ -44,8 +45,9 @@ measurement time_walls() {
 template <std::floating_point Real, auto Quantity>
 measurement time_sum() {
   const auto fluid = stirred<plbm::d3q19, Real, plbm::trt>();
-  volatile double kept = 0;
-  return measure(fluid, 1, [&] { kept = fluid.sum(Quantity).sum(); });
+  return measure(fluid, 1, [&] {
+    if (!fluid.sum(Quantity).allFinite()) throw std::runtime_error("the sum is not finite");
+  });
 }
 
 template <std::floating_point Real>

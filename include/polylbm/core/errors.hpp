@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <limits>
 #include <locale>
+#include <memory>
 #include <new>
 #include <sstream>
 #include <stdexcept>
@@ -36,11 +37,11 @@ template <std::derived_from<std::exception> Error = std::invalid_argument, print
 /// A `std::bad_alloc` that says how much was asked for.
 class out_of_memory : public std::bad_alloc {
  public:
-  explicit out_of_memory(const std::string& message) : message_(message) {}
-  [[nodiscard]] const char* what() const noexcept override { return message_.what(); }
+  explicit out_of_memory(const std::string& message) : message_(std::make_shared<const std::string>(message)) {}
+  [[nodiscard]] const char* what() const noexcept override { return message_->c_str(); }
 
  private:
-  std::runtime_error message_;  // holds a string that is copied without throwing
+  std::shared_ptr<const std::string> message_;  // an exception must be copied without throwing
 };
 
 /// Finite also after rounding to `Real`.

@@ -36,9 +36,9 @@ constexpr double ghost_coefficient(int direction, int a) {
 
 template <stencil S>
 struct ghost_table {
-  double coefficient[directions<S>][3];
+  double coefficient[directions<S>][3]{};
 
-  constexpr ghost_table() : coefficient{} {
+  constexpr ghost_table() {
     for (int i = 0; i < directions<S>; ++i) {
       for (int a = 0; a < 3; ++a) coefficient[i][a] = ghost_coefficient<S>(i, a);
     }

@@ -121,12 +121,12 @@ inline constexpr int rest_direction = find_direction<S>({0, 0, 0});
 
 template <stencil S>
 struct stencil_tables {
-  cell velocity[directions<S>];
-  double weight[directions<S>];
-  int opposite[directions<S>];
-  int leader[pairs<S>];  ///< of each pair; the pairs along the axes come first, in the order x, y, z
+  cell velocity[directions<S>]{};
+  double weight[directions<S>]{};
+  int opposite[directions<S>]{};
+  int leader[pairs<S>]{};  ///< of each pair; the pairs along the axes come first, in the order x, y, z
 
-  constexpr stencil_tables() : velocity{}, weight{}, opposite{}, leader{} {
+  constexpr stencil_tables() {
     int diagonal = dimensions<S>;
     for (int i = 0; i < directions<S>; ++i) {
       const cell c = velocity[i] = listed_velocity<S>(i);
