@@ -9,7 +9,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <memory>
 
 namespace bench {
 
@@ -37,12 +39,47 @@ class memory_traffic {
   polylbm::detail::buffer<std::byte, backend> to_;
 };
 
+/// A stream of its own, since the default one cannot be captured.
+class own_queue {
+ public:
+  own_queue() {
+    cudaStream_t stream = nullptr;
+    polylbm::detail::check_cuda(cudaStreamCreate(&stream), "create a stream");
+    stream_.reset(stream, cudaStreamDestroy);
+  }
+
+  [[nodiscard]] backend get() const { return backend{stream_.get()}; }
+
+  [[nodiscard]] std::function<void()> recorded(const std::function<void()>& work) const {
+    using polylbm::detail::check_cuda;
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t runnable = nullptr;
+    check_cuda(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeGlobal), "begin a capture");
+    work();
+    check_cuda(cudaStreamEndCapture(stream_.get(), &graph), "end a capture");
+    check_cuda(cudaGraphInstantiate(&runnable, graph), "instantiate a graph");
+    cudaGraphDestroy(graph);
+    return [kept = std::shared_ptr<CUgraphExec_st>(runnable, cudaGraphExecDestroy), stream = stream_] {
+      check_cuda(cudaGraphLaunch(kept.get(), stream.get()), "launch a graph");
+    };
+  }
+
+ private:
+  std::shared_ptr<CUstream_st> stream_;
+};
+
 #else
 
 using backend = polylbm::cpu;
 inline constexpr int side = 128;
 inline constexpr int repeats = 2;
 inline constexpr int turns = 25;
+
+/// The CPU runs its work at once, and records nothing.
+struct own_queue {
+  [[nodiscard]] static backend get() { return {}; }
+  [[nodiscard]] static std::function<void()> recorded(const std::function<void()>& work) { return work; }
+};
 
 /// The ceiling: all threads update `bytes` in place, so they read and write that much.
 class memory_traffic {
@@ -70,12 +107,12 @@ class memory_traffic {
 #endif
 
 template <std::invocable Work>
-double seconds_for(const Work& work, int count = repeats) {
-  polylbm::detail::wait(backend{});
+double seconds_for(backend where, const Work& work) {
+  polylbm::detail::wait(where);
   const auto start = std::chrono::steady_clock::now();
-  for (int k = 0; k < count; ++k) work();
-  polylbm::detail::wait(backend{});
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / count;
+  for (int k = 0; k < repeats; ++k) work();
+  polylbm::detail::wait(where);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
 }
 
 /// Times the work and the ceiling in turns, and keeps the best of each: other load on the machine only slows
@@ -89,8 +126,8 @@ measurement measure(const Fluid& fluid, int passes, const Work& work) {
   double best_work = std::numeric_limits<double>::infinity();
   double best_traffic = best_work;
   for (int turn = 0; turn < turns; ++turn) {
-    best_traffic = std::min(best_traffic, seconds_for([&] { traffic.move(); }));
-    best_work = std::min(best_work, seconds_for(work));
+    best_traffic = std::min(best_traffic, seconds_for(backend{}, [&] { traffic.move(); }));
+    best_work = std::min(best_work, seconds_for(fluid.backend(), work));
   }
   fluid.check();
   return {.backend = std::string(backend::name),

@@ -22,13 +22,14 @@ struct request {
 
 nlohmann::ordered_json report(const std::string& name, const char* precision,
                               const bench::measurement& result) {
-  std::printf(" | %9.1f %8.3f %5.1f%% %7.1f", result.mlups(), 1e3 * result.seconds,
+  std::printf(" | %9.1f %8.4f %5.1f%% %7.1f", result.mlups(), 1e3 * result.seconds,
               100 * result.bandwidth_share(), result.bytes_per_cell());
   return {{"name", name},
           {"backend", result.backend},
           {"precision", precision},
           {"threads", omp_get_max_threads()},
           {"cells", result.cells},
+          {"seconds", result.seconds},
           {"mlups", result.mlups()},
           {"bandwidth_share", result.bandwidth_share()},
           {"bytes_per_cell", result.bytes_per_cell()}};
@@ -45,7 +46,7 @@ void run(const request& wanted, const std::vector<bench::row>& singles,
     require_writable(std::ofstream(wanted.json_file, std::ios::app), wanted.json_file);
   omp_set_num_threads(wanted.threads);
 
-  std::printf("%-14s | %-33s | %-33s | memory\n%-14s", "", "float", "double", "row");
+  std::printf("%-15s | %-33s | %-33s | memory\n%-15s", "", "float", "double", "row");
   for (int k = 0; k < 2; ++k) std::printf(" | %9s %8s %6s %7s", "MLUPS", "ms", "share", "B/cell");
   std::printf(" | %6s\n", "GB/s");
 
@@ -55,7 +56,7 @@ void run(const request& wanted, const std::vector<bench::row>& singles,
     if (!wanted.filter.empty() && std::ranges::count(wanted.filter, name) == 0) continue;
     const bench::measurement in_float = singles[k].run();
     const bench::measurement in_double = doubles[k].run();
-    std::printf("%-14s", name.c_str());
+    std::printf("%-15s", name.c_str());
     results.push_back(report(name, "float", in_float));
     results.push_back(report(name, "double", in_double));
     std::printf(" | %6.1f\n", in_float.memory_rate / 1e9);

@@ -41,23 +41,25 @@ if(POLYLBM_GPU)
   list(APPEND fluids fluids_gpu)
 endif()
 
-add_library(physics_cases OBJECT physics/cases.cpp)
+add_library(physics_cases OBJECT physics/flows.cpp physics/fluctuations.cpp physics/particles.cpp physics/shear.cpp)
 target_link_libraries(physics_cases PRIVATE test_settings)
 add_executable(validate physics/validate.cpp)
 target_link_libraries(validate PRIVATE test_settings physics_cases ${fluids})
 
 # Tests that name their backend as a type.
 add_library(backend_tests OBJECT)
-polylbm_backend_sources(backend_tests field/field_test.cpp lb/kernel_level_test.cpp lb/own_policies_test.cpp)
+polylbm_backend_sources(backend_tests field/field_test.cpp lb/kernel_level_test.cpp lb/own_policies_test.cpp
+  particles/arrays_test.cpp)
 target_link_libraries(backend_tests PRIVATE test_settings Catch2::Catch2)
 target_compile_options(backend_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 if(POLYLBM_GPU)
-  target_sources(backend_tests PRIVATE backend/gpu_test.cu)
+  target_sources(backend_tests PRIVATE backend/gpu_test.cu backend/graph_test.cu)
   add_custom_target(cuda_sources DEPENDS fluids_gpu backend_tests bench examples)
 endif()
 
 add_library(plain_tests OBJECT
   backend/thread_layout_test.cpp
+  core/philox_test.cpp
   core/values_test.cpp
   dispatch_test.cpp
   geometry/shapes_test.cpp
@@ -66,14 +68,18 @@ add_library(plain_tests OBJECT
   lb/laws_test.cpp
   lb/quantities_test.cpp
   lb/reference_test.cpp
+  lb/shear_test.cpp
+  lb/thermal_test.cpp
   lb/walls_test.cpp
+  particles/coupling_test.cpp
   physics/physics_test.cpp
   stencil/stencil_test.cpp)
 target_link_libraries(plain_tests PRIVATE test_settings Catch2::Catch2)
 # These do little arithmetic themselves, and share most of what they parse.
 target_compile_options(plain_tests PRIVATE -O1)
 target_compile_options(physics_cases PRIVATE -O1)
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 
 add_executable(tests)
 target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${fluids} Catch2::Catch2WithMain)

@@ -2,6 +2,7 @@
 
 #include <polylbm/core/errors.hpp>
 #include <polylbm/lb/collision/shipped.hpp>
+#include <polylbm/lb/collision/thermal.hpp>
 #include <polylbm/stencil/shipped.hpp>
 
 #include <boost/hana/cartesian_product.hpp>
@@ -10,6 +11,8 @@
 #include <boost/hana/type.hpp>
 #include <boost/hana/unpack.hpp>
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <string>
 #include <string_view>
@@ -23,10 +26,26 @@ concept named_policy = std::same_as<T, float> || std::same_as<T, double> || requ
   { T::name } -> std::convertible_to<std::string_view>;
 };
 
+namespace detail {
+
+template <named_policy C>
+inline constexpr auto thermal_name = [] {
+  constexpr std::string_view prefix = "thermal_";
+  constexpr std::string_view own = C::name;
+  std::array<char, prefix.size() + own.size()> joined{};
+  std::copy(own.begin(), own.end(), std::copy(prefix.begin(), prefix.end(), joined.begin()));
+  return joined;
+}();
+
+}  // namespace detail
+
+/// `thermal<trt>` is "thermal_trt".
 template <named_policy T>
 constexpr std::string_view name_of() {
   if constexpr (std::floating_point<T>) {
     return std::same_as<T, float> ? "float" : "double";
+  } else if constexpr (detail::is_thermal<T>) {
+    return {detail::thermal_name<T>.data(), detail::thermal_name<T>.size()};
   } else {
     return T::name;
   }
@@ -39,6 +58,8 @@ inline constexpr auto policies = boost::hana::tuple_t<Policies...>;
 inline constexpr auto stencils = policies<d2q9, d3q19, d3q27>;
 inline constexpr auto precisions = policies<float, double>;
 inline constexpr auto collisions = policies<bgk, trt, mrt, regularized>;
+inline constexpr auto thermal_collisions =
+    policies<thermal<bgk>, thermal<trt>, thermal<mrt>, thermal<regularized>>;
 
 template <class List>
 concept policy_list = std::same_as<boost::hana::tag_of_t<List>, boost::hana::tuple_tag>;

@@ -8,10 +8,12 @@
 #include <polylbm/lb/collision/shipped.hpp>
 #include <polylbm/lb/equilibrium.hpp>
 #include <polylbm/lb/fluid.hpp>
+#include <polylbm/lb/kernel/collide.hpp>
 #include <polylbm/lb/kernel/lattice.hpp>
 #include <polylbm/lb/kernel/links.hpp>
 #include <polylbm/lb/kernel/sweeps.hpp>
 #include <polylbm/lb/quantities.hpp>
+#include <polylbm/particles/coupling.hpp>
 #include <polylbm/stencil/shipped.hpp>
 
 #ifdef __CUDACC__

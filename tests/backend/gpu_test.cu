@@ -12,12 +12,14 @@ namespace test {
 namespace {
 
 TEST_CASE("gpu/it agrees with the CPU within rounding") {
-  for_each_variant([](const variant& kind) {
+  const auto check = [](const variant& kind) {
     const std::vector<array> on_gpu = busy_run(kind);
     const std::vector<array> on_cpu =
-        busy_run(variants({kind.stencil, kind.precision, kind.collision, "cpu"}).at(0));
+        busy_run(variants({kind.stencil, kind.precision, kind.collision, kind.thermal, "cpu"}).at(0));
     for (std::size_t k = 0; k < on_cpu.size(); ++k) CHECK(distance(on_gpu[k], on_cpu[k]) <= kind.rounding());
-  });
+  };
+  for_each_variant(check);
+  for_each_thermal_variant(check);
 }
 
 TEST_CASE("gpu/all work goes to the caller's stream") {
@@ -46,10 +48,11 @@ TEST_CASE("gpu/all work goes to the caller's stream") {
 TEST_CASE("gpu/a failed CUDA call is a clear error") {
   cudaStream_t stream = nullptr;
   REQUIRE(cudaStreamCreate(&stream) == cudaSuccess);
-  const plbm::field<float, 1, plbm::gpu> values(plbm::extents{4}, 0, plbm::gpu{stream});
+  const plbm::field<float, 1, plbm::gpu> values(
+      plbm::extents{4});  // the default stream cannot run beside a capture
   REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed) == cudaSuccess);
   check_refused<std::runtime_error>([&] { (void)values.sum(); },
-                                    {"CUDA could not", "cudaErrorStreamCaptureUnsupported"});
+                                    {"CUDA could not", "cudaErrorStreamCaptureImplicit"});
   cudaGraph_t graph = nullptr;
   cudaStreamEndCapture(stream, &graph);
   cudaGetLastError();

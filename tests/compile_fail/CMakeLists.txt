@@ -1,5 +1,5 @@
 # Each broken policy must give exactly one error, and that must be the library's own message.
-foreach(policy stencil precision collision backend)
+foreach(policy stencil precision collision noise backend)
   add_library(broken_${policy} OBJECT EXCLUDE_FROM_ALL broken_policies.cpp)
   target_compile_definitions(broken_${policy} PRIVATE BROKEN=broken_${policy})
   target_link_libraries(broken_${policy} PRIVATE polylbm::polylbm)

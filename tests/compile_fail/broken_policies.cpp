@@ -14,6 +14,12 @@ struct misspelt {
   }
 };
 
+struct general {
+  template <class State, class Populations>
+  void collide(const State& /*cell*/, Populations& /*f*/) const {}
+};
+
+using broken_noise = plbm::fluid<plbm::d3q19, float, plbm::thermal<general>>;
 using broken_stencil = plbm::fluid<lopsided, float, plbm::trt>;
 using broken_precision = plbm::fluid<plbm::d3q19, int, plbm::trt>;
 using broken_collision = plbm::fluid<plbm::d3q19, float, misspelt>;

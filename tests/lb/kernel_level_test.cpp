@@ -28,31 +28,74 @@ struct owned {
 template <class Real>
 using whole = kernel::whole_populations<plbm::d3q19, Real>;
 
-template <class Real, class Collision>
+/// `make_sweep(lattice)` returns the sweep under test.
+template <class Real, class Collision, class MakeSweep>
 void check_collision(const reference_case& file, double viscosity, const Collision& collision,
-                     const std::string& key) {
+                     const array& expected, const MakeSweep& make_sweep) {
   const plbm::box cells(file.cells());
   for (const plbm::layout order : {plbm::layout::flat, plbm::layout::planes}) {
     const owned<Real, 19> f(cells, order);
     const owned<Real, 3> force(cells, order);
     plbm::set(backend{}, f.view, cells, file.input("f"));
     plbm::set(backend{}, force.view, cells, file.input("force"));
-    kernel::collide(kernel::lattice<whole<Real>, Collision>{
+    make_sweep(kernel::lattice<whole<Real>, Collision>{
         .populations = {f.view}, .viscosity = viscosity, .force = force.view, .collision = collision})(
         backend{});
-    file.compare(key, plbm::get(backend{}, f.view, cells), rounding<Real>);
+    CHECK(distance(plbm::get(backend{}, f.view, cells), expected) <= rounding<Real>);
   }
+}
+
+plbm::mrt rates_of(const reference_case& file) {
+  return {file.number("omega_bulk"), file.number("omega_odd"), file.number("omega_even")};
 }
 
 TEMPLATE_TEST_CASE("reference/collide_mrt", "", float, double) {
   const reference_case file("collide_mrt");
-  const plbm::mrt rates{file.number("omega_bulk"), file.number("omega_odd"), file.number("omega_even")};
-  check_collision<TestType>(file, file.viscosity_of("omega_shear"), rates, "f");
+  check_collision<TestType>(file, file.viscosity_of("omega_shear"), rates_of(file), file.expected("f"),
+                            [](const auto& lattice) { return kernel::collide(lattice); });
 }
 
-TEMPLATE_TEST_CASE("reference/collide_trt_lees_edwards without shear", "", float, double) {
+TEMPLATE_TEST_CASE("reference/collide_mrt_thermal", "", float, double) {
+  const reference_case file("collide_mrt_thermal");
+  const owned<TestType, 15> uniforms(plbm::box(file.cells()), plbm::layout::flat);
+  plbm::set(backend{}, uniforms.view, uniforms.view.cells(), file.input("uniforms"));
+  check_collision<TestType>(file, file.viscosity_of("omega_shear"), plbm::thermal<plbm::mrt>{rates_of(file)},
+                            file.expected("f"), [&](auto lattice) {
+                              lattice.kT = file.number("kT");
+                              return kernel::collide_with_noise(lattice, uniforms.view);
+                            });
+}
+
+TEMPLATE_TEST_CASE("reference/collide_trt_lees_edwards", "", float, double) {
   const reference_case file("collide_trt_lees_edwards");
-  check_collision<TestType>(file, file.viscosity_of("omega"), plbm::trt{}, "f_no_shear");
+  const auto check = [&](const array& expected, const std::optional<kernel::shear_kick>& kick) {
+    check_collision<TestType>(file, file.viscosity_of("omega"), plbm::trt{}, expected,
+                              [&](const auto& lattice) { return kernel::collide(lattice, kick); });
+  };
+  kernel::shear_kick kick{.velocity = file.number("shear_velocity"), .domain = plbm::box(file.cells())};
+  check(file.expected("f_no_shear"), {});
+  check(file.expected("f_shear"), kick);
+  kick.form = kernel::kick_form::espresso;
+  check(file.output("f_shear"), kick);
+}
+
+TEST_CASE("kernel level/noise belongs to the global cell and the step, so a part of a box has the fluid's") {
+  const variant kind = variants({"d3q19", "float", "mrt", true}).at(0);
+  const auto fluid = kind.make({.cells = {24, 5, 5}, .viscosity = 0.1, .seed = 1ULL << 40U});
+  fluid->step(3);
+  fluid->set_kT(1e-4);
+  fluid->step(1);
+  const plbm::box part{{3, 1, 1}, {22, 4, 4}};
+  const owned<float, 19> collided(part, plbm::layout::planes, 1);
+  const owned<float, 19> streamed(part, plbm::layout::planes);
+  using deviations = kernel::population_deviations<plbm::d3q19, float>;
+  using lattice = kernel::lattice<deviations, plbm::thermal<plbm::mrt>>;
+  kernel::collide(
+      lattice{.populations = {collided.view}, .viscosity = 0.1, .kT = 1e-4, .seed = 1ULL << 40U, .step = 3})(
+      backend{}, kernel::ghosts::include);
+  kernel::stream(deviations{collided.view}, {streamed.view})(backend{});
+  CHECK(distance(plbm::get(backend{}, kernel::view(lattice{{streamed.view}}, plbm::populations), part),
+                 fluid->get(plbm::populations, part)) <= 1e-8);
 }
 
 /// The links into the walls of a fluid, for a view at the same place.

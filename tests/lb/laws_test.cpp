@@ -166,7 +166,7 @@ TEST_CASE("laws/a shear wave decays alike along an axis and a diagonal") {
 
 TEST_CASE("laws/results repeat bit for bit, with any number of threads") {
   const int usual = omp_get_max_threads();
-  for_each_variant([](const variant& kind) {
+  const auto check = [](const variant& kind) {
     omp_set_num_threads(1);
     const std::vector<array> alone = busy_run(kind);
     for (const int threads : {2, 3, 7}) {
@@ -174,7 +174,9 @@ TEST_CASE("laws/results repeat bit for bit, with any number of threads") {
       const bool same = busy_run(kind) == alone;
       CHECK(same);
     }
-  });
+  };
+  for_each_variant(check);
+  for_each_thermal_variant(check);
   omp_set_num_threads(usual);
 }
 

@@ -127,5 +127,20 @@ TEMPLATE_TEST_CASE("own policies/a collision of the general form equals the ship
   CHECK(distance(stirred_flow<TestType, user::textbook_bgk<true>>(), shipped) <= rounding<TestType> / 10);
 }
 
+TEST_CASE("own policies/noise on a user's stencil and rates gives equipartition") {
+  constexpr double kT = 1e-5;
+  constexpr int samples = 40;
+  plbm::fluid<user::d3q15, float, plbm::thermal<user::two_layers>, backend> fluid(
+      {.cells = {15, 7, 7}, .viscosity = 0.15, .kT = kT, .collision = {.height = 3}});
+  fluid.step(100);
+  double energy = 0;
+  for (int sample = 0; sample < samples; ++sample) {
+    fluid.step(30);
+    energy += fluid.sum(user::kinetic_energy{}) / samples;
+  }
+  const auto freedom = static_cast<double>(3 * (fluid.bounds().volume() - 1));
+  CHECK(std::abs(energy / (freedom * kT / 2) - 1) < 5 * std::sqrt(2 / (freedom * samples)));
+}
+
 }  // namespace
 }  // namespace test

@@ -102,5 +102,34 @@ TEST_CASE("reference/accessors") {
   file.compare("equilibrium", f.reshaped(), rounding<double>);
 }
 
+TEST_CASE("reference/lb_lees_edwards") {
+  const reference_case file("lb_lees_edwards");
+  for_each_espresso_model([&](const variant& kind) {
+    const auto fluid = kind.make({.cells = file.cells(), .viscosity = file.number("viscosity")});
+    fluid->set(plbm::populations, file.input("streamed_f"));
+    fluid->set_shear({}, plbm::steady_shear{file.number("shear_velocity"), file.number("initial_offset")});
+    const std::set<int> compared = file.steps_of("streamed_f_");
+    for (int k = 1; k <= *compared.rbegin(); ++k) {
+      if (k <= 2) fluid->set(plbm::queued_force, file.input(k == 1 ? "initial_force" : "cell_force"));
+      if (k == 2) fluid->set_body_force(file.vector("external_force"));  // the file's forces come one step late
+      fluid->step(1);
+      if (compared.contains(k))
+        file.compare("streamed_f_" + std::to_string(k), fluid->get(plbm::populations), kind.rounding());
+    }
+  });
+}
+
+TEST_CASE("reference/interpolation") {
+  const reference_case file("interpolation");
+  const Eigen::Matrix3Xd positions = by_cell(file.input("positions"), 3);
+  for_each_espresso_model([&](const variant& kind) {
+    const auto fluid = kind.make({.cells = file.cells(), .viscosity = 1});
+    fluid->set(plbm::velocity, file.input("velocity"));
+    file.compare("point_velocities", fluid->velocity_at(positions, {}).reshaped(), kind.rounding());
+    fluid->spread(positions, by_cell(file.input("point_forces"), 3), {});
+    file.compare("force", fluid->get(plbm::queued_force), kind.rounding());
+  });
+}
+
 }  // namespace
 }  // namespace test

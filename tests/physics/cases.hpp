@@ -3,6 +3,7 @@
 #include <support/any_fluid.hpp>
 
 #include <cmath>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -32,5 +33,41 @@ results couette(depth how);
 results sphere_array(depth how);
 results porous_medium(depth how);
 results cavity(depth how);
+
+results equipartition(depth how);
+results green_kubo(depth how);
+results single_precision(depth how);
+results shear_start_up(depth how);
+results thermal_shear(depth how);
+results particle_temperature(depth how);
+results particle_mobility(depth how);
+
+/// A mean of correlated samples, with its standard error from the means of consecutive blocks.
+class estimate {
+ public:
+  void add(double sample) { samples_.push_back(sample); }
+
+  [[nodiscard]] double mean() const { return blocks().mean(); }
+  [[nodiscard]] double error() const {
+    return std::sqrt((blocks().array() - mean()).square().sum() / (count * (count - 1)));
+  }
+
+  /// Within five standard errors; a full run, which is long enough for it, must meet `bound` instead.
+  [[nodiscard]] result beside(double expected, const std::string& what, const std::string& model, depth how,
+                              double bound = std::numeric_limits<double>::infinity()) const {
+    return {what, model, expected, mean(), how == depth::full && std::isfinite(bound) ? bound : 5 * error()};
+  }
+
+ private:
+  static constexpr int count = 20;
+
+  [[nodiscard]] array blocks() const {
+    return Eigen::Map<const Eigen::MatrixXd>(samples_.data(), std::ssize(samples_) / count, count)
+        .colwise()
+        .mean();
+  }
+
+  std::vector<double> samples_;
+};
 
 }  // namespace test

@@ -19,5 +19,13 @@ TEST_CASE("physics/sphere array") { check_results(sphere_array(depth::brief)); }
 TEST_CASE("physics/porous medium") { check_results(porous_medium(depth::brief)); }
 TEST_CASE("physics/lid-driven cavity") { check_results(cavity(depth::brief)); }
 
+TEST_CASE("physics/weak forces and long runs in float") { check_results(single_precision(depth::brief)); }
+TEST_CASE("physics/start-up of shear") { check_results(shear_start_up(depth::brief)); }
+TEST_CASE("physics/mobility of a dragged particle") { check_results(particle_mobility(depth::brief)); }
+TEST_CASE("statistics/equipartition") { check_results(equipartition(depth::brief)); }
+TEST_CASE("statistics/Green-Kubo") { check_results(green_kubo(depth::brief)); }
+TEST_CASE("statistics/a thermal fluid under shear") { check_results(thermal_shear(depth::brief)); }
+TEST_CASE("statistics/temperature of particles") { check_results(particle_temperature(depth::brief)); }
+
 }  // namespace
 }  // namespace test

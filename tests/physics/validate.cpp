@@ -5,11 +5,13 @@
 
 int main() try {
   int failures = 0;
-  std::printf("%-46s %-36s %10s %11s %10s\n", "case", "model", "expected", "measured", "tolerance");
-  for (const auto run : {test::taylor_green, test::poiseuille, test::couette, test::sphere_array,
-                         test::porous_medium, test::cavity}) {
+  std::printf("%-58s %-36s %10s %11s %10s\n", "case", "model", "expected", "measured", "tolerance");
+  for (const auto run :
+       {test::taylor_green, test::poiseuille, test::couette, test::sphere_array, test::porous_medium,
+        test::cavity, test::equipartition, test::green_kubo, test::single_precision, test::shear_start_up,
+        test::thermal_shear, test::particle_temperature, test::particle_mobility}) {
     for (const test::result& each : run(test::depth::full)) {
-      std::printf("%-46s %-36s %10.5g %11.5g ", each.what.c_str(), each.model.c_str(), each.expected,
+      std::printf("%-58s %-36s %10.5g %11.5g ", each.what.c_str(), each.model.c_str(), each.expected,
                   each.measured);
       each.or_above ? std::printf("%10s", "or above") : std::printf("%10.2g", each.tolerance);
       std::printf("  %s\n", each.holds() ? "ok" : "FAILED");

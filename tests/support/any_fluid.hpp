@@ -6,6 +6,7 @@
 #include <polylbm/lb/fluid_options.hpp>
 #include <polylbm/lb/quantities.hpp>
 #include <polylbm/lb/walls.hpp>
+#include <polylbm/particles/coupling.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -35,6 +36,9 @@ struct velocity_field : std::function<plbm::vector3(const Eigen::Vector3d&)> {
   template <plbm::detail::function_of_position<3> Function>
   explicit velocity_field(const Function& sample) : function(sample) {}
 };
+
+using any_protocol = std::variant<plbm::shear_state, plbm::steady_shear, plbm::oscillating_shear,
+                                  std::function<plbm::shear_state(double)>>;
 
 /// The options of any fluid. The rates in `collision` reach `mrt` only.
 using setup = plbm::fluid_options<plbm::mrt>;
@@ -70,6 +74,32 @@ class any_fluid {
   [[nodiscard]] virtual Eigen::Vector3d force_on(plbm::wall handle) const = 0;
   [[nodiscard]] virtual Eigen::Vector3d torque_on(plbm::wall handle, const plbm::vector3& about) const = 0;
 
+  virtual void set_kT(double value) = 0;
+  virtual void set_shear(plbm::shear_axes axes, const any_protocol& protocol) = 0;
+  virtual void stop_shear() = 0;
+  [[nodiscard]] virtual plbm::shear_state shear() const = 0;
+
+  [[nodiscard]] virtual Eigen::Matrix3Xd velocity_at(const Eigen::Matrix3Xd& positions,
+                                                     const plbm::particle_options& options) const = 0;
+  [[nodiscard]] virtual array density_at(const Eigen::Matrix3Xd& positions,
+                                         const plbm::particle_options& options) const = 0;
+  virtual void spread(const Eigen::Matrix3Xd& positions, const Eigen::Matrix3Xd& forces,
+                      const plbm::particle_options& options) = 0;
+  virtual void couple(const plbm::particles& beads, const plbm::particle_options& options) = 0;
+
+  /// The forces of one coupling.
+  Eigen::Matrix3Xd friction_on(const Eigen::Matrix3Xd& positions, const Eigen::Matrix3Xd& velocities,
+                               double friction, const plbm::particle_options& options = {}) {
+    Eigen::Matrix3Xd forces = Eigen::Matrix3Xd::Zero(3, positions.cols());
+    couple({positions, velocities, forces, friction}, options);
+    return forces;
+  }
+
+  /// Without the half of the last force that the velocity counts, and with the force that is still to come.
+  [[nodiscard]] array conserved_momentum() const {
+    return sum(plbm::momentum_density) - sum(plbm::applied_force) / 2 + sum(plbm::queued_force);
+  }
+
   [[nodiscard]] array get(any_quantity which) const { return get(which, bounds()); }
   [[nodiscard]] array sum(any_quantity which) const { return sum(which, bounds()); }
   void set(any_writable which, const array& values) { set(which, bounds(), values); }
@@ -86,12 +116,15 @@ struct variant {
   std::string precision;
   std::string collision;
   std::string backend;
+  bool thermal;
   int dimensions;
   std::vector<plbm::cell> velocities;
   array weights;
   std::function<std::unique_ptr<any_fluid>(const setup&)> make;
 
-  [[nodiscard]] std::string name() const { return stencil + ' ' + precision + ' ' + collision + ' ' + backend; }
+  [[nodiscard]] std::string name() const {
+    return stencil + ' ' + precision + (thermal ? " thermal " : " ") + collision + ' ' + backend;
+  }
   [[nodiscard]] int directions() const { return static_cast<int>(velocities.size()); }
   [[nodiscard]] bool single() const { return precision == "float"; }
   [[nodiscard]] double rounding() const { return single() ? test::rounding<float> : test::rounding<double>; }
@@ -112,6 +145,16 @@ struct variant {
   }
 };
 
+inline std::vector<plbm::shear_axes> all_shear_axes(const variant& kind) {
+  std::vector<plbm::shear_axes> all;
+  for (int flow = 0; flow < kind.dimensions; ++flow) {
+    for (int normal = 0; normal < kind.dimensions; ++normal) {
+      if (flow != normal) all.push_back({static_cast<plbm::axis>(flow), static_cast<plbm::axis>(normal)});
+    }
+  }
+  return all;
+}
+
 /// All that the program was linked with, by name.
 inline std::map<std::string, variant>& enrolled() {
   static std::map<std::string, variant> all;
@@ -123,6 +166,7 @@ struct wanted {
   std::string_view stencil{};
   std::string_view precision{};
   std::string_view collision{};
+  bool thermal = false;
   std::string_view backend = POLYLBM_TEST_BACKEND;
 };
 
@@ -133,7 +177,8 @@ inline std::vector<variant> variants(const wanted& filter = {}) {
   std::vector<variant> found;
   for (const auto& [name, each] : enrolled()) {
     if (matches(filter.stencil, each.stencil) && matches(filter.precision, each.precision) &&
-        matches(filter.collision, each.collision) && matches(filter.backend, each.backend)) {
+        matches(filter.collision, each.collision) && matches(filter.backend, each.backend) &&
+        filter.thermal == each.thermal) {
       found.push_back(each);
     }
   }

@@ -21,6 +21,11 @@ void for_each_variant(const Body& body) {
   for_each_variant({}, body);
 }
 
+template <class Body>
+void for_each_thermal_variant(const Body& body) {
+  for_each_variant({.thermal = true}, body);
+}
+
 /// For what does not depend on the collision.
 template <class Body>
 void for_each_lattice(const Body& body) {
@@ -45,13 +50,22 @@ inline std::unique_ptr<any_fluid> random_fluid(const variant& kind, const setup&
 
 /// Large enough for threads, with everything that a step and a sum can meet.
 inline std::vector<array> busy_run(const variant& kind) {
-  const auto fluid = random_fluid(kind, awkward_setup(kind, {37, kind.dimensions == 3 ? 19 : 209, 11}));
+  setup options = awkward_setup(kind, {37, kind.dimensions == 3 ? 19 : 209, 11});
+  options.kT = kind.thermal ? 1e-5 : 0;
+  const auto fluid = random_fluid(kind, options);
   fluid->set(plbm::queued_force, kind.random_vectors(fluid->bounds().volume(), 1e-3, 6));
   const plbm::wall rod =
-      fluid->add_wall(plbm::cylinder{.center = {3, 4, 0}, .radius = 7.5}, kind.vector(0.01, 0, 0.02));
-  fluid->step(7);
-  return {fluid->get(plbm::populations), fluid->sum(plbm::momentum_density), fluid->sum(plbm::pressure_tensor),
-          fluid->force_on(rod), flat(fluid->velocity_profile(plbm::axis::x))};
+      fluid->add_wall(plbm::cylinder{.center = {3, 9, 0}, .radius = 7.5}, kind.vector(0.01, 0, 0.02));
+  fluid->set_shear({}, plbm::oscillating_shear{.amplitude = 0.2, .period = 30});
+  const Eigen::Matrix3Xd positions = by_cell(random_array(3 * 400, 0, 30, 7), 3);
+  Eigen::Matrix3Xd forces;
+  for (int step = 0; step < 7; ++step) {
+    forces = fluid->friction_on(positions, 0 * positions, 0.1);
+    fluid->step(1);
+  }
+  return {
+      fluid->get(plbm::populations),     forces.reshaped(),    fluid->sum(plbm::momentum_density),
+      fluid->sum(plbm::pressure_tensor), fluid->force_on(rod), flat(fluid->velocity_profile(plbm::axis::x))};
 }
 
 }  // namespace test

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <tuple>
 #include <variant>
 
 namespace test {
@@ -73,6 +74,33 @@ class fluid_adapter final : public any_fluid {
     return fluid_.torque_on(handle, about);
   }
 
+  void set_kT(double value) override { fluid_.set_kT(value); }
+  void set_shear(plbm::shear_axes axes, const any_protocol& protocol) override {
+    std::visit([&](const auto& chosen) { fluid_.set_shear(axes, chosen); }, protocol);
+  }
+  void stop_shear() override { fluid_.stop_shear(); }
+  [[nodiscard]] plbm::shear_state shear() const override { return fluid_.shear(); }
+
+  [[nodiscard]] Eigen::Matrix3Xd velocity_at(const Eigen::Matrix3Xd& positions,
+                                             const plbm::particle_options& options) const override {
+    Eigen::Matrix3Xd results = Eigen::Matrix3Xd::Zero(3, positions.cols());
+    plbm::interpolate(fluid_, plbm::velocity, positions, results, options);
+    return results;
+  }
+  [[nodiscard]] array density_at(const Eigen::Matrix3Xd& positions,
+                                 const plbm::particle_options& options) const override {
+    array results = array::Zero(positions.cols());
+    plbm::interpolate(fluid_, plbm::density, positions, results, options);
+    return results;
+  }
+  void spread(const Eigen::Matrix3Xd& positions, const Eigen::Matrix3Xd& forces,
+              const plbm::particle_options& options) override {
+    plbm::spread(fluid_, positions, forces, options);
+  }
+  void couple(const plbm::particles& beads, const plbm::particle_options& options) override {
+    plbm::couple(fluid_, beads, options);
+  }
+
  private:
   static typename Fluid::options options_from(const setup& given) {
     typename Fluid::options options{given.cells,      given.viscosity, given.density,
@@ -92,8 +120,9 @@ bool enrol_fluids() {
     using adapter = fluid_adapter<plbm::fluid<Stencil, Precision, Collision, Backend>>;
     const variant added{.stencil = std::string(Stencil::name),
                         .precision = std::string(plbm::name_of<Precision>()),
-                        .collision = std::string(plbm::name_of<Collision>()),
+                        .collision = std::string(plbm::name_of<plbm::detail::constants_of<Collision>>()),
                         .backend = std::string(Backend::name),
+                        .thermal = plbm::detail::is_thermal<Collision>,
                         .dimensions = plbm::dimensions<Stencil>,
                         .velocities = {Stencil::velocities.begin(), Stencil::velocities.end()},
                         .weights = Eigen::Map<const array>(Stencil::weights.data(), Stencil::weights.size()),
@@ -101,6 +130,10 @@ bool enrol_fluids() {
     all.emplace(added.name(), added);
   };
   plbm::for_each_combination(enrol, plbm::collisions);
+  // Noise meets `mrt` on each lattice, and the other collisions in turn, each in both precisions.
+  constexpr int turn = (plbm::directions<Stencil> / 9 + sizeof(Precision) / 4) % 3;
+  using other = std::tuple_element_t<turn, std::tuple<plbm::bgk, plbm::trt, plbm::regularized>>;
+  plbm::for_each_combination(enrol, plbm::policies<plbm::thermal<plbm::mrt>, plbm::thermal<other>>);
   return true;
 }
 

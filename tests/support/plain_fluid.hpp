@@ -39,6 +39,7 @@ class plain_fluid {
         const auto source =
             plbm::detail::flat_index(cells_, plbm::detail::wrapped(cells_, at - kind_.velocities[i]));
         f(i, here) = sent(i, source);
+        if (plane) cross_plane(sent, at, i);
         if (is_wall[source] == 0) continue;
         const auto back = std::ranges::find(kind_.velocities, -kind_.velocities[i]) - kind_.velocities.begin();
         f(i, here) = sent(back, here) +
@@ -58,8 +59,31 @@ class plain_fluid {
   Eigen::MatrixXd wall_velocity;
   array is_wall;
   Eigen::Vector3d wall_force = Eigen::Vector3d::Zero();
+  std::optional<plbm::shear_axes> plane;
+  plbm::shear_state shear;
 
  private:
+  /// What comes from the image of the box above or below, if population i of this cell does.
+  void cross_plane(const Eigen::MatrixXd& sent, plbm::cell at, int i) {
+    const int flow = static_cast<int>(plane->flow);
+    const int normal = static_cast<int>(plane->normal);
+    plbm::cell source = at - kind_.velocities[i];
+    const int image = source[normal] < 0 ? -1 : source[normal] >= cells_.upper[normal] ? 1 : 0;
+    if (image == 0) return;
+    const double along = source[flow] - image * shear.offset;
+    double arriving = 0;
+    for (const double whole : {std::floor(along), std::floor(along) + 1}) {
+      source[flow] = static_cast<int>(whole);
+      const auto index = plbm::detail::flat_index(cells_, plbm::detail::wrapped(cells_, source));
+      const double density = sent.col(index).sum();
+      const Eigen::Vector3d u = (c_ * sent.col(index) - force.col(index) / 2) / density;
+      const array kick = at_equilibrium(density, u + image * shear.velocity * Eigen::Vector3d::Unit(flow)) -
+                         at_equilibrium(density, u);
+      arriving += (1 - std::abs(along - whole)) * (sent(i, index) + kick[i]);
+    }
+    f(i, plbm::detail::flat_index(cells_, at)) = arriving;
+  }
+
   /// The projector, orthogonal under the weights, on the span of the columns.
   [[nodiscard]] Eigen::MatrixXd projector(const Eigen::MatrixXd& polynomials) const {
     const Eigen::MatrixXd weighted = kind_.weights.asDiagonal() * polynomials;
@@ -95,12 +119,9 @@ class plain_fluid {
                   (rates.even * (identity + reversal) + rates.odd * (identity - reversal)) / 2 * ghosts;
   }
 
-  [[nodiscard]] array collided(const array& before, const Eigen::Vector3d& push) const {
-    const double density = before.sum();
-    const Eigen::Vector3d u = (c_ * before + push / 2) / density;
-    array off_equilibrium(before.size());
-    array source(before.size());
-    for (int i = 0; i < before.size(); ++i) {
+  [[nodiscard]] array at_equilibrium(double density, const Eigen::Vector3d& u) const {
+    array result(c_.cols());
+    for (int i = 0; i < c_.cols(); ++i) {
       const Eigen::Vector3d c = c_.col(i);
       const double along = c.dot(u);
       double quadratic = 4.5 * along * along - 1.5 * u.squaredNorm();
@@ -109,10 +130,18 @@ class plain_fluid {
                                    4.5 * along * along - 1.5 * c.cwiseProduct(u).squaredNorm()};
         quadratic = by_shell[static_cast<int>(c.squaredNorm())];
       }
-      off_equilibrium[i] = before[i] - kind_.weights[i] * density * (1 + 3 * along + quadratic);
-      source[i] = kind_.weights[i] * (3 * c.dot(push) + 9 * along * c.dot(push) - 3 * u.dot(push));
+      result[i] = kind_.weights[i] * density * (1 + 3 * along + quadratic);
     }
-    return before + source - relaxation_ * (off_equilibrium + source / 2);
+    return result;
+  }
+
+  [[nodiscard]] array collided(const array& before, const Eigen::Vector3d& push) const {
+    const double density = before.sum();
+    const Eigen::Vector3d u = (c_ * before + push / 2) / density;
+    const Eigen::ArrayXd pushed = c_.transpose() * push;
+    const array source =
+        kind_.weights.array() * (3 * pushed + 9 * (c_.transpose() * u).array() * pushed - 3 * u.dot(push));
+    return before + source - relaxation_ * (before - at_equilibrium(density, u) + source / 2);
   }
 
   variant kind_;

@@ -36,6 +36,7 @@ class reference_case {
   [[nodiscard]] double number(const std::string& key) const { return data_.at("params").at(key).get<double>(); }
   [[nodiscard]] array vector(const std::string& key) const { return to_array(data_.at("params").at(key)); }
   [[nodiscard]] array input(const std::string& key) const { return to_array(data_.at("input").at(key)); }
+  [[nodiscard]] array output(const std::string& key) const { return to_array(data_.at("output").at(key)); }
   [[nodiscard]] bool has_input(const std::string& key) const { return data_.at("input").contains(key); }
 
   /// The viscosity that a parameter's relaxation rate stands for.

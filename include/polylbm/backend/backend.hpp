@@ -9,6 +9,8 @@
 //   allocate, deallocate   raw memory
 //   copy                   between host and backend memory, either way; done when it returns
 //   wait                   until all queued work is done
+//   reaches                whether kernels can use the caller's pointer
+//   capture_id             the graph capture that the work goes to, or 0
 //   row_pitch              how many values a stored row of cells should take
 //   for_each_cell          independent calls over a box
 //   sweep_cells            the same for a hot, straight-line body, which the CPU vectorises
@@ -37,4 +39,18 @@ class gpu;
 template <class B>
 concept backend = requires { sizeof(B); } && std::derived_from<B, detail::backend_base>;
 
+namespace detail {
+
+/// Whether queued work can be captured in a graph and replayed.
+template <class B>
+inline constexpr bool replayable = std::same_as<B, gpu>;
+
+/// A side branch of a capture, which cannot end between `open` and `join`.
+template <backend B>
+struct capture_fork {
+  void open(B /*backend*/) {}
+  void join(B /*backend*/) {}
+};
+
+}  // namespace detail
 }  // namespace polylbm

@@ -56,6 +56,10 @@ inline void copy(cpu /*backend*/, void* to, const void* from, std::size_t bytes)
 
 inline void wait(cpu /*backend*/) {}
 
+constexpr bool reaches(cpu /*backend*/, const void* /*memory*/) { return true; }
+
+constexpr std::uint64_t capture_id(cpu /*backend*/) { return 0; }
+
 constexpr int row_pitch(cpu /*backend*/, int cells) { return cells; }
 
 /// Calls `body(index)` for indices that each stand for `weight` cells of work.

@@ -52,7 +52,29 @@ inline void check_cuda(cudaError_t status, std::string_view action) {
                            cudaGetErrorString(status), " (", cudaGetErrorName(status), ")");
 }
 
-inline void* allocate(gpu /*backend*/, std::size_t bytes) {
+inline std::uint64_t capture_id(gpu backend) {
+  auto status = cudaStreamCaptureStatusNone;
+  unsigned long long id = 0;
+  check_cuda(cudaStreamGetCaptureInfo(backend.stream(), &status, &id), "query the stream");
+  return status == cudaStreamCaptureStatusNone ? 0 : id;
+}
+
+/// Refuses before CUDA does, which would ruin the caller's capture.
+inline void require_no_capture(gpu backend) {
+  if (capture_id(backend) == 0) return;
+  fail<std::logic_error>(
+      "this call allocates or waits, so a graph cannot capture it; a first step or coupling does so too, so "
+      "run one before the capture");
+}
+
+inline bool reaches(gpu /*backend*/, const void* memory) {
+  cudaPointerAttributes attributes{};
+  check_cuda(cudaPointerGetAttributes(&attributes, memory), "look up a pointer");
+  return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged;
+}
+
+inline void* allocate(gpu backend, std::size_t bytes) {
+  require_no_capture(backend);
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
@@ -69,9 +91,13 @@ inline void* allocate(gpu /*backend*/, std::size_t bytes) {
 /// `cudaFree` waits for the kernels that still use the memory.
 inline void deallocate(gpu /*backend*/, void* memory) noexcept { cudaFree(memory); }
 
-inline void wait(gpu backend) { check_cuda(cudaStreamSynchronize(backend.stream()), "finish the queued work"); }
+inline void wait(gpu backend) {
+  require_no_capture(backend);
+  check_cuda(cudaStreamSynchronize(backend.stream()), "finish the queued work");
+}
 
 inline void copy(gpu backend, void* to, const void* from, std::size_t bytes) {
+  require_no_capture(backend);
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, backend.stream()), "copy memory");
   wait(backend);
 }
@@ -159,6 +185,7 @@ inline void* result_memory(std::size_t bytes) {
 
 template <plain_data T, std::invocable<cell> Term, std::invocable<T, T> Combine>
 T reduce(gpu backend, const box& region, const T& identity, const Term& term, Combine combine) {
+  require_no_capture(backend);
   T total = identity;
   for_each_launch(region, [&](const thread_layout& layout) {
     const unsigned blocks = std::min(reduction_blocks, blocks_for(layout.threads()));
@@ -169,6 +196,39 @@ T reduce(gpu backend, const box& region, const T& identity, const Term& term, Co
   });
   return total;
 }
+
+/// CUDA refuses to end a capture in which another stream's work has not been waited for.
+template <>
+class capture_fork<gpu> {
+ public:
+  void open(gpu backend) {
+    if (!side_) {
+      cudaStream_t side = nullptr;
+      cudaEvent_t event = nullptr;
+      check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+      event_.reset(event);
+      check_cuda(cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking), "create a stream");
+      side_.reset(side);
+    }
+    order(backend.stream(), side_.get());
+    for_each_index(gpu{side_.get()}, 1, idle{});
+  }
+
+  void join(gpu backend) { order(side_.get(), backend.stream()); }
+
+  struct idle {
+    POLYLBM_HOST_DEVICE void operator()(std::int64_t /*index*/) const {}
+  };
+
+ private:
+  void order(cudaStream_t first, cudaStream_t then) {
+    check_cuda(cudaEventRecord(event_.get(), first), "record an event");
+    check_cuda(cudaStreamWaitEvent(then, event_.get()), "wait for an event");
+  }
+
+  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> side_{nullptr, cudaStreamDestroy};
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
+};
 
 struct has_value {
   template <plain_data T>

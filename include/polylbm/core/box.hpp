@@ -81,6 +81,11 @@ namespace detail {
 
 POLYLBM_HOST_DEVICE constexpr box only(cell at) { return {at, at + cell{1, 1, 1}}; }
 
+/// The cell with another coordinate along axis a.
+POLYLBM_HOST_DEVICE constexpr cell replaced(cell at, int a, int coordinate) {
+  return {a == 0 ? coordinate : at.x, a == 1 ? coordinate : at.y, a == 2 ? coordinate : at.z};
+}
+
 POLYLBM_HOST_DEVICE constexpr box grown(const box& region, cell margin) {
   return {region.lower - margin, region.upper + margin};
 }

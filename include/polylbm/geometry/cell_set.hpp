@@ -71,6 +71,15 @@ class cell_set {
     return where_.window.contains(at) && mask_[where_.index(at)] != 0;
   }
 
+  /// For a box of the periodic box's own cells.
+  [[nodiscard]] bool touches(const box& region) const {
+    bool found = false;
+    if (where_.overlaps({where_.frame, region})) {
+      in_memory_order(region, [&](cell at) { found = found || contains(where_.unwrapped(at)); });
+    }
+    return found;
+  }
+
  private:
   void crop(const box& window) {
     if (window == where_.window) return;

@@ -15,12 +15,16 @@ concept in_flight_view = population_view<View> && requires(const View& view) {
   view.received(cell{}, 0);
 };
 
+template <in_flight_view View>
+POLYLBM_HOST_DEVICE distribution<stencil_of<View>, real_of<View>> load_sent(const View& view, cell at) {
+  return generate<distribution<stencil_of<View>, real_of<View>>>(
+      [&](int i) { return codec_of<View>::load(view.sent(at, i)); });
+}
+
 /// A cell's density, from what it has sent: the collision conserves it.
 template <in_flight_view View>
 POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE real_of<View> density_sent(const View& view, cell at) {
-  const auto sent = generate<distribution<stencil_of<View>, real_of<View>>>(
-      [&](int i) { return codec_of<View>::load(view.sent(at, i)); });
-  return static_cast<real_of<View>>(view.reference_density()) + zeroth_moment(sent);
+  return static_cast<real_of<View>>(view.reference_density()) + zeroth_moment(load_sent(view, at));
 }
 
 /// Half-way bounce-back on the link from fluid cell x along i: f_ī(x) ← f*_i(x) − 6 w_i ρ(x) c_i·U.

@@ -32,6 +32,7 @@ template <std::floating_point Real>
 struct conditions {
   Real viscosity;
   Real reference_density;
+  Real kT;
   std::uint64_t step;
 };
 

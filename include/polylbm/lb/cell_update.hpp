@@ -36,11 +36,11 @@ struct cell_update {
   Collision collision;
   conditions<Real> shared;
 
-  /// `slot(i)` is the cell's slot of direction i.
-  template <std::invocable<int> Slot>
-  POLYLBM_HOST_DEVICE void operator()(cell at, const vec<Real>& force, Slot slot) const {
+  /// `slot(i)` is the cell's slot of direction i, and `draw(k)` its random number for mode k.
+  template <std::invocable<int> Draw, std::invocable<int> Slot>
+  POLYLBM_HOST_DEVICE void operator()(cell at, const vec<Real>& force, Draw draw, Slot slot) const {
     auto f = generate<distribution<S, Real>>([&](int i) { return codec_of<View>::load(slot(i)); });
-    collide_cell(collision, state_of(f, force, at, shared), f);
+    collide_cell(collision, state_of(f, force, at, shared), f, shared.kT, draw);
     for_each_direction<S>([&](int i) { slot(View::outlet(i)) = codec_of<View>::store(f[i]); });
   }
 };

@@ -7,7 +7,9 @@
 #include <polylbm/lb/cell_state.hpp>
 #include <polylbm/lb/equilibrium.hpp>
 #include <polylbm/lb/forces.hpp>
+#include <polylbm/lb/shear.hpp>
 #include <polylbm/lb/storage.hpp>
+#include <polylbm/lb/timeline.hpp>
 #include <polylbm/lb/wall_map.hpp>
 
 #include <cstdint>
@@ -22,13 +24,20 @@ struct lattice_view {
   wall_map walls{};
   field_view<real_of<View>, 3> velocity{};  ///< the caller's copy, which setters keep fresh
   double viscosity = 0;
-  std::uint64_t step = 0;
+  double kT = 0;
+  step_clock clock{};
+  shear_view shear{};
 };
 
 template <std::floating_point Real, population_view View>
-POLYLBM_HOST_DEVICE conditions<Real> conditions_of(const lattice_view<View>& lattice) {
+POLYLBM_HOST_DEVICE conditions<Real> conditions_of(const lattice_view<View>& lattice, std::uint64_t step) {
   return {static_cast<Real>(lattice.viscosity), static_cast<Real>(lattice.populations.reference_density()),
-          lattice.step};
+          static_cast<Real>(lattice.kT), step};
+}
+
+template <population_view View>
+POLYLBM_HOST_DEVICE shear_state shear_of(const lattice_view<View>& lattice) {
+  return lattice.shear.schedule.at(lattice.clock.step());
 }
 
 /// One cell of a fluid, in double. This is what a quantity reads and writes.
@@ -48,7 +57,8 @@ class fluid_cell {
   template <std::floating_point Real = double>
   [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE cell_state<Real> state() const {
     return state_of(load_populations<Real>(lattice_.populations, at_),
-                    convert<Real>(force(force_kind::applied)), at_, conditions_of<Real>(lattice_));
+                    convert<Real>(force(force_kind::applied)), at_,
+                    conditions_of<Real>(lattice_, lattice_.clock.step()));
   }
 
   [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE distribution<S, double> populations() const {

@@ -8,6 +8,7 @@
 #include <polylbm/core/values.hpp>
 #include <polylbm/lb/collision/policy.hpp>
 #include <polylbm/lb/collision/shipped.hpp>
+#include <polylbm/lb/collision/thermal.hpp>
 #include <polylbm/lb/equilibrium.hpp>
 #include <polylbm/stencil/shipped.hpp>
 #include <polylbm/stencil/stencil.hpp>
@@ -58,7 +59,13 @@ struct checked_policies {
       "returns Real, two_rates<Real> or four_rates<Real>, or a const `collide(cell_state<Real>, "
       "distribution&)`; polylbm::bgk is a model");
 
-  using collision_type = std::conditional_t<collides, C, bgk>;
+  static constexpr bool noise_fits =
+      !is_thermal<C> || (rate_collision<C, compute_t<precision_type>> && !is_thermal<constants_of<C>>);
+  static_assert(
+      noise_fits || !collides,
+      "polylbm::fluid: the noise of thermal<C> needs a C that returns rates, and is not thermal itself");
+
+  using collision_type = std::conditional_t<collides && noise_fits, C, bgk>;
 };
 
 template <stencil S>
@@ -70,15 +77,23 @@ void require_flat_enough(extents cells) {
   }
 }
 
+template <std::floating_point Real, kernel_value Collision>
+void require_temperature(double kT) {
+  require_non_negative("kT", kT);
+  if (kT == 0) return;
+  if (!is_thermal<Collision>)
+    fail("kT is ", kT, "; it must be 0 unless the collision is thermal, such as thermal<trt>");
+  require_positive<Real>("kT", kT);
+}
+
 template <stencil S, std::floating_point Real, collision_for<S, Real> Collision>
-const fluid_options<Collision>& validated(const fluid_options<Collision>& options) {
+const fluid_options<constants_of<Collision>>& validated(const fluid_options<constants_of<Collision>>& options) {
   require_cells(options.cells);
   require_flat_enough<S>(options.cells);
   require_positive<Real>("viscosity", options.viscosity);
   require_positive<Real>("density", options.density);
   require_vector<S, Real>("body_force", options.body_force);
-  require_non_negative("kT", options.kT);
-  if (options.kT > 0) fail("kT is ", options.kT, "; it must be 0 unless the collision is thermal");
+  require_temperature<Real, Collision>(options.kT);
   validate(options.collision);
   return options;
 }

@@ -50,15 +50,16 @@ inline std::string likely_cause(const symptoms& seen, double viscosity, double f
 }
 
 template <backend Backend, population_view View>
-void check_health(Backend backend, const lattice_view<View>& lattice, double fastest_wall) {
+void check_health(Backend backend, const lattice_view<View>& lattice, double fastest_wall,
+                  std::uint64_t steps) {
   const box cells = lattice.populations.cells();
   const auto found = reduce(backend, cells, finding<symptoms>{}, find_blown_up<View>{lattice}, earlier{});
   if (!found) return;
-  fail<std::runtime_error>(
-      "the fluid has blown up by step ", lattice.step, ": cell ", cell_at(cells, found.index), " has density ",
-      found.value.density, " and velocity ", found.value.velocity, ". Likely cause: ",
-      likely_cause(found.value, lattice.viscosity, fastest_wall, static_cast<double>(lattice.step),
-                   lattice.populations.reference_density()));
+  fail<std::runtime_error>("the fluid has blown up by step ", steps, ": cell ", cell_at(cells, found.index),
+                           " has density ", found.value.density, " and velocity ", found.value.velocity,
+                           ". Likely cause: ",
+                           likely_cause(found.value, lattice.viscosity, fastest_wall,
+                                        static_cast<double>(steps), lattice.populations.reference_density()));
 }
 
 }  // namespace polylbm::detail

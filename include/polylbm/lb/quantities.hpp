@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/units.hpp>
 #include <polylbm/core/vec.hpp>
 #include <polylbm/lb/cell_state.hpp>
 #include <polylbm/lb/collision/policy.hpp>
@@ -53,6 +54,7 @@ struct populations_tag {
 
 struct density_tag {
   static constexpr std::string_view name = "density";
+  static constexpr dimension powers{.length = -3, .mass = 1};
   static constexpr std::string_view requirement = "be greater than 0";
 
   template <fluid_site Cell>
@@ -73,6 +75,7 @@ struct density_tag {
 
 struct velocity_tag : vector_quantity {
   static constexpr std::string_view name = "velocity";
+  static constexpr dimension powers{.length = 1, .time = -1};
 
   template <fluid_site Cell>
   POLYLBM_HOST_DEVICE vec<double> read(const Cell& site) const {

@@ -95,26 +95,22 @@ class population_storage {
   population_storage(Backend backend, const box& cells, double reference_density, ghost_layers ghosts = {})
       : array_(backend, cells, ghosts), reference_density_(reference_density) {}
 
-  [[nodiscard]] streaming_view<S, P> view() const {
+  /// After an even or an odd number of steps.
+  [[nodiscard]] streaming_view<S, P> view(bool odd) const {
     const auto& array = array_.view();
     streaming_view<S, P> result{
         {}, array.cells(), array.stored(), array.strides().y, array.strides().z, reference_density_};
     for_each_direction<S>([&](int i) {
-      result.planes[i] = array.data() + (swapped_ ? opposite_of<S>(i) : i) * array.strides().component;
+      result.planes[i] = array.data() + (odd ? opposite_of<S>(i) : i) * array.strides().component;
     });
     return result;
   }
 
-  /// Completes a step's streaming, once every cell has been swept.
-  void finish_streaming() { swapped_ = !swapped_; }
-
-  [[nodiscard]] const box& cells() const { return array_.view().cells(); }
   [[nodiscard]] std::size_t bytes() const { return array_.bytes(); }
 
  private:
   planar_array<storage_t<P>, directions<S>, Backend> array_;
   double reference_density_;
-  bool swapped_ = false;
 };
 
 }  // namespace polylbm::detail

@@ -5,139 +5,60 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/lb/cell_update.hpp>
-#include <polylbm/lb/storage.hpp>
-#include <polylbm/stencil/stencil.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
+#include <polylbm/lb/noise.hpp>
+#include <polylbm/lb/row_sweep.hpp>
+#include <polylbm/lb/timeline.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <functional>
-
-// The two launchers of `cell_update`. Both sweep `region` in place; sweeps of disjoint boxes may run in any
-// order.
+// The two launchers of `cell_update`. Both sweep `region` in place; disjoint boxes may be swept in any order.
 
 namespace polylbm::detail {
 
-template <sweepable_view View, force_source<real_of<View>> Force, kernel_value Collision>
+template <sweepable_view View, kernel_value Collision, force_source<real_of<View>> Force,
+          noise_source<real_of<View>> Noise>
 struct update_one_cell {
   View view;
+  cell_update<View, Collision> frozen;
   Force force;
-  cell_update<View, Collision> update;
+  Noise noise;
+  step_clock clock;
+  cell timekeeper;
 
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    update(at, force(at), [&](int i) -> auto& { return view.slot(at, i); });
+    cell_update<View, Collision> update = frozen;
+    update.shared.step = clock.step();
+    vec<real_of<View>, Noise::count + 1> numbers{};
+    noise(at, update.shared.step, [&](int k, real_of<View> number) { numbers[k] = number; });
+    update(
+        at, force(at), [&](int k) { return numbers[k]; }, [&](int i) -> auto& { return view.slot(at, i); });
+    if (at == timekeeper) clock.tick();
   }
 };
 
 /// A thread for each cell.
-template <backend Backend, sweepable_view View, force_source<real_of<View>> Force, kernel_value Collision>
-void collide_cells(Backend backend, const View& view, const box& region, const Force& force,
-                   const cell_update<View, Collision>& update) {
-  sweep_cells(backend, region, update_one_cell<View, Force, Collision>{view, force, update});
-}
-
-/// The CPU collides whole blocks of this many SIMD lanes, a run of blocks at a time.
-inline constexpr int block_lanes = 16;
-inline constexpr int run_lanes = 8 * block_lanes;
-
-template <sweepable_view View>
-using stored_of = storage_t<typename View::precision_type>;
-
-template <sweepable_view View>
-using slot_pointers = vec<stored_of<View>*, directions<stencil_of<View>>>;
-
-/// Cells of a row whose slots and forces are consecutive in memory, up to a whole number of blocks.
-template <sweepable_view View>
-struct run {
-  alignas(cache_line) real_of<View> force[3][run_lanes];
-  slot_pointers<View> slots;
-  cell first;
-  int cells;
-};
-
-/// The only copy of a collision on the CPU, so a cell's result does not depend on its place in a row or box.
-template <sweepable_view View, kernel_value Collision>
-POLYLBM_COMPILED_ONCE void collide_run(const run<View>& next, const cell_update<View, Collision>& shared) {
-  const cell_update<View, Collision> update =
-      shared;  // no store can alias a local copy, so it stays in registers
-  const slot_pointers<View> slots = next.slots;
-  const cell first = next.first;
-  const int last = next.cells - 1;
-  for_each_lane((last + block_lanes) & -block_lanes, [&](int lane) {
-    const cell at = first + cell{lane < last ? lane : last, 0, 0};
-    update(at, {next.force[0][lane], next.force[1][lane], next.force[2][lane]},
-           [&](int i) -> auto& { return slots[i][lane]; });
-  });
-}
-
-/// Hides the collision's type, so that the code that walks a row is compiled once for all collisions.
-template <sweepable_view View>
-using run_collider = std::function<void(const run<View>&)>;
-
-template <sweepable_view View, force_source<real_of<View>> Force>
-void gather_force(run<View>& next, const Force source) {
-  const cell first = next.first;
-  const int cells = next.cells;
-  for_each_lane((cells + block_lanes - 1) & -block_lanes, [&](int lane) {
-    const auto force = lane < cells ? source(first + cell{lane, 0, 0}) : vec<real_of<View>>{};
-    unrolled<3>([&](int a) { next.force[a][lane] = force[a]; });
-  });
-}
-
-/// Collides one block on a copy of the planes in which its slots are not a whole, consecutive block: all planes
-/// if it is short or strided, else those in which the row's last cell wraps to the row's start.
-template <sweepable_view View>
-POLYLBM_COMPILED_ONCE void collide_staged(run<View>& next, const View& view,
-                                          const run_collider<View>& collide) {
-  using S = stencil_of<View>;
-  alignas(cache_line) stored_of<View> copies[directions<S>][block_lanes];
-  const slot_pointers<View> slots = next.slots;
-  const std::ptrdiff_t stride = view.x_stride();
-  const int last = next.cells - 1;
-  const bool whole = next.cells == block_lanes && stride == 1;
-  const int wrap = next.first.x + next.cells == view.stored().upper.x ? view.stored().size().x : 0;
-  const auto last_slot = [&](int i) -> auto& { return slots[i][(last - View::shift(i).x * wrap) * stride]; };
-
-  for_each_direction<S>([&](int i) {
-    if (whole && View::shift(i).x == 0) return;
-    const stored_of<View> spare = last_slot(i);
-    for_each_lane(block_lanes,
-                  [&](int lane) { copies[i][lane] = lane < last ? slots[i][lane * stride] : spare; });
-    next.slots[i] = copies[i];
-  });
-  collide(next);
-  for_each_direction<S>([&](int i) {
-    if (whole && View::shift(i).x == 0) return;
-    for_each_lane(block_lanes, [&](int lane) {
-      if (lane < last) slots[i][lane * stride] = copies[i][lane];
-    });
-    last_slot(i) = copies[i][last];
-  });
-}
-
-template <sweepable_view View, force_source<real_of<View>> Force>
-POLYLBM_COMPILED_ONCE void collide_row(const View& view, cell first, int length, const Force& force,
-                                       const run_collider<View>& collide) {
-  const int first_wraps = first.x + 1 == view.stored().upper.x ? view.stored().size().x : 0;
-  const auto row = generate<slot_pointers<View>>(  // as if x did not wrap
-      [&](int i) { return &view.slot(first, i) + View::shift(i).x * first_wraps; });
-  const int consecutive = view.x_stride() == 1 ? std::min(length, view.stored().upper.x - 1 - first.x) : 0;
-  run<View> next;
-  for (int done = 0; done < length; done += next.cells) {
-    const int blocks = std::min(consecutive - done, run_lanes) / block_lanes;
-    next.first = first + cell{done, 0, 0};
-    next.cells = blocks > 0 ? blocks * block_lanes : std::min(block_lanes, length - done);
-    next.slots = generate<slot_pointers<View>>([&](int i) { return row[i] + done * view.x_stride(); });
-    gather_force(next, force);
-    blocks > 0 ? collide(next) : collide_staged(next, view, collide);
-  }
+template <backend Backend, sweepable_view View, kernel_value Collision, force_source<real_of<View>> Force,
+          noise_source<real_of<View>> Noise>
+void collide_cells(Backend backend, const lattice_view<View>& lattice, const box& region,
+                   const Collision& collision, const Force& force, const Noise& noise) {
+  const cell_update<View, Collision> update{collision, conditions_of<real_of<View>>(lattice, 0)};
+  sweep_cells(backend, region,
+              update_one_cell<View, Collision, Force, Noise>{lattice.populations, update, force, noise,
+                                                             lattice.clock, region.lower});
 }
 
 /// A thread for each row, and a SIMD lane for each cell.
-template <sweepable_view View, force_source<real_of<View>> Force, kernel_value Collision>
-void collide_cells(cpu backend, const View& view, const box& region, const Force& force,
-                   const cell_update<View, Collision>& update) {
-  const run_collider<View> collide = [&update](const run<View>& next) { collide_run(next, update); };
-  for_each_row(backend, region, [&](cell first) { collide_row(view, first, region.size().x, force, collide); });
+template <sweepable_view View, kernel_value Collision, force_source<real_of<View>> Force,
+          noise_source<real_of<View>> Noise>
+void collide_cells(cpu backend, const lattice_view<View>& lattice, const box& region,
+                   const Collision& collision, const Force& force, const Noise& noise) {
+  const cell_update<View, Collision> update{collision,
+                                            conditions_of<real_of<View>>(lattice, lattice.clock.step())};
+  const run_collider<View> collide = [&](run<View>& next) {
+    if constexpr (Noise::count > 0) gather_noise(next, noise, update.shared.step);
+    collide_run(next, update);
+  };
+  for_each_row(backend, region,
+               [&](cell first) { collide_row(lattice.populations, first, region.size().x, force, collide); });
 }
 
 }  // namespace polylbm::detail

@@ -54,20 +54,22 @@ template <in_flight_view View>
 struct reflect_link {
   View populations;
   const link* links;
-  const wall_motion* motions;  ///< null while all walls rest
+  const wall_row* rows;  ///< null while all walls rest
   real_of<View>* exchanged;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const link path = links[index];
     const int direction = path.direction;
     const vec<double> velocity =
-        motions ? motions[path.slot].at(path.from + velocity_of<stencil_of<View>>(direction)) : vec<double>{};
+        rows ? rows[path.slot].motion.at(path.from + velocity_of<stencil_of<View>>(direction)) : vec<double>{};
     exchanged[index] = reflect(populations, path.from, direction, velocity);
   }
 };
 
-/// Force, then torque.
-using wall_load = vec<double, 6>;
+POLYLBM_HOST_DEVICE inline wall_load load_of(const vec<double>& force, const vec<double>& lever) {
+  const vec<double> torque = cross(lever, force);
+  return {force[0], force[1], force[2], torque[0], torque[1], torque[2]};
+}
 
 template <stencil S, std::floating_point Real>
 struct link_load {
@@ -82,8 +84,7 @@ struct link_load {
     const int direction = path.direction;
     const vec<double> force = link_force<S>(direction, exchanged[index.x], reference_density);
     const cell solid = where.unwrapped(path.from + velocity_of<S>(direction));
-    const vec<double> torque = cross(centre_of<double>(solid) - pivot, force);
-    return {force[0], force[1], force[2], torque[0], torque[1], torque[2]};
+    return load_of(force, centre_of<double>(solid) - pivot);
   }
 };
 
@@ -123,9 +124,9 @@ class wall_links {
 
   /// The wall pass: one launch for all walls.
   template <in_flight_view View>
-  void reflect_all(Backend backend, const View& populations, const wall_motion* motions) {
+  void reflect_all(Backend backend, const View& populations, const wall_row* rows) {
     for_each_index(backend, static_cast<std::int64_t>(links_.size()),
-                   reflect_link<View>{populations, links_.data(), motions, exchanged_.data()});
+                   reflect_link<View>{populations, links_.data(), rows, exchanged_.data()});
   }
 
   [[nodiscard]] wall_load load_on(Backend backend, wall_slot slot, const placement& where,

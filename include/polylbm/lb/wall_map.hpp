@@ -1,5 +1,6 @@
 #pragma once
 
+#include <polylbm/backend/atomics.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
@@ -10,7 +11,7 @@
 
 namespace polylbm::detail {
 
-/// A wall's row in the table of motions. Rows are reused, unlike handles.
+/// A wall's row in the fluid's table. Rows are reused, unlike handles.
 using wall_slot = std::uint32_t;
 inline constexpr wall_slot no_wall = 0;
 
@@ -25,16 +26,47 @@ struct wall_motion {
   }
 };
 
+/// Force, then torque.
+using wall_load = vec<double, 6>;
+
+/// What particles have spread on a wall, with the torque about its frame's corner. Each amount carries the step
+/// in which it counts, so no pass has to clear it; the last step's and the next one's are both kept.
+struct wall_receipts {
+  word sums[6];
+  double amounts[2][6];
+  std::uint64_t steps[2][6];
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE double in(std::uint64_t step, int k) const {
+    return steps[step % 2][k] == step ? amounts[step % 2][k] : 0;
+  }
+
+  /// Threads may call this at once, if no component is other than 0 in two of them.
+  POLYLBM_HOST_DEVICE void add(std::uint64_t step, const wall_load& load) {
+    const auto total = generate<wall_load>([&](int k) { return load[k] != 0 ? in(step, k) + load[k] : 0; });
+    unrolled<6>([&](int k) {
+      if (load[k] == 0) return;
+      amounts[step % 2][k] = total[k];
+      steps[step % 2][k] = step;
+    });
+  }
+};
+
+struct wall_row {
+  wall_motion motion{};
+  wall_receipts receipts{};
+};
+
 /// Which wall owns each cell, and how it moves. A default map has no walls.
 struct wall_map {
   raw_view<wall_slot, true> owners{};
-  const wall_motion* motions = nullptr;
+  wall_row* rows = nullptr;
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_wall(cell at) const {
-    return owners.data != nullptr && owners(at) != no_wall;
+  [[nodiscard]] POLYLBM_HOST_DEVICE wall_slot owner(cell at) const {
+    return owners.data != nullptr ? owners(at) : no_wall;
   }
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_wall(cell at) const { return owner(at) != no_wall; }
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> velocity(cell solid) const {
-    return motions[owners(solid)].at(solid);
+    return rows[owners(solid)].motion.at(solid);
   }
 };
 

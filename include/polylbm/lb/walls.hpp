@@ -63,6 +63,12 @@ struct free_cells {
   }
 };
 
+struct count_wall {
+  wall_map walls;
+
+  POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const { return walls.is_wall(at) ? 1 : 0; }
+};
+
 /// The walls of a fluid. Each is kept as its cells and their velocities; the latest one over a cell owns it.
 /// A change costs time in proportion to its wall, and the links are found again once, by the next step.
 template <stencil S, std::floating_point Real, backend Backend>
@@ -80,7 +86,7 @@ class walls {
     added.slot = free_slots_.back();
     const record& kept = records_.emplace(last_id_ + 1, std::move(added)).first->second;
     free_slots_.pop_back();
-    publish(kept);
+    publish(kept, sizeof(wall_row));
     claim(kept, no_wall);
     links_stale_ = true;
     return {++last_id_};
@@ -90,7 +96,7 @@ class walls {
   void set_velocity(wall handle, const Motion& velocity) {
     record& changed = find(records_, handle);
     changed.motion = sample(changed, velocity);
-    publish(changed);
+    publish(changed, sizeof(wall_motion));
   }
 
   /// Earlier walls take back the cells that they cover, the latest first; the rest become fluid.
@@ -111,23 +117,34 @@ class walls {
   /// Finds the links if walls have come or gone. The pass after it allocates nothing.
   void prepare() {
     if (!links_stale_) return;
-    links_ = wall_links<S, Real, Backend>(backend_, map(), cells_, motions_.size());
+    links_ = wall_links<S, Real, Backend>(backend_, map(), cells_, rows_.size());
     for (auto& [id, each] : records_) each.linked = true;
     links_stale_ = false;
   }
 
   template <in_flight_view View>
   void reflect(const View& populations) {
-    links_.reflect_all(backend_, populations, has_moved_ ? motions_.data() : nullptr);
+    links_.reflect_all(backend_, populations, has_moved_ ? rows_.data() : nullptr);
   }
 
-  [[nodiscard]] wall_load load_on(wall handle, const vec<double>& pivot, double reference_density) const {
+  /// From the links and from particles, in the last step.
+  [[nodiscard]] wall_load load_on(wall handle, const vec<double>& pivot, double reference_density,
+                                  std::uint64_t step) const {
     const record& loaded = find(records_, handle);
-    return loaded.linked ? links_.load_on(backend_, loaded.slot, loaded.where, pivot, reference_density)
-                         : wall_load{};
+    if (!loaded.linked) return {};
+    wall_row row;
+    rows_.download(std::span(&row, 1), loaded.slot);
+    const auto spread = generate<wall_load>([&](int k) { return row.receipts.in(step, k); });
+    return links_.load_on(backend_, loaded.slot, loaded.where, pivot, reference_density) +
+           load_of({spread[0], spread[1], spread[2]}, to_vec<double>(loaded.where.frame.lower) - pivot) +
+           wall_load{0, 0, 0, spread[3], spread[4], spread[5]};
   }
 
-  [[nodiscard]] wall_map map() const { return {unchecked<true>(owners_.view()), motions_.data()}; }
+  [[nodiscard]] bool touch(const box& region) const {
+    return owners_ && reduce(backend_, region, std::int64_t{0}, count_wall{map()}, plus{}) > 0;
+  }
+
+  [[nodiscard]] wall_map map() const { return {unchecked<true>(owners_.view()), rows_.data()}; }
 
   [[nodiscard]] double fastest() const {
     double speed = 0;
@@ -136,7 +153,7 @@ class walls {
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = owners_.bytes() + motions_.bytes() + links_.bytes();
+    std::size_t total = owners_.bytes() + rows_.bytes() + links_.bytes();
     for (const auto& [id, each] : records_) total += each.mask.bytes() + each.motion.per_cell.bytes();
     return total;
   }
@@ -188,9 +205,10 @@ class walls {
     return {.per_cell = buffer<vec<double>, Backend>(backend_, velocities), .fastest = fastest};
   }
 
-  void publish(const record& solid) {
-    const wall_motion motion{solid.motion.per_cell.data(), solid.motion.uniform, solid.where};
-    motions_.upload(std::span(&motion, 1), solid.slot);
+  /// Writes the start of a wall's row: its motion alone, or empty receipts too.
+  void publish(const record& solid, std::size_t size) {
+    const wall_row row{{solid.motion.per_cell.data(), solid.motion.uniform, solid.where}};
+    copy(backend_, rows_.data() + solid.slot, &row, size);
     has_moved_ = has_moved_ || solid.motion.fastest > 0;
   }
 
@@ -199,14 +217,14 @@ class walls {
                   claim_cells{map().owners, cells_, solid.where, solid.mask.data(), solid.slot, previous});
   }
 
-  /// Doubles the table of motions.
+  /// Doubles the table of rows.
   void add_slots() {
-    const auto old_size = static_cast<wall_slot>(motions_.size());
+    const auto old_size = static_cast<wall_slot>(rows_.size());
     if (old_size > most_walls) fail<std::length_error>("a fluid can hold at most ", most_walls, " walls");
-    std::vector<wall_motion> table(std::max(2 * old_size, 8U));
-    motions_.download(std::span(table).first(old_size));
+    std::vector<wall_row> table(std::max(2 * old_size, 8U));
+    rows_.download(std::span(table).first(old_size));
     free_slots_.reserve(table.size());
-    motions_ = buffer<wall_motion, Backend>(backend_, table);
+    rows_ = buffer<wall_row, Backend>(backend_, table);
     for (auto slot = static_cast<wall_slot>(table.size()) - 1; slot >= std::max(old_size, 1U); --slot) {
       free_slots_.push_back(slot);
     }
@@ -225,7 +243,7 @@ class walls {
   std::uint64_t last_id_ = 0;
   std::vector<wall_slot> free_slots_;
   planar_array<wall_slot, 1, Backend> owners_;
-  buffer<wall_motion, Backend> motions_;
+  buffer<wall_row, Backend> rows_;
   wall_links<S, Real, Backend> links_;
   bool links_stale_ = false;
   bool has_moved_ = false;

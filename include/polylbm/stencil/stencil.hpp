@@ -46,17 +46,19 @@ constexpr int count_dimensions() {
   return dimensions;
 }
 
-/// Σ w_i c_x^p c_y^q c_z^r for the powers (p, q, r).
+/// c_x^p c_y^q c_z^r for the powers (p, q, r).
+constexpr int monomial(cell c, cell powers) {
+  int product = 1;
+  for (int a = 0; a < 3; ++a) {
+    for (int k = 0; k < powers[a]; ++k) product *= c[a];
+  }
+  return product;
+}
+
 template <lists_velocities S>
 constexpr double weight_moment(cell powers) {
   double sum = 0;
-  for (int i = 0; i < listed<S>; ++i) {
-    double term = S::weights[i];
-    for (int a = 0; a < 3; ++a) {
-      for (int k = 0; k < powers[a]; ++k) term *= listed_velocity<S>(i)[a];
-    }
-    sum += term;
-  }
+  for (int i = 0; i < listed<S>; ++i) sum += S::weights[i] * monomial(listed_velocity<S>(i), powers);
   return sum;
 }
 

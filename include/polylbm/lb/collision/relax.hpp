@@ -4,6 +4,7 @@
 #include <polylbm/core/vec.hpp>
 #include <polylbm/lb/cell_state.hpp>
 #include <polylbm/lb/collision/policy.hpp>
+#include <polylbm/lb/collision/thermal.hpp>
 #include <polylbm/lb/equilibrium.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
@@ -41,8 +42,9 @@ POLYLBM_HOST_DEVICE expansion<S, Real> gain(const cell_state<Real>& state, Rates
 ///
 /// The rest population closes the balance of mass, and the pairs along the axes close that of momentum.
 /// Otherwise the rounding of the weights would act as a small source, of the same sign in every step.
-template <stencil S, std::floating_point Real, rates_in<Real> Rates>
-POLYLBM_HOST_DEVICE void relax(distribution<S, Real>& f, const cell_state<Real>& state, Rates chosen) {
+template <stencil S, std::floating_point Real, rates_in<Real> Rates, class Noise = no_noise>
+POLYLBM_HOST_DEVICE void relax(distribution<S, Real>& f, const cell_state<Real>& state, Rates chosen,
+                               const Noise& noise = {}) {
   const four_rates<Real> rates = all_four(chosen);
   const expansion<S, Real> target = gain<S>(state, chosen);
   sparse_sum<Real> half_mass_moved;
@@ -52,9 +54,10 @@ POLYLBM_HOST_DEVICE void relax(distribution<S, Real>& f, const cell_state<Real>&
     const int pair = pairs<S> - 1 - k;  // the pairs along the axes come last
     const int i = leader_of<S>(pair);
     const int back = opposite_of<S>(i);
-    const Real even = target.even(i) - rates.even / 2 * (f[i] + f[back]);
-    const Real odd = pair < dimensions<S> ? half_momentum_owed[pair].value
-                                          : target.odd(i) - rates.odd / 2 * (f[i] - f[back]);
+    Real even = target.even(i) - rates.even / 2 * (f[i] + f[back]);
+    Real odd = target.odd(i) - rates.odd / 2 * (f[i] - f[back]);
+    noise.add_to(even, odd, i);
+    if (pair < dimensions<S>) odd = half_momentum_owed[pair].value;
     const cell c = velocity_of<S>(i);
     half_momentum_owed[0].add(-c.x, odd);
     half_momentum_owed[1].add(-c.y, odd);
@@ -66,11 +69,15 @@ POLYLBM_HOST_DEVICE void relax(distribution<S, Real>& f, const cell_state<Real>&
   f[rest_direction<S>] -= 2 * half_mass_moved.value;
 }
 
-/// One collision of one cell, for a policy of either form.
-template <stencil S, std::floating_point Real, collision_for<S, Real> Collision>
+/// One collision of one cell, for a policy of either form. `draw(k)` is the random number of mode k.
+template <stencil S, std::floating_point Real, collision_for<S, Real> Collision, std::invocable<int> Draw>
 POLYLBM_HOST_DEVICE void collide_cell(const Collision& collision, const cell_state<Real>& state,
-                                      distribution<S, Real>& deviations) {
-  if constexpr (rate_collision<Collision, Real>) {
+                                      distribution<S, Real>& deviations, [[maybe_unused]] Real kT,
+                                      [[maybe_unused]] Draw draw) {
+  if constexpr (is_thermal<Collision>) {
+    const auto rates = collision.rates(state);
+    relax(deviations, state, rates, mode_noise<S, Real>(state.density * kT, all_four(rates), draw));
+  } else if constexpr (rate_collision<Collision, Real>) {
     relax(deviations, state, collision.rates(state));
   } else if constexpr (requires { requires Collision::on_deviations; }) {
     collision.collide(state, deviations);

@@ -7,6 +7,7 @@
 #include <polylbm/lb/collision/policy.hpp>
 #include <polylbm/lb/collision/shipped.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
+#include <polylbm/lb/fluid_options.hpp>
 #include <polylbm/lb/kernel/populations.hpp>
 #include <polylbm/lb/quantity_view.hpp>
 
@@ -26,7 +27,9 @@ struct lattice {
   vector3 body_force{};
   field_view<typename Populations::real_type, 3> force{};
   field_view<typename Populations::real_type, 3> velocity{};
-  std::uint64_t step = 0;  ///< for collisions that read it
+  double kT = 0;
+  std::uint64_t seed = 0;
+  std::uint64_t step = 0;  ///< a thermal collision needs a new one each time
   Collision collision{};
 };
 
@@ -56,12 +59,14 @@ auto view_lattice(const kernel::lattice<P, Collision>& given) {
       .forces = {.applied_everywhere = given.body_force, .applied = given.force},
       .velocity = given.velocity,
       .viscosity = given.viscosity,
-      .step = given.step};
+      .kT = given.kT,
+      .clock = {.fixed = given.step}};
 }
 
 template <kernel::caller_populations P, kernel_value Collision>
 void require_collision(const kernel::lattice<P, Collision>& given) {
   require_positive<typename P::real_type>("viscosity", given.viscosity);
+  require_temperature<typename P::real_type, Collision>(given.kT);
   validate(given.collision);
 }
 

@@ -5,10 +5,9 @@
 #include <polylbm/core/values.hpp>
 #include <polylbm/field/sweep.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
-#include <polylbm/lb/forces.hpp>
+
 #include <polylbm/lb/kernel/lattice.hpp>
 #include <polylbm/lb/kernel/populations.hpp>
-#include <polylbm/lb/sweep.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -16,32 +15,6 @@
 
 namespace polylbm {
 namespace detail {
-
-template <std::floating_point Real>
-struct viewed_force {
-  vec<Real> everywhere;
-  raw_view<Real, false> own;
-
-  POLYLBM_HOST_DEVICE vec<Real> operator()(cell at) const {
-    return own.data ? everywhere + load_vec<Real, 3>(own, at) : everywhere;
-  }
-};
-
-template <sweepable_view View, collision_for<stencil_of<View>, real_of<View>> Collision>
-struct launch_collide {
-  using Real = real_of<View>;
-
-  lattice_view<View> lattice;
-  Collision collision;
-
-  template <backend Backend>
-  void operator()(Backend backend, const box& region) const {
-    const viewed_force<Real> force{convert<Real>(lattice.forces.applied_everywhere),
-                                   unchecked<false>(lattice.forces.applied)};
-    collide_cells(backend, lattice.populations, region, force,
-                  cell_update<View, Collision>{collision, conditions_of<Real>(lattice)});
-  }
-};
 
 /// `Inner` is for rows along which no neighbour wraps and the x stride is 1, so that they vectorise.
 template <stencil S, native_real Real, bool Inner>
@@ -102,15 +75,6 @@ struct value_or_view : cell_values<Real, Components> {
 }  // namespace detail
 
 namespace kernel {
-
-/// Collides in place.
-template <caller_populations P, detail::kernel_value Collision>
-[[nodiscard]] auto collide(const lattice<P, Collision>& given) {
-  detail::require_collision(given);
-  const auto cells = detail::view_lattice(given);
-  using launch = detail::launch_collide<decltype(cells.populations), Collision>;
-  return sweep(cells.populations.cells(), cells.populations.stored(), launch{cells, given.collision});
-}
 
 /// Pulls f_i(x) ← f_i(x − c_i) from one array into another. Fill the ghosts of `from` first; an axis without
 /// ghosts is periodic.

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <polylbm/core/config.hpp>
+
+#include <atomic>
+
+// Operations whose outcome does not depend on their order, for bodies on either backend.
+
+namespace polylbm::detail {
+
+using word = unsigned long long;  // NOLINT(google-runtime-int): the type that CUDA's atomics take
+
+#ifdef __CUDA_ARCH__
+
+POLYLBM_HOST_DEVICE inline void atomic_add(word& target, word value) { atomicAdd(&target, value); }
+POLYLBM_HOST_DEVICE inline word atomic_take(word& target) { return atomicExch(&target, 0); }
+
+POLYLBM_HOST_DEVICE inline void atomic_raise(word& target, word value) {
+  if (value > *static_cast<volatile word*>(&target)) atomicMax(&target, value);  // most threads need not queue
+}
+
+#else
+
+POLYLBM_HOST_DEVICE inline void atomic_add(word& target, word value) {
+  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+}
+
+POLYLBM_HOST_DEVICE inline word atomic_take(word& target) {
+  return std::atomic_ref(target).exchange(0, std::memory_order_relaxed);
+}
+
+POLYLBM_HOST_DEVICE inline void atomic_raise(word& target, word value) {
+  const std::atomic_ref shared(target);
+  word seen = shared.load(std::memory_order_relaxed);
+  while (value > seen && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  }
+}
+
+#endif
+
+}  // namespace polylbm::detail

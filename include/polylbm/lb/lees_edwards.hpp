@@ -1,0 +1,125 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/field/planar_array.hpp>
+#include <polylbm/lb/shear.hpp>
+#include <polylbm/lb/shear_passes.hpp>
+#include <polylbm/lb/timeline.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <utility>
+
+namespace polylbm::detail {
+
+/// The shear of a fluid: its protocol, and its two passes.
+template <stencil S, std::floating_point Real, backend Backend>
+class lees_edwards {
+ public:
+  lees_edwards(Backend backend, const box& cells) : backend_(backend), cells_(cells) {}
+
+  [[nodiscard]] bool active() const { return static_cast<bool>(scratch_); }
+  [[nodiscard]] bool is_across(const shear_plane& plane) const { return active() && plane == view_.plane; }
+  [[nodiscard]] std::size_t bytes() const { return scratch_.bytes(); }
+  [[nodiscard]] shear_state state(std::uint64_t step) const { return view_.schedule.at(step); }
+
+  /// The host evaluates the protocol once, unless a graph must be able to.
+  [[nodiscard]] shear_view view(const step_clock& clock) const {
+    return clock.now != nullptr ? view_ : shear_view{view_.plane, {.start = state(clock.fixed)}};
+  }
+
+  /// No wall may have a cell in the two rows at the plane. `has_wall(box)` looks for one.
+  template <std::predicate<box> HasWall>
+  void require_clear(const shear_plane& plane, const HasWall& has_wall) const {
+    for (const int row : {cells_.lower[plane.normal], cells_.upper[plane.normal] - 1}) {
+      if (has_wall(
+              box{replaced(cells_.lower, plane.normal, row), replaced(cells_.upper, plane.normal, row + 1)})) {
+        fail("a wall touches the shear plane at ", "xyz"[plane.normal], " = ", row,
+             "; walls must stay within rows 1 to ", cells_.upper[plane.normal] - 2);
+      }
+    }
+  }
+
+  template <std::predicate<box> HasWall>
+  void require_clear(const HasWall& has_wall) const {
+    if (active()) require_clear(view_.plane, has_wall);
+  }
+
+  template <shear_protocol Protocol>
+  void set(const shear_plane& plane, Protocol protocol, std::uint64_t step) {
+    const bool same_plane = is_across(plane);
+    shear_schedule schedule = plan(protocol, same_plane ? state(step).offset : 0);
+    schedule.first_step = step;
+    require_state(schedule.at(step));
+    std::function<shear_state(double)> function;
+    if constexpr (std::invocable<Protocol&, double>) function = std::move(protocol);
+    if (!same_plane) scratch_ = array(backend_, box{cells_.lower, replaced(cells_.upper, plane.normal, 2)});
+    view_ = {plane, schedule};
+    function_ = std::move(function);
+  }
+
+  void stop() { *this = lees_edwards(backend_, cells_); }
+
+  /// Asks the user's function about the coming step, before anything has changed.
+  void prepare(timeline<Backend>& time) {
+    if (!function_) return;
+    if (time.capturing()) {
+      fail<std::logic_error>(
+          "a shear function runs on the host, so a graph cannot replay it; use steady_shear or "
+          "oscillating_shear");
+    }
+    const shear_state next = function_(static_cast<double>(time.steps() + 1 - view_.schedule.first_step));
+    require_state(next);
+    view_.schedule.start = next;
+  }
+
+  template <in_flight_view View>
+  void gather(const lattice_view<View>& lattice) {
+    if (active())
+      for_each_cell(backend_, scratch_.view().cells(), gather_plane<View>{{lattice, scratch_.view()}});
+  }
+
+  template <in_flight_view View>
+  void scatter(const lattice_view<View>& lattice) {
+    if (active())
+      for_each_cell(backend_, scratch_.view().cells(), scatter_plane<View>{{lattice, scratch_.view()}});
+  }
+
+ private:
+  using array = planar_array<Real, most_crossing<S>, Backend>;
+
+  static void require_state(const shear_state& given) {
+    require_finite("the shear's offset", given.offset);
+    require_finite<Real>("the shear's velocity", given.velocity);
+  }
+
+  static shear_schedule plan(const shear_state& held, double /*offset*/) { return {.start = held}; }
+
+  static shear_schedule plan(const steady_shear& steady, double offset) {
+    require_state({0, steady.velocity});
+    return {.start = {steady.offset.value_or(offset), steady.velocity}, .drift = steady.velocity};
+  }
+
+  static shear_schedule plan(const oscillating_shear& wave, double offset) {
+    require_finite("the shear's amplitude", wave.amplitude);
+    require_positive("the shear's period", wave.period);
+    return {.start = {wave.offset.value_or(offset), 0}, .amplitude = wave.amplitude, .period = wave.period};
+  }
+
+  template <std::invocable<double> Function>
+  static shear_schedule plan(Function& function, double /*offset*/) {
+    return {.start = function(0.0)};
+  }
+
+  Backend backend_;
+  box cells_;
+  shear_view view_;
+  std::function<shear_state(double)> function_;
+  array scratch_;
+};
+
+}  // namespace polylbm::detail

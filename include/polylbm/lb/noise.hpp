@@ -1,0 +1,57 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/philox.hpp>
+#include <polylbm/field/field_view.hpp>
+#include <polylbm/lb/collision/thermal.hpp>
+#include <polylbm/stencil/modes.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+namespace polylbm::detail {
+
+/// Calls `put(k, number)` for each of a cell's `count` random numbers of unit variance. It has no side effects.
+template <class Source, class Real>
+concept noise_source = requires(const Source& source, void (*put)(int, Real)) {
+  { Source::count } -> std::convertible_to<int>;
+  source(cell{}, std::uint64_t{}, put);
+};
+
+/// Depends on the seed, the global cell and the step, and on nothing else.
+template <std::floating_point Real, int Count>
+struct drawn_noise {
+  static constexpr int count = Count;
+
+  std::uint64_t seed;
+
+  template <std::invocable<int, Real> Put>
+  POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t step, Put put) const {
+    const auto index = generate<vec<std::uint32_t>>([&](int a) { return at[a]; });
+    unrolled<(Count + draws_per_call - 1) / draws_per_call>([&](int call) {
+      const random_words block = random_block(seed, step, fluid_channel + call, index);
+      unrolled<draws_per_call>([&](int k) {
+        if (call * draws_per_call + k < Count) put(call * draws_per_call + k, unit_noise<Real>(block, k));
+      });
+    });
+  }
+};
+
+template <stencil S, std::floating_point Real, kernel_value Collision>
+using noise_for = drawn_noise<Real, is_thermal<Collision> ? relaxing_modes<S> : 0>;
+
+/// From the caller's numbers, uniform on (0, 1).
+template <std::floating_point Real, int Count>
+struct injected_noise {
+  static constexpr int count = Count;
+
+  raw_view<const Real, false> uniforms;
+
+  template <std::invocable<int, Real> Put>
+  POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t /*step*/, Put put) const {
+    unrolled<Count>([&](int k) { put(k, static_cast<Real>(uniform_width) * (uniforms(at, k) - Real{0.5})); });
+  }
+};
+
+}  // namespace polylbm::detail

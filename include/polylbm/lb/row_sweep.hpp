@@ -1,0 +1,136 @@
+#pragma once
+
+#include <polylbm/backend/cpu.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/lb/cell_update.hpp>
+#include <polylbm/lb/noise.hpp>
+#include <polylbm/lb/storage.hpp>
+#include <polylbm/stencil/stencil.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+// How the CPU takes a row of cells through `cell_update` in SIMD lanes.
+
+namespace polylbm::detail {
+
+/// The CPU collides whole blocks of this many SIMD lanes, a run of blocks at a time.
+inline constexpr int block_lanes = 16;
+inline constexpr int run_lanes = 8 * block_lanes;
+
+template <sweepable_view View>
+using stored_of = storage_t<typename View::precision_type>;
+
+template <sweepable_view View>
+using slot_pointers = vec<stored_of<View>*, directions<stencil_of<View>>>;
+
+/// Cells of a row whose slots, forces and random numbers are consecutive in memory, up to a whole number of
+/// blocks.
+template <sweepable_view View>
+struct run {
+  [[nodiscard]] int lanes() const { return (cells + block_lanes - 1) & -block_lanes; }
+
+  alignas(cache_line) real_of<View> force[3][run_lanes];
+  alignas(cache_line) real_of<View> noise[relaxing_modes<stencil_of<View>>][run_lanes];
+  slot_pointers<View> slots;
+  cell first;
+  int cells;
+};
+
+/// Calls `body(lane, cell)` for whole blocks. Spare lanes repeat the last cell.
+template <sweepable_view View, std::invocable<int, cell> Body>
+void for_each_cell_of(const run<View>& next, const Body& body) {
+  const cell first = next.first;
+  const int last = next.cells - 1;
+  for_each_lane(next.lanes(), [&](int lane) { body(lane, first + cell{lane < last ? lane : last, 0, 0}); });
+}
+
+/// Philox vectorises badly inside a collision, and well by itself.
+template <sweepable_view View, noise_source<real_of<View>> Noise>
+POLYLBM_COMPILED_ONCE void gather_noise(run<View>& next, const Noise source, std::uint64_t step) {
+  for_each_cell_of(next, [&](int lane, cell at) {
+    source(at, step, [&](int k, real_of<View> number) { next.noise[k][lane] = number; });
+  });
+}
+
+/// The only copy of a collision on the CPU, so a cell's result does not depend on its place in a row or box.
+template <sweepable_view View, kernel_value Collision>
+POLYLBM_COMPILED_ONCE void collide_run(const run<View>& next, const cell_update<View, Collision>& shared) {
+  // No store can alias local copies, so they stay in registers.
+  const cell_update<View, Collision> update = shared;
+  const slot_pointers<View> slots = next.slots;
+  for_each_cell_of(next, [&](int lane, cell at) {
+    update(
+        at, {next.force[0][lane], next.force[1][lane], next.force[2][lane]},
+        [&](int k) { return next.noise[k][lane]; }, [&](int i) -> auto& { return slots[i][lane]; });
+  });
+}
+
+/// Hides the collision's type, so that the code that walks a row is compiled once for all collisions.
+template <sweepable_view View>
+using run_collider = std::function<void(run<View>&)>;
+
+template <sweepable_view View, force_source<real_of<View>> Force>
+void gather_force(run<View>& next, const Force source) {
+  const cell first = next.first;
+  const auto put = [&](int lane, const vec<real_of<View>>& force) {
+    unrolled<3>([&](int a) { next.force[a][lane] = force[a]; });
+  };
+  const int last_block = next.lanes() - block_lanes;
+  if (next.cells % block_lanes != 0) for_each_lane(block_lanes, [&](int lane) { put(last_block + lane, {}); });
+  for_each_lane(next.cells, [&](int lane) { put(lane, source(first + cell{lane, 0, 0})); });
+}
+
+/// Collides one block on a copy of the planes in which its slots are not a whole, consecutive block: all planes
+/// if it is short or strided, else those in which the row's last cell wraps to the row's start.
+template <sweepable_view View>
+POLYLBM_COMPILED_ONCE void collide_staged(run<View>& next, const View& view,
+                                          const run_collider<View>& collide) {
+  using S = stencil_of<View>;
+  alignas(cache_line) stored_of<View> copies[directions<S>][block_lanes];
+  const slot_pointers<View> slots = next.slots;
+  const std::ptrdiff_t stride = view.x_stride();
+  const int last = next.cells - 1;
+  const bool whole = next.cells == block_lanes && stride == 1;
+  const int wrap = next.first.x + next.cells == view.stored().upper.x ? view.stored().size().x : 0;
+  const auto last_slot = [&](int i) -> auto& { return slots[i][(last - View::shift(i).x * wrap) * stride]; };
+
+  for_each_direction<S>([&](int i) {
+    if (whole && View::shift(i).x == 0) return;
+    const stored_of<View> spare = last_slot(i);
+    for_each_lane(block_lanes,
+                  [&](int lane) { copies[i][lane] = lane < last ? slots[i][lane * stride] : spare; });
+    next.slots[i] = copies[i];
+  });
+  collide(next);
+  for_each_direction<S>([&](int i) {
+    if (whole && View::shift(i).x == 0) return;
+    for_each_lane(block_lanes, [&](int lane) {
+      if (lane < last) slots[i][lane * stride] = copies[i][lane];
+    });
+    last_slot(i) = copies[i][last];
+  });
+}
+
+template <sweepable_view View, force_source<real_of<View>> Force>
+POLYLBM_COMPILED_ONCE void collide_row(const View& view, cell first, int length, const Force& force,
+                                       const run_collider<View>& collide) {
+  const int first_wraps = first.x + 1 == view.stored().upper.x ? view.stored().size().x : 0;
+  const auto row = generate<slot_pointers<View>>(  // as if x did not wrap
+      [&](int i) { return &view.slot(first, i) + View::shift(i).x * first_wraps; });
+  const int consecutive = view.x_stride() == 1 ? std::min(length, view.stored().upper.x - 1 - first.x) : 0;
+  run<View> next;
+  for (int done = 0; done < length; done += next.cells) {
+    const int blocks = std::min(consecutive - done, run_lanes) / block_lanes;
+    next.first = first + cell{done, 0, 0};
+    next.cells = blocks > 0 ? blocks * block_lanes : std::min(block_lanes, length - done);
+    next.slots = generate<slot_pointers<View>>([&](int i) { return row[i] + done * view.x_stride(); });
+    gather_force(next, force);
+    blocks > 0 ? collide(next) : collide_staged(next, view, collide);
+  }
+}
+
+}  // namespace polylbm::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <polylbm/backend/atomics.hpp>
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/buffer.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/errors.hpp>
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+
+namespace polylbm::detail {
+
+/// What a kernel can find wrong.
+enum class fault : word { odd_replay = 1, position, friction, force };
+
+/// The first fault since the host last looked, in a word that is 0 while there is none.
+struct fault_record {
+  word* code = nullptr;
+
+  POLYLBM_HOST_DEVICE void report(fault cause, std::int64_t particle = 0) const {
+    atomic_raise(*code, ~(static_cast<word>(particle) << 8U | static_cast<word>(cause)));
+  }
+  POLYLBM_HOST_DEVICE explicit operator bool() const { return *code != 0; }
+};
+
+[[noreturn]] inline void throw_fault(word code) {
+  const word particle = ~code >> 8U;
+  constexpr const char* skipped = "; that call for particles, and any since, did nothing";
+  switch (static_cast<fault>(~code & 0xFFU)) {
+    case fault::position:
+      fail("the position of particle ", particle, " is out of range; it must be finite, within ±1e15 cells",
+           skipped);
+    case fault::friction:
+      fail("the friction of particle ", particle, " is out of range; it must be finite, and 0 or greater",
+           skipped);
+    case fault::force:
+      fail("the force on particle ", particle, " is not finite; check its velocity, and the fluid's there",
+           skipped);
+    default:
+      fail<std::runtime_error>(
+          "a graph was replayed an odd number of steps after its capture; the fluid is lost");
+  }
+}
+
+/// The number of steps so far: a value, or on the GPU a counter in its memory, which a replayed graph advances.
+/// The counter has a slot for each parity, so that a sweep can write the next while it reads this one.
+struct step_clock {
+  std::uint64_t fixed = 0;
+  const word* now = nullptr;
+  word* next = nullptr;
+  fault_record faults{};
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE std::uint64_t step() const { return now != nullptr ? *now : fixed; }
+
+  /// One thread of each sweep calls this.
+  POLYLBM_HOST_DEVICE void tick() const {
+    if (now == nullptr) return;
+    if (*next > *now) faults.report(fault::odd_replay);
+    *next = *now + 1;
+  }
+};
+
+/// Counts a fluid's steps, also those that a CUDA graph captures and replays, and brings faults to the host.
+///
+/// The storage has a parity, which a graph freezes, so it must hold an even number of steps. The capture stays
+/// forked after an odd number: ending it there fails, and the host then takes the odd step back.
+template <backend Backend>
+class timeline {
+ public:
+  explicit timeline(Backend backend) : backend_(backend), shared_(backend, std::array<word, 3>{}) {}
+
+  [[nodiscard]] bool odd() const { return counted() % 2 == 1; }
+  [[nodiscard]] bool was_captured() const { return capture_ != 0; }
+
+  [[nodiscard]] step_clock clock() const {
+    if constexpr (!replayable<Backend>) return {.fixed = counted(), .faults = faults()};
+    return {0, shared_.data() + (odd() ? 1 : 0), shared_.data() + (odd() ? 0 : 1), faults()};
+  }
+
+  /// Waits only if a graph may have run.
+  [[nodiscard]] std::uint64_t steps() const { return was_captured() ? read(odd() ? 1 : 0) : count_; }
+
+  /// Notes a capture that is under way, and returns whether one is.
+  bool capturing() {
+    count_ = counted();
+    const std::uint64_t current = capture_id(backend_);
+    if (current != capture_) half_a_pair_ = false;
+    if (current != 0) capture_ = current;
+    return current != 0;
+  }
+
+  void count_step() {
+    if (capturing()) {
+      half_a_pair_ = !half_a_pair_;
+      half_a_pair_ ? fork_.open(backend_) : fork_.join(backend_);
+    }
+    ++count_;
+  }
+
+  void require_no_capture() {
+    if (capturing())
+      fail<std::logic_error>(
+          "a graph cannot replay a change of the fluid's set-up; make it before the capture");
+  }
+
+  /// From now on, calls that wait also look for a fault.
+  void expect_faults() { watched_ = true; }
+
+  void throw_any_fault() const {
+    if (!watched_ && !was_captured()) return;
+    const word code = read(fault_slot);
+    if (code == 0) return;
+    const word none = 0;
+    copy(backend_, shared_.data() + fault_slot, &none, sizeof none);
+    throw_fault(code);
+  }
+
+ private:
+  static constexpr int fault_slot = 2;
+
+  [[nodiscard]] fault_record faults() const { return {shared_.data() + fault_slot}; }
+
+  /// Right in its parity, and in its value until a step is captured.
+  [[nodiscard]] std::uint64_t counted() const {
+    return count_ - (half_a_pair_ && capture_id(backend_) != capture_ ? 1 : 0);
+  }
+
+  [[nodiscard]] word read(int slot) const {
+    word value = 0;
+    shared_.download(std::span(&value, 1), slot);
+    return value;
+  }
+
+  Backend backend_;
+  buffer<word, Backend> shared_;  ///< the two counters, then the fault
+  capture_fork<Backend> fork_;
+  std::uint64_t count_ = 0;
+  std::uint64_t capture_ = 0;  ///< the latest one
+  bool half_a_pair_ = false;
+  bool watched_ = false;
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/buffer.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+namespace polylbm::detail {
+
+struct clear_words {
+  std::uint64_t* words;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const { words[index] = 0; }
+};
+
+/// Memory that free functions keep in a fluid between calls, so that only their first call allocates.
+template <backend Backend>
+class workspace {
+ public:
+  explicit workspace(Backend backend) : backend_(backend) {}
+
+  /// At least `count` values, zero when they are new. If `pinned`, a graph may still use the memory that they
+  /// replace.
+  template <plain_data T>
+  [[nodiscard]] T* reserve(int purpose, std::size_t count, bool pinned) {
+    block& current = blocks_[purpose];
+    const std::size_t words = (count * sizeof(T) + sizeof(std::uint64_t) - 1) / sizeof(std::uint64_t);
+    if (words > current.size()) {
+      block larger(backend_, std::max(words, current.size() + current.size() / 2));
+      for_each_index(backend_, static_cast<std::int64_t>(larger.size()), clear_words{larger.data()});
+      if (pinned) retired_.push_back(std::move(current));
+      current = std::move(larger);
+    }
+    return static_cast<T*>(static_cast<void*>(current.data()));
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t total = 0;
+    for (const auto& [purpose, each] : blocks_) total += each.bytes();
+    for (const block& each : retired_) total += each.bytes();
+    return total;
+  }
+
+ private:
+  using block = buffer<std::uint64_t, Backend>;
+
+  Backend backend_;
+  std::map<int, block> blocks_;
+  std::vector<block> retired_;
+};
+
+}  // namespace polylbm::detail

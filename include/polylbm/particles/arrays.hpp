@@ -1,0 +1,148 @@
+#pragma once
+
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/precision.hpp>
+#include <polylbm/core/vec.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace polylbm {
+namespace detail {
+
+/// The number that a record such as `float4`, `Eigen::Vector3d` or `std::array` starts with.
+template <class Record>
+auto first_number(const Record& record) {
+  if constexpr (std::is_arithmetic_v<Record>) {
+    return record;
+  } else if constexpr (requires { record[0]; }) {
+    return record[0];
+  } else if constexpr (requires { requires std::is_member_object_pointer_v<decltype(&Record::x)>; }) {
+    return record.x;
+  }
+}
+
+template <class Record>
+using number_in = decltype(first_number(std::declval<const Record&>()));
+
+/// What an array of `Value` may hold: reals of either width, or ids of 32 or 64 bits.
+template <class Record, class Value>
+concept record_of = (std::floating_point<Value> && native_real<number_in<Record>>) ||
+                    (std::integral<Value> && std::integral<Record> && sizeof(Record) >= 4);
+
+/// The caller's array of `Size` numbers for each particle, in host or device memory. `Value` is what they are
+/// read as, and is const unless they may be written. A default one is absent.
+template <class Value, int Size>
+class particle_array {
+  using number = std::remove_const_t<Value>;
+  using byte = std::conditional_t<std::is_const_v<Value>, const std::byte, std::byte>;
+
+  template <class Record>
+  static constexpr bool fits =
+      record_of<std::remove_const_t<Record>, number> && (std::is_const_v<Value> || !std::is_const_v<Record>);
+
+  /// Plain numbers are packed; any other record holds one particle's.
+  template <class Record>
+  static constexpr std::ptrdiff_t packed = sizeof(Record) * (std::is_arithmetic_v<Record> ? Size : 1);
+
+ public:
+  using value_type = number;
+  static constexpr int components = Size;
+
+  particle_array() = default;
+
+  /// Strides are in bytes: from one particle to the next, and from one of its numbers to the next.
+  template <class Record>
+    requires fits<Record>
+  particle_array(Record* data, std::size_t count, std::ptrdiff_t stride = packed<Record>,
+                 std::ptrdiff_t component_stride = sizeof(number_in<Record>))
+      : data_(reinterpret_cast<byte*>(data)),
+        count_(static_cast<std::int64_t>(count)),
+        stride_(stride),
+        component_stride_(component_stride),
+        wide_(sizeof(number_in<Record>) == 8) {
+    constexpr std::ptrdiff_t width = sizeof(number_in<Record>);
+    static_assert(packed<Record> >= Size * width, "polylbm: this record is too small for a particle's numbers");
+    if (count > most) fail<std::length_error>("there are ", count, " particles; a call takes at most ", most);
+    if (data == nullptr && count > 0)
+      fail("an array of ", count, " particles is null; it must point at their data");
+    if (stride % width != 0 || component_stride % width != 0) {
+      fail("the strides are ", stride, " and ", component_stride,
+           "; they are in bytes, and must be multiples of ", width);
+    }
+  }
+
+  /// A `std::vector`, a `std::span` or an Eigen matrix with a column for each particle.
+  template <class Range, class Record = std::remove_pointer_t<decltype(std::declval<Range&>().data())>>
+    requires fits<Record> && requires(Range& range) { range.size(); } &&
+             (!requires { std::remove_cvref_t<Range>::components; })
+  particle_array(
+      Range&& range)  // NOLINT(bugprone-forwarding-reference-overload): the constraint rules out copies
+      : particle_array(range.data(), static_cast<std::size_t>(range.size()) * sizeof(Record) / packed<Record>) {
+    if (count_ * stride_ != static_cast<std::int64_t>(range.size() * sizeof(Record))) {
+      fail("the array has ", range.size(), " values; it must have ", Size, " for each particle");
+    }
+    if constexpr (requires { range.innerStride(); }) {
+      const bool vector = range.rows() == 1 || range.cols() == 1;
+      if (range.innerStride() != 1 ||
+          !(vector || (!range.IsRowMajor && range.rows() == Size && range.outerStride() == Size))) {
+        fail("the matrix is ", range.rows(), " x ", range.cols(),
+             "; it must be packed, with a column for each particle");
+      }
+    }
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE std::int64_t count() const { return count_; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE const void* address() const { return data_; }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<number, Size> load(std::int64_t particle) const {
+    return generate<vec<number, Size>>(
+        [&](int k) { return wide_ ? at<number>(particle, k) : number(at<narrow>(particle, k)); });
+  }
+
+  POLYLBM_HOST_DEVICE void store(std::int64_t particle, const vec<number, Size>& value) const
+    requires(!std::is_const_v<Value>)
+  {
+    for (int k = 0; k < Size; ++k) {
+      if (wide_) {
+        at<number>(particle, k) = value[k];
+      } else {
+        at<narrow>(particle, k) = static_cast<narrow>(value[k]);
+      }
+    }
+  }
+
+ private:
+  using narrow = std::conditional_t<std::floating_point<number>, float, std::int32_t>;
+
+  static constexpr std::size_t most = std::size_t{1} << 32U;
+
+  template <class T>
+  [[nodiscard]] POLYLBM_HOST_DEVICE auto& at(std::int64_t particle, int k) const {
+    using target = std::conditional_t<std::is_const_v<Value>, const T, T>;
+    return *reinterpret_cast<target*>(data_ + particle * stride_ + k * component_stride_);
+  }
+
+  byte* data_ = nullptr;
+  std::int64_t count_ = 0;
+  std::ptrdiff_t stride_ = 0;
+  std::ptrdiff_t component_stride_ = 0;
+  bool wide_ = true;
+};
+
+}  // namespace detail
+
+// Each is made from a container, from `{records, count}` such as `float4*`, or from `{numbers, count, stride}`
+// with the stride in bytes. The numbers are `float` or `double`, and ids are integers of 32 or 64 bits.
+
+using particle_vectors = detail::particle_array<const double, 3>;
+using particle_scalars = detail::particle_array<const double, 1>;
+using particle_ids = detail::particle_array<const std::int64_t, 1>;
+using writable_particle_vectors = detail::particle_array<double, 3>;
+using writable_particle_scalars = detail::particle_array<double, 1>;
+
+}  // namespace polylbm

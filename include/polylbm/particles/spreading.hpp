@@ -1,0 +1,118 @@
+#pragma once
+
+#include <polylbm/backend/atomics.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/vec.hpp>
+#include <polylbm/field/field_view.hpp>
+#include <polylbm/lb/wall_map.hpp>
+#include <polylbm/particles/nodes.hpp>
+#include <polylbm/particles/sampling.hpp>
+
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+// Forces are summed as 64-bit integers, whose sum does not depend on the order. That takes three passes: one
+// finds a bound on the forces, which sets the integers' scale; one adds them up; one turns the sums into
+// forces.
+
+namespace polylbm::detail {
+
+struct spread_ledger {
+  word bound;      ///< the bits of a double, which order as integers do
+  double quantum;  ///< the force that 1 stands for
+};
+
+/// What the three passes share. The integers, three for each cell and six for each wall, are 0 between calls.
+struct spread_target : node_numbering {
+  extents cells;
+  step_clock clock;
+  spread_ledger* ledger;
+  node* found;
+  word* cell_sums;
+  wall_row* walls;
+
+  /// The first pass calls this for each node. At some node of a particle, `force` plus `margin` must bound its
+  /// force.
+  POLYLBM_HOST_DEVICE void note(std::int64_t index, const node& here, const vec<double>& force,
+                                double margin = 0) const {
+    found[index] = here;
+    const double size = std::abs(force[0]) + std::abs(force[1]) + std::abs(force[2]) + margin;
+    if (size <= std::numeric_limits<float>::max()) {
+      atomic_raise(ledger->bound, std::bit_cast<word>(size));
+    } else {
+      clock.faults.report(fault::force, particle_of(index));
+    }
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE word* sums_of(cell at) const {
+    return cell_sums + 3 * memory_index(cells, at);
+  }
+
+  /// Torques are divided by a length that no lever arm reaches, so that they fit wherever the forces do.
+  [[nodiscard]] POLYLBM_HOST_DEVICE double lever() const { return 1.0 * cells.x + cells.y + cells.z; }
+};
+
+/// `force(particle, first)` is the force on the fluid. It is asked at each node, and `first` is true for one of
+/// them.
+template <std::invocable<std::int64_t, bool> Force>
+struct sum_forces {
+  spread_target target;
+  Force force;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+    const node here = target.found[index];
+    // The quantum is a power of two, at which all particles together stay below 2⁶².
+    const double most = std::bit_cast<double>(target.ledger->bound) * static_cast<double>(target.particles);
+    const word exponent = (std::bit_cast<word>(most + 0x1p-900) >> 52U) - 61;
+    if (target.clock.faults) return;
+    if (index == 0) target.ledger->quantum = std::bit_cast<double>(exponent << 52U);
+
+    const std::int64_t particle = target.particle_of(index);
+    const auto per_quantum = std::bit_cast<double>((2046 - exponent) << 52U);
+    const vec<double> share = here.weight * per_quantum * force(particle, index == particle * target.nodes());
+    const auto add = [](word* sums, const vec<double>& amount) {
+      unrolled<3>([&](int a) { atomic_add(sums[a], static_cast<word>(std::llrint(amount[a]))); });
+    };
+    if (here.owner == no_wall) return add(target.sums_of(here.at), share);
+    wall_row& row = target.walls[here.owner];
+    const placement& where = row.motion.where;
+    add(row.receipts.sums, share);
+    add(row.receipts.sums + 3,
+        cross((1 / target.lever()) * centre_of<double>(where.unwrapped(here.at) - where.frame.lower), share));
+  }
+};
+
+/// Of the nodes that share a sum, exactly one takes it, so nothing else needs to be atomic.
+template <std::floating_point Real>
+struct deposit_forces {
+  spread_target target;
+  raw_view<Real, true> queued;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+    const node here = target.found[index];
+    const cell at = here.at;
+    const double quantum = target.ledger->quantum;
+    const bool faulty = static_cast<bool>(target.clock.faults);
+    if (index == 0) target.ledger->bound = 0;
+    if (faulty) return;
+    const auto take = [&](word& sum) {
+      return quantum * static_cast<double>(static_cast<std::int64_t>(atomic_take(sum)));
+    };
+    if (here.owner != no_wall) {
+      wall_receipts& receipts = target.walls[here.owner].receipts;
+      const auto load =
+          generate<wall_load>([&](int k) { return take(receipts.sums[k]) * (k < 3 ? 1 : target.lever()); });
+      receipts.add(target.clock.step() + 1, load);
+      return;
+    }
+    const auto amounts = generate<vec<double>>([&](int a) { return take(target.sums_of(at)[a]); });
+    unrolled<3>([&](int a) {
+      if (amounts[a] != 0) queued(at, a) = static_cast<Real>(queued(at, a) + amounts[a]);
+    });
+  }
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,132 @@
+#include <support/backend.hpp>
+#include <support/catch.hpp>
+
+#include <polylbm/polylbm.hpp>
+
+#include <cuda_runtime.h>
+
+#include <stdexcept>
+#include <vector>
+
+namespace test {
+namespace {
+
+/// A thermal fluid with a wall, oscillating shear and particles, on a stream of its own.
+struct coupled_system {
+  static cudaStream_t new_stream() {
+    cudaStream_t created = nullptr;
+    REQUIRE(cudaStreamCreate(&created) == cudaSuccess);
+    return created;
+  }
+
+  coupled_system() {
+    ball = fluid.add_wall(plbm::sphere{.center = {4, 4, 4}, .radius = 2}, {0.01, 0, 0});
+    fluid.set_shear({}, plbm::oscillating_shear{.amplitude = 0.3, .period = 37});
+    advance(1);
+  }
+  ~coupled_system() {
+    if (runnable != nullptr) cudaGraphExecDestroy(runnable);
+    cudaStreamDestroy(stream);
+  }
+
+  void advance(int steps) {
+    for (int step = 0; step < steps; ++step) {
+      for (int substep = 0; substep < 2; ++substep) {
+        plbm::couple(fluid, {positions.span(), still.span(), forces.span(), 0.2}, {.substeps = 2});
+      }
+      fluid.step();
+    }
+  }
+
+  template <class Work>
+  cudaError_t capture(const Work& work) {
+    REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+    work();
+    cudaGraph_t graph = nullptr;
+    const cudaError_t status = cudaStreamEndCapture(stream, &graph);
+    cudaGetLastError();
+    if (status != cudaSuccess) return status;
+    REQUIRE(cudaGraphInstantiate(&runnable, graph) == cudaSuccess);
+    return cudaGraphDestroy(graph);
+  }
+
+  void replay(int times) const {
+    for (int k = 0; k < times; ++k) REQUIRE(cudaGraphLaunch(runnable, stream) == cudaSuccess);
+  }
+
+  void check_equals(const coupled_system& other) const {
+    CHECK(fluid.steps() == other.fluid.steps());
+    CHECK(fluid.shear().offset == other.fluid.shear().offset);
+    CHECK(distance(fluid.get(plbm::populations), other.fluid.get(plbm::populations)) == 0);
+    CHECK(distance(fluid.get(plbm::velocity), other.fluid.get(plbm::velocity)) == 0);
+    CHECK(distance(fluid.force_on(ball), other.fluid.force_on(other.ball)) == 0);
+    CHECK(forces.on_host() == other.forces.on_host());
+  }
+
+  cudaStream_t stream = new_stream();
+  cudaGraphExec_t runnable = nullptr;
+  plbm::fluid<plbm::d3q19, float, plbm::thermal<plbm::trt>, plbm::gpu> fluid{
+      {.cells = {9, 8, 7}, .viscosity = 0.1, .kT = 1e-5}, plbm::gpu{stream}};
+  plbm::wall ball;
+  caller_array<double> positions{std::vector<double>{4, 6.2, 4, 1, 7.9, 2, -20, 30, 1}};
+  caller_array<double> still{9};
+  caller_array<double> forces{9};
+};
+
+TEST_CASE("gpu/replaying a graph equals plain stepping, bit for bit") {
+  coupled_system plain;
+  coupled_system replayed;
+  REQUIRE(replayed.capture([&] { replayed.advance(4); }) == cudaSuccess);
+  replayed.check_equals(plain);
+  replayed.replay(5);
+  plain.advance(20);
+  replayed.check_equals(plain);
+
+  // A larger call in between must not free what the graph uses.
+  std::vector<float> many(3000);
+  plbm::interpolate(replayed.fluid, plbm::velocity, std::vector<float>(3000), many);
+  replayed.advance(2);
+  replayed.replay(1);
+  replayed.advance(1);
+  plain.advance(7);
+  replayed.check_equals(plain);
+
+  replayed.replay(1);
+  check_refused<std::runtime_error>([&] { replayed.fluid.synchronize(); }, {"odd number of steps"});
+}
+
+TEST_CASE("gpu/a capture of an odd number of steps fails, and leaves the fluid whole") {
+  coupled_system plain;
+  coupled_system refused;
+  CHECK(refused.capture([&] { refused.advance(3); }) == cudaErrorStreamCaptureUnjoined);
+  refused.check_equals(plain);
+  REQUIRE(refused.capture([&] { refused.advance(2); }) == cudaSuccess);
+  refused.replay(1);
+  refused.advance(1);
+  plain.advance(3);
+  refused.check_equals(plain);
+}
+
+TEST_CASE("gpu/what a graph cannot replay is refused at capture") {
+  coupled_system system;
+  auto& fluid = system.fluid;
+  const auto refused = [&](const auto& work, std::string_view fragment) {
+    CHECK(system.capture([&] { check_refused<std::logic_error>(work, {fragment}); }) == cudaSuccess);
+  };
+  std::vector<double> on_host(9);
+  refused([&] { plbm::couple(fluid, {on_host, on_host, on_host, 1}); }, "host memory");
+  refused([&] { (void)fluid.sum(plbm::density); }, "allocates or waits");
+  refused([&] { fluid.fill(plbm::density, 1); }, "allocates or waits");
+  refused([&] { fluid.set_viscosity(1); }, "change of the fluid's set-up");
+  refused([&] { fluid.set_shear({}, plbm::shear_state{}); }, "change of the fluid's set-up");
+  refused([&] { fluid.remove_wall(system.ball); }, "change of the fluid's set-up");
+  fluid.set_shear({}, [](double time) { return plbm::shear_state{time, 0}; });
+  refused([&] { fluid.step(2); }, "shear function");
+  fluid.stop_shear();
+  fluid.add_wall(plbm::sphere{.radius = 1});
+  refused([&] { fluid.step(2); }, "run one before the capture");
+  CHECK(fluid.steps() == 1);
+}
+
+}  // namespace
+}  // namespace test
