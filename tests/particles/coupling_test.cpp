@@ -43,8 +43,8 @@ TEST_CASE("particles/interpolation is exact for linear fields, and spreading is 
           kind.rounding());
     CHECK(distance(fluid->density_at(inner, options), 1 + (slope * inner).row(0).array()) <= kind.rounding());
 
-    const points anywhere = random_points(300, 0, 50, 3);
-    const points forces = random_points(300, 0, 1, 4);
+    const points anywhere = random_points(6000, 0, 50, 3);
+    const points forces = random_points(6000, 0, 0.2, 4);
     const points sampled = fluid->velocity_at(anywhere, options);
     fluid->spread(anywhere, forces, options);
     CHECK(distance(fluid->get(plbm::queued_force).dot(fluid->get(plbm::velocity)),
@@ -68,10 +68,10 @@ TEST_CASE("particles/the three-point kernel's squared weights sum to 1/8 anywher
 
 TEST_CASE("particles/spreading repeats bit for bit in any order, for tiny, huge and crowded forces") {
   for_each_kernel([](const variant& kind, const plbm::particle_options& options) {
-    const points positions = random_points(3000, 1, 0.4, 1);
+    const points positions = random_points(6000, 1, 0.4, 1);
     for (const double size : {1e-25, 1.0, 1e20}) {
       const points forces =
-          size * by_cell(kind.random_vectors(3000, 1, 2) + kind.vector(1, 1, 1).replicate(3000, 1), 3);
+          size * by_cell(kind.random_vectors(6000, 1, 2) + kind.vector(1, 1, 1).replicate(6000, 1), 3);
       const auto spread = [&](const points& at, const points& pushing) {
         const auto fluid = kind.make({.cells = kind.cells(3, 4, 2), .viscosity = 0.1});
         fluid->spread(at, pushing, options);

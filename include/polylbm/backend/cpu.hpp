@@ -120,8 +120,8 @@ void sweep_cells(cpu backend, const box& region, const Body& body) {
   for_each_row(backend, region, [&](cell first) { sweep_row(first, region.size().x, body); });
 }
 
-/// Folds each batch of rows with `visit(partial, cell)`. The batches depend on the box alone, not on the
-/// threads.
+/// Folds each batch of rows with `visit(partial, first cell of a row)`. The batches depend on the box alone,
+/// not on the threads.
 template <std::copyable Partial, std::invocable<Partial&, cell> Visit>
 std::vector<Partial> fold_batches(const box& region, const Partial& start, const Visit& visit) {
   const std::int64_t rows = count_rows(region);
@@ -131,7 +131,7 @@ std::vector<Partial> fold_batches(const box& region, const Partial& start, const
   const auto fold = [&](std::int64_t index) {
     Partial partial = start;
     for (std::int64_t row = index * batch; row < std::min(rows, (index + 1) * batch); ++row) {
-      for (cell at = first_of_row(region, row); at.x < region.upper.x; ++at.x) visit(partial, at);
+      visit(partial, first_of_row(region, row));
     }
     partials[index] = std::move(partial);
   };
@@ -141,15 +141,20 @@ std::vector<Partial> fold_batches(const box& region, const Partial& start, const
 
 template <std::copyable T, std::invocable<cell> Term, std::invocable<T, T> Combine>
 T reduce(cpu /*backend*/, const box& region, const T& identity, const Term& term, Combine combine) {
-  const auto partials =
-      fold_batches(region, identity, [&](T& partial, cell at) { partial = combine(partial, term(at)); });
+  const auto partials = fold_batches(region, identity, [&](T& partial, cell at) {
+    T row = identity;  // a row by itself first, which keeps the rounding of a sum small
+    for (; at.x < region.upper.x; ++at.x) row = combine(row, term(at));
+    partial = combine(partial, row);
+  });
   return std::accumulate(partials.begin(), partials.end(), identity, combine);
 }
 
 template <std::invocable<cell> Make, class T = std::invoke_result_t<Make, cell>>
 std::vector<T> collect(cpu /*backend*/, const box& region, const Make& make) {
   const auto batches = fold_batches(region, std::vector<T>{}, [&](std::vector<T>& found, cell at) {
-    if (const T value = make(at); static_cast<bool>(value)) found.push_back(value);
+    for (; at.x < region.upper.x; ++at.x) {
+      if (const T value = make(at); static_cast<bool>(value)) found.push_back(value);
+    }
   });
   std::vector<T> all;
   for (const auto& batch : batches) all.insert(all.end(), batch.begin(), batch.end());

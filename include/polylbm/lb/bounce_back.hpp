@@ -27,18 +27,25 @@ POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE real_of<View> density_sent(const View&
   return static_cast<real_of<View>>(view.reference_density()) + zeroth_moment(load_sent(view, at));
 }
 
+/// c_i·U.
+template <stencil S>
+POLYLBM_HOST_DEVICE double speed_along(int i, const vec<double>& wall_velocity) {
+  return dot(to_vec<double>(velocity_of<S>(i)), wall_velocity);
+}
+
 /// Half-way bounce-back on the link from fluid cell x along i: f_ī(x) ← f*_i(x) − 6 w_i ρ(x) c_i·U.
 /// Returns the deviations' part of f*_i + f_ī, the momentum that the wall takes along c_i.
 ///
 /// It writes only what a wall cell sent, and reads only what a fluid cell sent, so links are independent.
 template <in_flight_view View>
-POLYLBM_HOST_DEVICE real_of<View> reflect(const View& view, cell at, int i, const vec<double>& wall_velocity) {
+POLYLBM_HOST_DEVICE real_of<View> reflect(const View& view, cell at, int i, double wall_speed) {
   using S = stencil_of<View>;
   using Real = real_of<View>;
   const Real out = codec_of<View>::load(view.sent(at, i));
-  const auto approach = static_cast<Real>(dot(to_vec<double>(velocity_of<S>(i)), wall_velocity));
+  auto& returning = view.received(at, opposite_of<S>(i));
+  const auto approach = static_cast<Real>(wall_speed);
   const Real back = approach == 0 ? out : out - 6 * weight_of<S, Real>(i) * density_sent(view, at) * approach;
-  view.received(at, opposite_of<S>(i)) = codec_of<View>::store(back);
+  returning = codec_of<View>::store(back);
   return out + back;
 }
 

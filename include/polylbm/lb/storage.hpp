@@ -70,8 +70,7 @@ struct streaming_view {
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE storage_t<P>& slot(cell at, int i) const {
-    const cell local = neighbour(outer, at, shift(i)) - outer.lower;
-    return planes[i][local.x + local.y * row_pitch + local.z * slab_pitch];
+    return in_plane(i, neighbour(outer, at, shift(i)));
   }
 
   /// The slot of its own in which a sweep leaves what a cell sends along i.
@@ -81,11 +80,17 @@ struct streaming_view {
 
   /// After a sweep, what the cell has sent along i.
   [[nodiscard]] POLYLBM_HOST_DEVICE storage_t<P>& sent(cell at, int i) const {
-    return slot(neighbour(outer, at, velocity_of<S>(i)), i);
+    return in_plane(i, neighbour(outer, at, shift(opposite_of<S>(i))));  // the slot i of the cell at + c_i
   }
 
   /// After a sweep, what the cell receives along i.
   [[nodiscard]] POLYLBM_HOST_DEVICE storage_t<P>& received(cell at, int i) const { return slot(at, i); }
+
+ private:
+  [[nodiscard]] POLYLBM_HOST_DEVICE storage_t<P>& in_plane(int i, cell at) const {
+    const cell local = at - outer.lower;
+    return planes[i][local.x + local.y * row_pitch + local.z * slab_pitch];
+  }
 };
 
 /// Owns the populations of a fluid: one value for each cell and direction.

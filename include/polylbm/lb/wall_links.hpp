@@ -52,6 +52,8 @@ struct find_surface {
 
 template <in_flight_view View>
 struct reflect_link {
+  using S = stencil_of<View>;
+
   View populations;
   const link* links;
   const wall_row* rows;  ///< null while all walls rest
@@ -60,9 +62,12 @@ struct reflect_link {
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const link path = links[index];
     const int direction = path.direction;
-    const vec<double> velocity =
-        rows ? rows[path.slot].motion.at(path.from + velocity_of<stencil_of<View>>(direction)) : vec<double>{};
-    exchanged[index] = reflect(populations, path.from, direction, velocity);
+    if (rows == nullptr) {
+      exchanged[index] = reflect(populations, path.from, direction, 0);
+    } else {
+      const vec<double> velocity = rows[path.slot].motion.at(path.from + velocity_of<S>(direction));
+      exchanged[index] = reflect(populations, path.from, direction, speed_along<S>(direction, velocity));
+    }
   }
 };
 

@@ -33,21 +33,15 @@ using wall_load = vec<double, 6>;
 /// in which it counts, so no pass has to clear it; the last step's and the next one's are both kept.
 struct wall_receipts {
   word sums[6];
-  double amounts[2][6];
-  std::uint64_t steps[2][6];
+  wall_load amounts[2];
+  std::uint64_t steps[2];
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE double in(std::uint64_t step, int k) const {
-    return steps[step % 2][k] == step ? amounts[step % 2][k] : 0;
+  [[nodiscard]] POLYLBM_HOST_DEVICE wall_load in(std::uint64_t step) const {
+    return steps[step % 2] == step ? amounts[step % 2] : wall_load{};
   }
-
-  /// Threads may call this at once, if no component is other than 0 in two of them.
   POLYLBM_HOST_DEVICE void add(std::uint64_t step, const wall_load& load) {
-    const auto total = generate<wall_load>([&](int k) { return load[k] != 0 ? in(step, k) + load[k] : 0; });
-    unrolled<6>([&](int k) {
-      if (load[k] == 0) return;
-      amounts[step % 2][k] = total[k];
-      steps[step % 2][k] = step;
-    });
+    amounts[step % 2] = in(step) + load;
+    steps[step % 2] = step;
   }
 };
 
@@ -60,6 +54,7 @@ struct wall_row {
 struct wall_map {
   raw_view<wall_slot, true> owners{};
   wall_row* rows = nullptr;
+  std::int64_t slots = 0;
 
   [[nodiscard]] POLYLBM_HOST_DEVICE wall_slot owner(cell at) const {
     return owners.data != nullptr ? owners(at) : no_wall;

@@ -134,7 +134,7 @@ class walls {
     if (!loaded.linked) return {};
     wall_row row;
     rows_.download(std::span(&row, 1), loaded.slot);
-    const auto spread = generate<wall_load>([&](int k) { return row.receipts.in(step, k); });
+    const auto spread = row.receipts.in(step);
     return links_.load_on(backend_, loaded.slot, loaded.where, pivot, reference_density) +
            load_of({spread[0], spread[1], spread[2]}, to_vec<double>(loaded.where.frame.lower) - pivot) +
            wall_load{0, 0, 0, spread[3], spread[4], spread[5]};
@@ -144,7 +144,9 @@ class walls {
     return owners_ && reduce(backend_, region, std::int64_t{0}, count_wall{map()}, plus{}) > 0;
   }
 
-  [[nodiscard]] wall_map map() const { return {unchecked<true>(owners_.view()), rows_.data()}; }
+  [[nodiscard]] wall_map map() const {
+    return {unchecked<true>(owners_.view()), rows_.data(), static_cast<std::int64_t>(rows_.size())};
+  }
 
   [[nodiscard]] double fastest() const {
     double speed = 0;

@@ -9,6 +9,7 @@
 #include <polylbm/particles/sampling.hpp>
 #include <polylbm/particles/spreading.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string_view>
@@ -72,8 +73,7 @@ class particle_batch {
   node_values<Size> sample(const Inspect& inspect) {
     const node_values<Size> values{reserve<vec<double, Size>>(node_terms, finder_.size()), finder_.nodes()};
     flow_sampler<view> sampler{lattice_};
-    // A scattered read of a cell's populations costs about as much as three in order.
-    if (const box all = fluid_.bounds(); 3 * finder_.size() > all.volume()) {
+    if (const box all = fluid_.bounds(); crowded()) {
       sampler.cache = reserve<flow_sample<real_of<view>>>(flow_field, all.volume());
       for_each_cell(fluid_.backend(), all, sampler);
     }
@@ -99,8 +99,10 @@ class particle_batch {
   template <std::invocable<std::int64_t, bool> Force>
   void spread(const Force& force) {
     for_each_index(fluid_.backend(), finder_.size(), sum_forces<Force>{target_, force});
-    for_each_index(fluid_.backend(), finder_.size(),
-                   deposit_forces<real_of<view>>{target_, unchecked<true>(lattice_.forces.queued)});
+    const deposit_forces<real_of<view>> deposit{target_, std::max<std::int64_t>(lattice_.walls.slots, 1),
+                                                unchecked<true>(lattice_.forces.queued)};
+    if (crowded()) for_each_cell(fluid_.backend(), fluid_.bounds(), deposit);
+    for_each_index(fluid_.backend(), deposit.wall_slots + (crowded() ? 0 : finder_.size()), deposit);
   }
 
   /// A call that has to wait anyway throws its own fault.
@@ -122,6 +124,13 @@ class particle_batch {
   using view = typename Fluid::view;
 
   enum purpose { node_terms, flow_field, ledger, found_nodes, cell_sums, first_copy };
+
+  /// Whether a pass over all cells is cheaper than one over the nodes: a scattered access costs about three in
+  /// order. On a GPU a small box takes as long as a launch either way, so there it gets the fewest launches.
+  [[nodiscard]] bool crowded() const {
+    constexpr std::int64_t worth_a_launch = replayable<typename Fluid::backend_type> ? 1 << 17 : 0;
+    return 3 * finder_.size() > fluid_.bounds().volume() + worth_a_launch;
+  }
 
   template <plain_data T>
   [[nodiscard]] T* reserve(int what, std::int64_t count) {

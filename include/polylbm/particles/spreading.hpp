@@ -85,29 +85,38 @@ struct sum_forces {
   }
 };
 
-/// Of the nodes that share a sum, exactly one takes it, so nothing else needs to be atomic.
+/// Runs over the walls and then some nodes, or over cells. Of the nodes that share a sum, exactly one takes it,
+/// so nothing else needs to be atomic.
 template <std::floating_point Real>
 struct deposit_forces {
   spread_target target;
+  std::int64_t wall_slots;  ///< at least 1: slot 0 is no wall's, and clears the ledger instead
   raw_view<Real, true> queued;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
-    const node here = target.found[index];
-    const cell at = here.at;
-    const double quantum = target.ledger->quantum;
-    const bool faulty = static_cast<bool>(target.clock.faults);
-    if (index == 0) target.ledger->bound = 0;
-    if (faulty) return;
-    const auto take = [&](word& sum) {
-      return quantum * static_cast<double>(static_cast<std::int64_t>(atomic_take(sum)));
-    };
-    if (here.owner != no_wall) {
-      wall_receipts& receipts = target.walls[here.owner].receipts;
-      const auto load =
-          generate<wall_load>([&](int k) { return take(receipts.sums[k]) * (k < 3 ? 1 : target.lever()); });
-      receipts.add(target.clock.step() + 1, load);
-      return;
+    if (index == 0) {
+      target.ledger->bound = 0;
+    } else if (index < wall_slots) {
+      wall_receipts& receipts = target.walls[index].receipts;
+      receipts.add(target.clock.step() + 1, generate<wall_load>([&](int k) {
+                     return take(receipts.sums[k]) * (k < 3 ? 1 : target.lever());
+                   }));
+    } else if (!target.clock.faults) {
+      deposit(target.found[index - wall_slots].at);
     }
+  }
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    const word* const sums = target.sums_of(at);
+    if ((sums[0] | sums[1] | sums[2]) != 0) deposit(at);
+  }
+
+ private:
+  POLYLBM_HOST_DEVICE double take(word& sum) const {
+    return static_cast<double>(static_cast<std::int64_t>(atomic_take(sum))) * target.ledger->quantum;
+  }
+
+  POLYLBM_HOST_DEVICE void deposit(cell at) const {
     const auto amounts = generate<vec<double>>([&](int a) { return take(target.sums_of(at)[a]); });
     unrolled<3>([&](int a) {
       if (amounts[a] != 0) queued(at, a) = static_cast<Real>(queued(at, a) + amounts[a]);

@@ -38,8 +38,9 @@ struct reflect_listed {
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const kernel::wall_link path = links[index];
-    if (is_listed<stencil_of<View>>(path, region))
-      reflect(populations, path.from, path.direction, path.velocity);
+    if (!is_listed<stencil_of<View>>(path, region)) return;
+    reflect(populations, path.from, path.direction,
+            speed_along<stencil_of<View>>(path.direction, path.velocity));
   }
 };
 
