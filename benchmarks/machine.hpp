@@ -125,7 +125,8 @@ measurement measure(const Fluid& fluid, int passes, const Work& work) {
   memory_traffic traffic(bytes);
   double best_work = std::numeric_limits<double>::infinity();
   double best_traffic = best_work;
-  for (int turn = 0; turn < turns; ++turn) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(8);
+  for (int turn = 0; turn < turns && std::chrono::steady_clock::now() < deadline; ++turn) {
     best_traffic = std::min(best_traffic, seconds_for(backend{}, [&] { traffic.move(); }));
     best_work = std::min(best_work, seconds_for(fluid.backend(), work));
   }

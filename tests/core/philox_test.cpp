@@ -26,7 +26,9 @@ TEST_CASE("core/each bit of seed, step, channel and cell changes the draw") {
   std::set<words> seen;
   const auto draw = [&](std::uint64_t seed, std::uint64_t step, std::uint32_t channel,
                         plbm::vec<std::uint32_t> index) {
-    CHECK(seen.insert(std::bit_cast<words>(plbm::detail::random_block(seed, step, channel, index))).second);
+    CHECK(seen.insert(std::bit_cast<words>(
+                          plbm::detail::philox(plbm::detail::counter_of(step, channel, index), seed)))
+              .second);
   };
   draw(0, 0, 0, {});
   for (unsigned bit = 0; bit < 64; ++bit) {

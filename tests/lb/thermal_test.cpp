@@ -20,6 +20,9 @@ TEST_CASE("thermal/at kT = 0 it is the plain collision, and kT can change betwee
       CHECK(distance(fluid->sum(plbm::density)[0], oracle.f.sum()) <= kind.rounding());
     }
     check_refused([&] { fluid->set_kT(-1); }, {"kT is -1"});
+    fluid->set_kT(0.5);
+    fluid->step(20);
+    check_refused<std::runtime_error>([&] { fluid->check(); }, {"Likely cause: kT is 0.5"});
   });
   for_each_lattice([](const variant& kind) {
     check_refused([&] { kind.make({.cells = {1}, .viscosity = 1})->set_kT(1e-5); },

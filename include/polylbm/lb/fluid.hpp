@@ -94,7 +94,7 @@ class fluid : public detail::quantity_operations<
   /// Throws `std::runtime_error`, with the first such cell and the likely cause, if the run has blown up.
   void check() const {
     time_.throw_any_fault();
-    detail::check_health(backend_, lattice(), walls_.fastest(), steps());
+    detail::check_health(backend_, lattice(), {walls_.fastest(), shear().velocity, steps()});
   }
 
   [[nodiscard]] extents cells() const { return options_.cells; }

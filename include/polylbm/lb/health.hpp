@@ -7,6 +7,7 @@
 #include <polylbm/lb/fluid_cell.hpp>
 
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <stdexcept>
 #include <string>
@@ -34,32 +35,43 @@ struct find_blown_up {
   }
 };
 
-inline std::string likely_cause(const symptoms& seen, double viscosity, double fastest_wall, double steps,
-                                double reference_density) {
+/// What the run was asked to do.
+struct circumstances {
+  double fastest_wall;
+  double shear_velocity;
+  std::uint64_t steps;
+};
+
+template <population_view View>
+std::string likely_cause(const symptoms& seen, const lattice_view<View>& lattice, const circumstances& run) {
   constexpr double safe_speed = 0.2;
   constexpr double safe_viscosity = 0.01;
+  constexpr double safe_kT = 2e-3;
+  constexpr const char* slower = "; keep speeds below about 0.1";
   const double force = std::sqrt(dot(seen.force, seen.force));
-  if (fastest_wall > safe_speed) return text("a wall moves at ", fastest_wall, "; keep speeds below about 0.1");
-  if (force * steps > safe_speed * reference_density) {
-    return text("a force of ", force, " has driven the flow too fast; keep speeds below about 0.1");
+  const double density = lattice.populations.reference_density();
+  if (run.fastest_wall > safe_speed) return text("a wall moves at ", run.fastest_wall, slower);
+  if (std::abs(run.shear_velocity) > 2 * safe_speed)
+    return text("the shear's velocity is ", run.shear_velocity, slower);
+  if (lattice.kT > safe_kT * density)
+    return text("kT is ", lattice.kT, "; keep it below about 0.001 times the density");
+  if (force * static_cast<double>(run.steps) > safe_speed * density)
+    return text("a force of ", force, " has driven the flow too fast", slower);
+  if (lattice.viscosity < safe_viscosity && run.steps > 0) {
+    return text("the viscosity, ", lattice.viscosity,
+                ", is too low for this flow; use more cells or a slower flow");
   }
-  if (viscosity < safe_viscosity && steps > 0) {
-    return text("the viscosity, ", viscosity, ", is too low for this flow; use more cells or a slower flow");
-  }
-  return "a velocity, density or force that was set is too large; keep speeds below about 0.1";
+  return text("a velocity, density or force that was set is too large", slower);
 }
 
 template <backend Backend, population_view View>
-void check_health(Backend backend, const lattice_view<View>& lattice, double fastest_wall,
-                  std::uint64_t steps) {
+void check_health(Backend backend, const lattice_view<View>& lattice, const circumstances& run) {
   const box cells = lattice.populations.cells();
   const auto found = reduce(backend, cells, finding<symptoms>{}, find_blown_up<View>{lattice}, earlier{});
   if (!found) return;
-  fail<std::runtime_error>("the fluid has blown up by step ", steps, ": cell ", cell_at(cells, found.index),
+  fail<std::runtime_error>("the fluid has blown up by step ", run.steps, ": cell ", cell_at(cells, found.index),
                            " has density ", found.value.density, " and velocity ", found.value.velocity,
-                           ". Likely cause: ",
-                           likely_cause(found.value, lattice.viscosity, fastest_wall,
-                                        static_cast<double>(steps), lattice.populations.reference_density()));
+                           ". Likely cause: ", likely_cause(found.value, lattice, run));
 }
 
 }  // namespace polylbm::detail

@@ -23,18 +23,28 @@ concept noise_source = requires(const Source& source, void (*put)(int, Real)) {
 template <std::floating_point Real, int Count>
 struct drawn_noise {
   static constexpr int count = Count;
+  static constexpr int calls = (Count + draws_per_call - 1) / draws_per_call;
 
   std::uint64_t seed;
 
-  template <std::invocable<int, Real> Put>
-  POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t step, Put put) const {
-    const auto index = generate<vec<std::uint32_t>>([&](int a) { return at[a]; });
-    unrolled<(Count + draws_per_call - 1) / draws_per_call>([&](int call) {
-      const random_words block = random_block(seed, step, fluid_channel + call, index);
+  POLYLBM_HOST_DEVICE static random_words counter(cell at, std::uint64_t step, int call) {
+    return counter_of(step, fluid_channel + call, generate<vec<std::uint32_t>>([&](int a) { return at[a]; }));
+  }
+
+  /// Turns `block(call)` into numbers.
+  template <std::invocable<int> Block, std::invocable<int, Real> Put>
+  POLYLBM_HOST_DEVICE static void unpack(Block block, Put put) {
+    unrolled<calls>([&](int call) {
+      const random_words words = block(call);
       unrolled<draws_per_call>([&](int k) {
-        if (call * draws_per_call + k < Count) put(call * draws_per_call + k, unit_noise<Real>(block, k));
+        if (call * draws_per_call + k < Count) put(call * draws_per_call + k, unit_noise<Real>(words, k));
       });
     });
+  }
+
+  template <std::invocable<int, Real> Put>
+  POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t step, Put put) const {
+    unpack([&](int call) { return philox(counter(at, step, call), seed); }, put);
   }
 };
 

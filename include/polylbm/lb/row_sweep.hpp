@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/backend/cpu.hpp>
+#include <polylbm/backend/random_row.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/lb/cell_update.hpp>
@@ -48,11 +49,24 @@ void for_each_cell_of(const run<View>& next, const Body& body) {
   for_each_lane(next.lanes(), [&](int lane) { body(lane, first + cell{lane < last ? lane : last, 0, 0}); });
 }
 
-/// Philox vectorises badly inside a collision, and well by itself.
 template <sweepable_view View, noise_source<real_of<View>> Noise>
 POLYLBM_COMPILED_ONCE void gather_noise(run<View>& next, const Noise source, std::uint64_t step) {
   for_each_cell_of(next, [&](int lane, cell at) {
     source(at, step, [&](int k, real_of<View> number) { next.noise[k][lane] = number; });
+  });
+}
+
+/// Philox vectorises badly inside a collision, and well by itself.
+template <sweepable_view View, int Count>
+POLYLBM_COMPILED_ONCE void gather_noise(run<View>& next, const drawn_noise<real_of<View>, Count> source,
+                                        std::uint64_t step) {
+  constexpr int calls = decltype(source)::calls;
+  alignas(cache_line) std::uint32_t words[calls][4][run_lanes];
+  for (int call = 0; call < calls; ++call)
+    random_row(source.counter(next.first, step, call), source.seed, next.lanes(), words[call]);
+  for_each_lane(next.lanes(), [&](int lane) {
+    source.unpack([&](int call) { return generate<random_words>([&](int j) { return words[call][j][lane]; }); },
+                  [&](int k, real_of<View> number) { next.noise[k][lane] = number; });
   });
 }
 

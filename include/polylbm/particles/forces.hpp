@@ -97,9 +97,9 @@ struct friction_forces {
     vec<double> force = law.drag(particle, gamma, flow.at_particle(particle));
     if (law.kT > 0) {
       const auto id = static_cast<std::uint64_t>(ids.count() > 0 ? ids.load(particle)[0] : particle);
-      const random_words block =
-          random_block(seed, clock.step(), particle_channel,
-                       {static_cast<std::uint32_t>(id), static_cast<std::uint32_t>(id >> 28U), substep});
+      const vec<std::uint32_t> index{static_cast<std::uint32_t>(id), static_cast<std::uint32_t>(id >> 28U),
+                                     substep};
+      const random_words block = philox(counter_of(clock.step(), particle_channel, index), seed);
       const auto noise = generate<vec<double>>([&](int a) { return unit_noise<double>(block, a); });
       force = force + law.noise_amplitude(gamma) * within(law.dimensions, noise);
     }

@@ -81,7 +81,7 @@ struct sample_nodes {
   node_values<Size> values;
   Inspect inspect;
 
-  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const std::int64_t particle = finder.particle_of(index);
     if (!finder.placed(particle)) return;
     const shear_state shear = finder.shear_now();

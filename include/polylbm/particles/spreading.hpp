@@ -62,7 +62,7 @@ struct sum_forces {
   spread_target target;
   Force force;
 
-  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const node here = target.found[index];
     // The quantum is a power of two, at which all particles together stay below 2⁶².
     const double most = std::bit_cast<double>(target.ledger->bound) * static_cast<double>(target.particles);

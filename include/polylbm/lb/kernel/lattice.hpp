@@ -22,6 +22,9 @@ namespace kernel {
 template <caller_populations Populations,
           collision_for<typename Populations::stencil_type, typename Populations::real_type> Collision = trt>
 struct lattice {
+  static_assert(!detail::is_thermal<Collision> || rate_collision<Collision, typename Populations::real_type>,
+                "polylbm::kernel::lattice: the noise of thermal<C> needs a C that returns rates");
+
   Populations populations{};
   double viscosity = 0;
   vector3 body_force{};
