@@ -77,8 +77,10 @@ inline constexpr int turns = 25;
 
 /// The CPU runs its work at once, and records nothing.
 struct own_queue {
-  [[nodiscard]] static backend get() { return {}; }
-  [[nodiscard]] static std::function<void()> recorded(const std::function<void()>& work) { return work; }
+  // NOLINTBEGIN(readability-convert-member-functions-to-static): they stand for the GPU's
+  [[nodiscard]] backend get() const { return {}; }
+  [[nodiscard]] std::function<void()> recorded(const std::function<void()>& work) const { return work; }
+  // NOLINTEND(readability-convert-member-functions-to-static)
 };
 
 /// The ceiling: all threads update `bytes` in place, so they read and write that much.

@@ -67,7 +67,9 @@ struct kinetic_energy {
 };
 
 struct wrong_precision {
-  [[nodiscard]] double rates(const plbm::cell_state<float>& /*cell*/) const { return 1; }
+  double rate = 1;
+
+  [[nodiscard]] double rates(const plbm::cell_state<float>& /*cell*/) const { return rate; }
 };
 
 static_assert(plbm::rate_collision<two_layers, float> && !plbm::general_collision<two_layers, d3q15, float>);

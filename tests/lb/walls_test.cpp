@@ -136,6 +136,7 @@ TEST_CASE("walls/a wall's force is the last step's, whatever changes afterwards"
   for_each_lattice([](const variant& kind) {
     const auto fluid = random_fluid(kind, awkward_setup(kind, {12, 6, 4}));
     std::vector<plbm::wall> beads;
+    beads.reserve(12);
     for (int k = 0; k < 12; ++k)
       beads.push_back(fluid->add_wall(plbm::sphere{.center = {k + 0.5, k % 3 * 2 + 0.5, 0.5}, .radius = 0.6}));
     fluid->step(3);

@@ -21,6 +21,7 @@ struct word_pack;
 
 template <>
 struct word_pack<1> : single_word {
+  static constexpr int lanes = 1;
   static constexpr wide offsets = 0;
   static std::uint32_t low_halves(wide words) { return static_cast<std::uint32_t>(words); }
 };
@@ -32,6 +33,7 @@ template <>
 struct word_pack<8> {
   using wide = std::uint64_t __attribute__((vector_size(64)));
   using narrow = std::uint32_t __attribute__((vector_size(32)));
+  static constexpr int lanes = 8;
   static constexpr wide offsets{0, 1, 2, 3, 4, 5, 6, 7};
   static narrow low_halves(wide words) { return __builtin_convertvector(words, narrow); }
   static wide product(wide words, std::uint32_t factor) {
@@ -47,6 +49,7 @@ template <>
 struct word_pack<4> {
   using wide = std::uint64_t __attribute__((vector_size(32)));
   using narrow = std::uint32_t __attribute__((vector_size(16)));
+  static constexpr int lanes = 4;
   static constexpr wide offsets{0, 1, 2, 3};
   static narrow low_halves(wide words) { return __builtin_convertvector(words, narrow); }
   static wide product(wide words, std::uint32_t factor) {
@@ -68,7 +71,7 @@ template <class Pack = native_pack, int Capacity>
 void random_row(const random_words& first, std::uint64_t seed, int lanes, std::uint32_t (*words)[Capacity]) {
   using wide = typename Pack::wide;
   const std::uint64_t channel_bits = first[0] & ~index_mask;
-  for (int lane = 0; lane < lanes; lane += sizeof(wide) / sizeof(std::uint64_t)) {
+  for (int lane = 0; lane < lanes; lane += Pack::lanes) {
     wide counter[4] = {
         ((Pack::offsets + (std::uint64_t{first[0]} + lane)) & std::uint64_t{index_mask}) | channel_bits,
         wide{} + first[1], wide{} + first[2], wide{} + first[3]};

@@ -255,7 +255,7 @@ class fluid : public detail::quantity_operations<
   detail::population_storage<stencil_type, precision_type, backend_type> populations_;
   detail::forces<real, backend_type> forces_;
   detail::walls<stencil_type, real, backend_type> walls_;
-  detail::lees_edwards<stencil_type, real, backend_type> shear_;
+  detail::lees_edwards<view, backend_type> shear_;
   mutable detail::timeline<backend_type> time_;  // a call that only reads may still be captured
   mutable detail::workspace<backend_type> workspace_;
   std::uint32_t couplings_ = 0;  ///< since the last step

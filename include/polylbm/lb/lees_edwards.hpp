@@ -17,8 +17,11 @@
 namespace polylbm::detail {
 
 /// The shear of a fluid: its protocol, and its two passes.
-template <stencil S, std::floating_point Real, backend Backend>
+template <in_flight_view View, backend Backend>
 class lees_edwards {
+  using S = stencil_of<View>;
+  using Real = real_of<View>;
+
  public:
   lees_edwards(Backend backend, const box& cells) : backend_(backend), cells_(cells) {}
 
@@ -60,6 +63,8 @@ class lees_edwards {
     if (!same_plane) scratch_ = array(backend_, box{cells_.lower, replaced(cells_.upper, plane.normal, 2)});
     view_ = {plane, schedule};
     function_ = std::move(function);
+    gather_ = &lees_edwards::run<gather_plane>;
+    scatter_ = &lees_edwards::run<scatter_plane>;
   }
 
   void stop() { *this = lees_edwards(backend_, cells_); }
@@ -77,20 +82,27 @@ class lees_edwards {
     view_.schedule.start = next;
   }
 
-  template <in_flight_view View>
   void gather(const lattice_view<View>& lattice) {
-    if (active())
-      for_each_cell(backend_, scratch_.view().cells(), gather_plane<View>{{lattice, scratch_.view()}});
+    if (active()) (this->*gather_)(lattice);
   }
 
-  template <in_flight_view View>
   void scatter(const lattice_view<View>& lattice) {
-    if (active())
-      for_each_cell(backend_, scratch_.view().cells(), scatter_plane<View>{{lattice, scratch_.view()}});
+    if (active()) (this->*scatter_)(lattice);
   }
 
  private:
   using array = planar_array<Real, most_crossing<S>, Backend>;
+  using pass = void (lees_edwards::*)(const lattice_view<View>&);
+
+  /// With the normal known at compile time, so are the directions that cross.
+  template <template <in_flight_view, int> class Pass, int Normal = 0>
+  void run(const lattice_view<View>& lattice) {
+    if constexpr (Normal + 1 < dimensions<S>) {
+      if (view_.plane.normal != Normal) return run<Pass, Normal + 1>(lattice);
+    }
+    const box& faces = scratch_.view().cells();
+    sweep_cells(backend_, faces, Pass<View, Normal>{{lattice, faces, unchecked<true>(scratch_.view())}});
+  }
 
   static void require_state(const shear_state& given) {
     require_finite("the shear's offset", given.offset);
@@ -120,6 +132,8 @@ class lees_edwards {
   shear_view view_;
   std::function<shear_state(double)> function_;
   array scratch_;
+  pass gather_ = nullptr;  // pointers, so that only a program that shears compiles the passes
+  pass scatter_ = nullptr;
 };
 
 }  // namespace polylbm::detail

@@ -80,8 +80,7 @@ class particle_array {
   template <class Range, class Record = std::remove_pointer_t<decltype(std::declval<Range&>().data())>>
     requires fits<Record> && requires(Range& range) { range.size(); } &&
              (!requires { std::remove_cvref_t<Range>::components; })
-  particle_array(
-      Range&& range)  // NOLINT(bugprone-forwarding-reference-overload): the constraint rules out copies
+  particle_array(Range&& range)
       : particle_array(range.data(), static_cast<std::size_t>(range.size()) * sizeof(Record) / packed<Record>) {
     if (count_ * stride_ != static_cast<std::int64_t>(range.size() * sizeof(Record))) {
       fail("the array has ", range.size(), " values; it must have ", Size, " for each particle");

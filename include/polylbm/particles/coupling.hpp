@@ -26,9 +26,7 @@ struct particle_friction {
 
   template <class First, class... Rest>
     requires std::constructible_from<particle_scalars, First, Rest...>
-  particle_friction(First&& first,
-                    Rest... rest)  // NOLINT(bugprone-forwarding-reference-overload): it is constrained
-      : each(first, rest...), individual(true) {}
+  particle_friction(First&& first, Rest... rest) : each(first, rest...), individual(true) {}
 };
 
 struct particles {
@@ -60,16 +58,16 @@ void interpolate_flow(const Fluid& fluid, dimension powers, const particle_vecto
 
 /// Writes the fluid's velocity at each position. A wall's cells give the wall's velocity.
 template <detail::any_fluid Fluid>
-void interpolate(const Fluid& fluid, detail::velocity_tag which, const particle_vectors& positions,
+void interpolate(const Fluid& fluid, detail::velocity_tag /*which*/, const particle_vectors& positions,
                  const writable_particle_vectors& results, const particle_options& options = {}) {
-  detail::interpolate_flow(fluid, which.powers, positions, results, options);
+  detail::interpolate_flow(fluid, detail::velocity_tag::powers, positions, results, options);
 }
 
 /// Writes the fluid's density at each position. A wall's cells give the fluid's first density.
 template <detail::any_fluid Fluid>
-void interpolate(const Fluid& fluid, detail::density_tag which, const particle_vectors& positions,
+void interpolate(const Fluid& fluid, detail::density_tag /*which*/, const particle_vectors& positions,
                  const writable_particle_scalars& results, const particle_options& options = {}) {
-  detail::interpolate_flow(fluid, which.powers, positions, results, options);
+  detail::interpolate_flow(fluid, detail::density_tag::powers, positions, results, options);
 }
 
 /// Adds point forces, each acting for one substep, to the queued force. What lands on a wall counts on that
@@ -100,7 +98,7 @@ void couple(Fluid& fluid, const particles& beads, const particle_options& option
       .frictions =
           beads.friction.individual ? batch.bring("frictions", beads.friction.each) : particle_scalars{},
       .friction = beads.friction.common,
-      .per_speed_unit = 1 / detail::unit_of(options.units, velocity.powers),
+      .per_speed_unit = 1 / detail::unit_of(options.units, detail::velocity_tag::powers),
       .per_friction_unit = 1 / detail::unit_of(options.units, {.time = -1, .mass = 1}),
       .kT = fluid.kT(),
       .substeps = options.substeps,

@@ -51,11 +51,8 @@ struct kick_row {
   real_of<View> sign;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    const auto kicked = sent_with_kick(lattice, at, plane.flow, -sign * outward * velocity, sign);
-    for_each_direction<stencil_of<View>>([&](int i) {
-      const cell c = velocity_of<stencil_of<View>>(i);
-      if (c[plane.normal] == outward) lattice.populations.sent(at, i) = kicked[i];
-    });
+    kick_leaving(lattice, at, plane, outward, -sign * outward * velocity, sign,
+                 [&](int i, real_of<View> kicked) { lattice.populations.sent(at, i) = kicked; });
   }
 };
 
@@ -80,7 +77,7 @@ struct launch_collide {
     for (const int outward : {-1, 1}) {
       const int row = outward < 0 ? kick->domain.lower[plane.normal] : kick->domain.upper[plane.normal] - 1;
       const box edge{replaced(region.lower, plane.normal, row), replaced(region.upper, plane.normal, row + 1)};
-      for_each_cell(backend, intersection(edge, region),
+      for_each_cell(backend, intersection(region, edge),
                     kick_row<View>{lattice, plane, outward, kick->velocity, sign});
     }
   }
