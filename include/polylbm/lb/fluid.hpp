@@ -199,8 +199,8 @@ class fluid : public detail::quantity_operations<
 
   /// The plane is gathered before the walls' pass and scattered after it, as that reads what the sweep sent.
   void advance() {
-    walls_.prepare();
     shear_.prepare(time_);
+    walls_.prepare();
     const detail::noise_for<stencil_type, real, collision_type> noise{options_.seed};
     forces_.apply([&](const auto& force) {
       detail::collide_cells(backend_, lattice(), bounds(), collision(), force, noise);
