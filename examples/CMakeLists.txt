@@ -1,8 +1,6 @@
-add_custom_target(examples)
 foreach(example sphere_array channel own_collision host_arrays polymer sheared_beads)
   add_executable(${example})
   polylbm_backend_sources(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE polylbm::polylbm polylbm::native)
-  add_dependencies(examples ${example})
   add_test(NAME examples/${example} COMMAND ${example})
 endforeach()

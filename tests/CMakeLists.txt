@@ -54,7 +54,8 @@ target_link_libraries(backend_tests PRIVATE test_settings Catch2::Catch2)
 target_compile_options(backend_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 if(POLYLBM_GPU)
   target_sources(backend_tests PRIVATE backend/gpu_test.cu backend/graph_test.cu)
-  add_custom_target(cuda_sources DEPENDS fluids_gpu backend_tests bench examples)
+  add_custom_target(cuda_sources)
+  add_dependencies(cuda_sources fluids_gpu backend_tests)
 endif()
 
 add_library(plain_tests OBJECT
