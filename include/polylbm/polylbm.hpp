@@ -3,6 +3,10 @@
 // Everything that needs only Eigen and OpenMP, and under nvcc the GPU backend too.
 
 #include <polylbm/backend/cpu.hpp>
+#include <polylbm/ek/coupling.hpp>
+#include <polylbm/ek/electrolyte.hpp>
+#include <polylbm/ek/kernel/sweeps.hpp>
+#include <polylbm/ek/point_charges.hpp>
 #include <polylbm/field/field.hpp>
 #include <polylbm/geometry/shapes.hpp>
 #include <polylbm/lb/collision/shipped.hpp>
@@ -18,4 +22,5 @@
 
 #ifdef __CUDACC__
 #include <polylbm/backend/gpu.hpp>
+#include <polylbm/backend/gpu_tiles.hpp>
 #endif

@@ -14,6 +14,7 @@
 //   row_pitch              how many values a stored row of cells should take
 //   for_each_cell          independent calls over a box
 //   sweep_cells            the same for a hot, straight-line body, which the CPU vectorises
+//   sweep_grid             the same for a body that reads its neighbours in a periodic box (`grid.hpp`)
 //   for_each_index         independent calls over a range
 //   reduce                 combines a term of each cell, in an order that repeats
 //   collect                the values of the cells that have one, x fastest, on the host

@@ -22,6 +22,8 @@ namespace polylbm {
 /// Host memory, OpenMP threads over rows and SIMD along x. Results do not depend on the number of threads.
 struct cpu : detail::backend_base {
   static constexpr std::string_view name = "cpu";
+
+  friend constexpr bool operator==(cpu /*left*/, cpu /*right*/) { return true; }
 };
 
 namespace detail {

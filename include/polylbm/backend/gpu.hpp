@@ -37,6 +37,7 @@ class gpu : public detail::backend_base {
   explicit gpu(cudaStream_t stream) : stream_(stream) {}
 
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
+  friend bool operator==(gpu left, gpu right) { return left.stream_ == right.stream_; }
 
  private:
   cudaStream_t stream_ = nullptr;
@@ -113,12 +114,12 @@ constexpr unsigned blocks_for(std::int64_t threads) {
   return static_cast<unsigned>((threads + block_size - 1) / block_size);
 }
 
-template <class... Parameters, plain_data... Arguments>
+template <unsigned Threads = block_size, class... Parameters, plain_data... Arguments>
 void launch(gpu backend, void (*kernel)(Parameters...), unsigned blocks, const Arguments&... arguments) {
   if (blocks == 0) return;
   cudaLaunchConfig_t config{};
   config.gridDim = blocks;
-  config.blockDim = block_size;
+  config.blockDim = Threads;
   config.stream = backend.stream();
   check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }

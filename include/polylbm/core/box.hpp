@@ -86,6 +86,11 @@ POLYLBM_HOST_DEVICE constexpr cell replaced(cell at, int a, int coordinate) {
   return {a == 0 ? coordinate : at.x, a == 1 ? coordinate : at.y, a == 2 ? coordinate : at.z};
 }
 
+/// The cells of a box's cross-section that have this coordinate along axis a.
+POLYLBM_HOST_DEVICE constexpr box sheet_of(const box& region, int a, int coordinate) {
+  return {replaced(region.lower, a, coordinate), replaced(region.upper, a, coordinate + 1)};
+}
+
 POLYLBM_HOST_DEVICE constexpr box grown(const box& region, cell margin) {
   return {region.lower - margin, region.upper + margin};
 }

@@ -78,6 +78,10 @@ inline void require_cells(extents cells) {
   }
 }
 
+inline void require_steps(std::int64_t count) {
+  if (count < 0) fail("the number of steps is ", count, "; it must be 0 or greater");
+}
+
 inline int index_of(axis direction) {
   const int index = static_cast<int>(direction);
   if (index < 0 || index > 2) fail("axis is ", index, "; it must be x, y or z");

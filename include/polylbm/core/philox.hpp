@@ -42,7 +42,7 @@ POLYLBM_HOST_DEVICE constexpr random_words philox(const random_words& counter, s
 }
 
 /// Who draws under one seed. A fluid's cell takes consecutive channels from its own.
-enum channel : std::uint32_t { fluid_channel = 0, particle_channel = 15 };
+enum channel : std::uint32_t { fluid_channel = 0, species_channel = 8, particle_channel = 15 };
 
 /// Eight 16-bit numbers a call: variance 1 − 2⁻³², and half the work of 32-bit ones.
 inline constexpr int draws_per_call = 8;
@@ -61,6 +61,12 @@ POLYLBM_HOST_DEVICE constexpr random_words counter_of(std::uint64_t step, std::u
 
 /// √12: a uniform number on an interval this wide has variance 1.
 inline constexpr double uniform_width = 2 * std::numbers::sqrt3;
+
+/// From a number that is uniform on (0, 1) to one of mean 0 and variance 1.
+template <std::floating_point Real>
+POLYLBM_HOST_DEVICE constexpr Real centred(Real uniform) {
+  return static_cast<Real>(uniform_width) * (uniform - Real{0.5});
+}
 
 /// Number k of a block: uniform, with mean exactly 0 and variance 1.
 template <std::floating_point Real>

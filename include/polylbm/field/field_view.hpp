@@ -138,6 +138,12 @@ raw_view<T, UnitStride> unchecked(const field_view<T, Components>& view) {
   return {view.data(), view.stored().lower, view.strides()};
 }
 
+/// Null if the view is empty.
+template <field_value T, int Components>
+T* plane_of(const field_view<T, Components>& view, int component) {
+  return view.data() + component * view.strides().component;
+}
+
 template <class View>
 concept indexed_by_cell = requires(const View& view) { view(cell{}, 0); };
 

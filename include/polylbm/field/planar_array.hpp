@@ -44,6 +44,8 @@ class planar_array {
   }
 
   [[nodiscard]] const field_view<T, Components>& view() const { return view_; }
+  /// Null if the array is empty.
+  [[nodiscard]] T* plane(int component = 0) const { return plane_of(view_, component); }
   [[nodiscard]] std::size_t bytes() const { return memory_.bytes(); }
   explicit operator bool() const { return static_cast<bool>(view_); }
 

@@ -21,10 +21,12 @@ concept sweepable_view = population_view<View> && requires(const View& view) {
   { view.x_stride() } -> std::same_as<std::ptrdiff_t>;
 };
 
-/// Gives the force on a cell. A sweep asks once for each cell.
+/// The force on a cell is `everywhere` plus its `own`. A sweep asks once for each cell, and then calls
+/// `record`.
 template <class Source, class Real>
 concept force_source = requires(const Source& source) {
-  { source(cell{}) } -> std::same_as<vec<Real>>;
+  { source.everywhere + source.own(cell{}) } -> std::same_as<vec<Real>>;
+  source.record(cell{}, vec<Real>{});
 };
 
 /// The cell body of both backends and both levels: load, collide, store.

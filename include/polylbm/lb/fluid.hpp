@@ -42,6 +42,8 @@ concept any_fluid = is_fluid<std::remove_const_t<T>>;
 
 template <any_fluid Fluid>
 class particle_batch;
+template <any_fluid Fluid>
+class solvent;
 
 template <class Policies>
 using cell_of = fluid_cell<streaming_view<typename Policies::stencil_type, typename Policies::precision_type>>;
@@ -81,7 +83,7 @@ class fluid : public detail::quantity_operations<
   /// Collides and streams `count` times. On the GPU this only queues the work, and the caller's graph can
   /// capture an even number of steps.
   void step(std::int64_t count = 1) {
-    if (count < 0) detail::fail("the number of steps is ", count, "; it must be 0 or greater");
+    detail::require_steps(count);
     for (std::int64_t k = 0; k < count; ++k) advance();
   }
 
@@ -196,6 +198,8 @@ class fluid : public detail::quantity_operations<
   friend detail::quantity_operations<fluid, site>;
   template <detail::any_fluid Fluid>
   friend class detail::particle_batch;
+  template <detail::any_fluid Fluid>
+  friend class detail::solvent;
 
   /// The plane is gathered before the walls' pass and scattered after it, as that reads what the sweep sent.
   void advance() {

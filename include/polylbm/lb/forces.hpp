@@ -32,7 +32,8 @@ template <std::floating_point Real>
 struct uniform_force {
   vec<Real> everywhere;
 
-  POLYLBM_HOST_DEVICE vec<Real> operator()(cell /*at*/) const { return everywhere; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell /*at*/) const { return {-Real{0}, -Real{0}, -Real{0}}; }
+  POLYLBM_HOST_DEVICE void record(cell /*at*/, const vec<Real>& /*force*/) const {}
 };
 
 /// Empties the queue, and records what it applies.
@@ -43,11 +44,13 @@ struct consumed_force {
   raw_view<Real, true> queued;
   raw_view<Real, true> applied;
 
-  POLYLBM_HOST_DEVICE vec<Real> operator()(cell at) const {
-    const vec<Real> own = load_vec<Real, 3>(lasting, at) + load_vec<Real, 3>(queued, at);
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell at) const {
+    return load_vec<Real, 3>(lasting, at) + load_vec<Real, 3>(queued, at);
+  }
+
+  POLYLBM_HOST_DEVICE void record(cell at, const vec<Real>& force) const {
     store_vec(queued, at, vec<Real>{});
-    store_vec(applied, at, own);
-    return everywhere + own;
+    store_vec(applied, at, force);
   }
 };
 

@@ -39,8 +39,7 @@ class lees_edwards {
   template <std::predicate<box> HasWall>
   void require_clear(const shear_plane& plane, const HasWall& has_wall) const {
     for (const int row : {cells_.lower[plane.normal], cells_.upper[plane.normal] - 1}) {
-      if (has_wall(
-              box{replaced(cells_.lower, plane.normal, row), replaced(cells_.upper, plane.normal, row + 1)})) {
+      if (has_wall(sheet_of(cells_, plane.normal, row))) {
         fail("a wall touches the shear plane at ", "xyz"[plane.normal], " = ", row,
              "; walls must stay within rows 1 to ", cells_.upper[plane.normal] - 2);
       }

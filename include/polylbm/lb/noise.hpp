@@ -60,7 +60,7 @@ struct injected_noise {
 
   template <std::invocable<int, Real> Put>
   POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t /*step*/, Put put) const {
-    unrolled<Count>([&](int k) { put(k, static_cast<Real>(uniform_width) * (uniforms(at, k) - Real{0.5})); });
+    unrolled<Count>([&](int k) { put(k, centred(uniforms(at, k))); });
   }
 };
 

@@ -95,7 +95,11 @@ void gather_force(run<View>& next, const Force source) {
   };
   const int last_block = next.lanes() - block_lanes;
   if (next.cells % block_lanes != 0) for_each_lane(block_lanes, [&](int lane) { put(last_block + lane, {}); });
-  for_each_lane(next.cells, [&](int lane) { put(lane, source(first + cell{lane, 0, 0})); });
+  for_each_lane(next.cells, [&](int lane) {
+    const vec<real_of<View>> own = source.own(first + cell{lane, 0, 0});
+    source.record(first + cell{lane, 0, 0}, own);
+    put(lane, source.everywhere + own);
+  });
 }
 
 /// Collides one block on a copy of the planes in which its slots are not a whole, consecutive block: all planes

@@ -29,8 +29,11 @@ struct update_one_cell {
     update.shared.step = clock.step();
     vec<real_of<View>, Noise::count + 1> numbers{};
     noise(at, update.shared.step, [&](int k, real_of<View> number) { numbers[k] = number; });
+    const vec<real_of<View>> own = force.own(at);
     update(
-        at, force(at), [&](int k) { return numbers[k]; }, [&](int i) -> auto& { return view.slot(at, i); });
+        at, force.everywhere + own, [&](int k) { return numbers[k]; },
+        [&](int i) -> auto& { return view.slot(at, i); });
+    force.record(at, own);  // last: a store to a line that is still loading stalls a GPU
     if (at == timekeeper) clock.tick();
   }
 };

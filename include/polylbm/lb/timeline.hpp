@@ -14,7 +14,7 @@
 namespace polylbm::detail {
 
 /// What a kernel can find wrong.
-enum class fault : word { odd_replay = 1, position, friction, force };
+enum class fault : word { odd_replay = 1, position, friction, force, charge };
 
 /// The first fault since the host last looked, in a word that is 0 while there is none.
 struct fault_record {
@@ -39,6 +39,8 @@ struct fault_record {
     case fault::force:
       fail("the force on particle ", particle, " is not finite; check its velocity, and the fluid's there",
            skipped);
+    case fault::charge:
+      fail("the charge of particle ", particle, " is not finite", skipped);
     default:
       fail<std::runtime_error>(
           "a graph was replayed an odd number of steps after its capture; the fluid is lost");

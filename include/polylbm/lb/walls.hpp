@@ -6,12 +6,14 @@
 #include <polylbm/core/values.hpp>
 #include <polylbm/field/planar_array.hpp>
 #include <polylbm/geometry/cell_set.hpp>
+#include <polylbm/geometry/patch.hpp>
 #include <polylbm/lb/equilibrium.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/wall_links.hpp>
 #include <polylbm/lb/wall_map.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -37,15 +39,11 @@ concept wall_velocity = std::same_as<Motion, vector3> || function_of_position<Mo
 /// Gives a wall its cells: all of them, or only those that `previous` owns.
 struct claim_cells {
   raw_view<wall_slot, true> owners;
-  box periodic;
-  placement where;
-  const std::uint8_t* mask;
   wall_slot slot;
   wall_slot previous;
 
-  POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    wall_slot& owner = owners(wrapped(periodic, at));
-    if (mask[where.index(at)] != 0 && (previous == no_wall || owner == previous)) owner = slot;
+  POLYLBM_HOST_DEVICE void operator()(patch_cell here) const {
+    if (previous == no_wall || owners(here.at) == previous) owners(here.at) = slot;
   }
 };
 
@@ -69,6 +67,11 @@ struct count_wall {
   POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const { return walls.is_wall(at) ? 1 : 0; }
 };
 
+inline std::uint64_t new_layout() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
 /// The walls of a fluid. Each is kept as its cells and their velocities; the latest one over a cell owns it.
 /// A change costs time in proportion to its wall, and the links are found again once, by the next step.
 template <stencil S, std::floating_point Real, backend Backend>
@@ -78,7 +81,7 @@ class walls {
 
   template <wall_velocity Motion>
   wall add(const cell_set& solid, const Motion& velocity) {
-    record added{.where = solid.where(), .mask = buffer<std::uint8_t, Backend>(backend_, solid.mask())};
+    record added{.cells = {backend_, cells_, solid}};
     added.motion = sample(added, velocity);
     if (free_slots_.empty()) add_slots();
     if (!owners_) owners_ = planar_array<wall_slot, 1, Backend>(backend_, cells_);
@@ -89,6 +92,7 @@ class walls {
     publish(kept, sizeof(wall_row));
     claim(kept, no_wall);
     links_stale_ = true;
+    layout_ = new_layout();
     return {++last_id_};
   }
 
@@ -105,12 +109,13 @@ class walls {
     const record& removed = find(records_, handle);
     for (auto earlier = std::make_reverse_iterator(records_.find(handle.id)); earlier != records_.rend();
          ++earlier) {
-      if (earlier->second.where.overlaps(removed.where)) claim(earlier->second, removed.slot);
+      if (earlier->second.cells.where().overlaps(removed.cells.where())) claim(earlier->second, removed.slot);
     }
-    for_each_cell(backend_, removed.where.window, free_cells<View>{lattice, removed.slot});
+    for_each_cell(backend_, removed.cells.where().window, free_cells<View>{lattice, removed.slot});
     free_slots_.push_back(removed.slot);
     records_.erase(handle.id);
     links_stale_ = true;
+    layout_ = new_layout();
     if (records_.empty()) reset();
   }
 
@@ -135,8 +140,9 @@ class walls {
     wall_row row;
     rows_.download(std::span(&row, 1), loaded.slot);
     const auto spread = row.receipts.in(step);
-    return links_.load_on(backend_, loaded.slot, loaded.where, pivot, reference_density) +
-           load_of({spread[0], spread[1], spread[2]}, to_vec<double>(loaded.where.frame.lower) - pivot) +
+    return links_.load_on(backend_, loaded.slot, loaded.cells.where(), pivot, reference_density) +
+           load_of({spread[0], spread[1], spread[2]},
+                   to_vec<double>(loaded.cells.where().frame.lower) - pivot) +
            wall_load{0, 0, 0, spread[3], spread[4], spread[5]};
   }
 
@@ -148,6 +154,9 @@ class walls {
     return {unchecked<true>(owners_.view()), rows_.data(), static_cast<std::int64_t>(rows_.size())};
   }
 
+  /// Differs for any two sets of wall cells, also of different fluids. It is 0 without walls.
+  [[nodiscard]] std::uint64_t layout() const { return layout_; }
+
   [[nodiscard]] double fastest() const {
     double speed = 0;
     for (const auto& [id, each] : records_) speed = std::max(speed, each.motion.fastest);
@@ -156,7 +165,7 @@ class walls {
 
   [[nodiscard]] std::size_t bytes() const {
     std::size_t total = owners_.bytes() + rows_.bytes() + links_.bytes();
-    for (const auto& [id, each] : records_) total += each.mask.bytes() + each.motion.per_cell.bytes();
+    for (const auto& [id, each] : records_) total += each.cells.bytes() + each.motion.per_cell.bytes();
     return total;
   }
 
@@ -168,8 +177,7 @@ class walls {
   };
 
   struct record {
-    placement where;
-    buffer<std::uint8_t, Backend> mask;
+    patch<Backend> cells;
     sampled_motion motion{};
     wall_slot slot = no_wall;
     bool linked = false;  ///< whether a step has run since it was added
@@ -194,29 +202,24 @@ class walls {
   /// The function sees positions in the shape's own coordinates, so a body turns in one piece across a face.
   template <function_of_position<3> Function>
   [[nodiscard]] sampled_motion sample(const record& solid, const Function& velocity) const {
-    std::vector<std::uint8_t> mask(solid.mask.size());
-    solid.mask.download(mask);
-    std::vector<vec<double>> velocities(mask.size());
     double fastest = 0;
-    in_memory_order(solid.where.window, [&](cell at) {
-      const std::int64_t index = solid.where.index(at);
-      if (mask[index] == 0) return;
-      velocities[index] = vector3(velocity(position_of(at)));
-      fastest = std::max(fastest, checked_speed(velocities[index]));
+    auto velocities = solid.cells.sample([&](cell at) {
+      const vec<double> value = vector3(velocity(position_of(at)));
+      fastest = std::max(fastest, checked_speed(value));
+      return value;
     });
-    return {.per_cell = buffer<vec<double>, Backend>(backend_, velocities), .fastest = fastest};
+    return {.per_cell = std::move(velocities), .fastest = fastest};
   }
 
   /// Writes the start of a wall's row: its motion alone, or empty receipts too.
   void publish(const record& solid, std::size_t size) {
-    const wall_row row{{solid.motion.per_cell.data(), solid.motion.uniform, solid.where}};
+    const wall_row row{{solid.motion.per_cell.data(), solid.motion.uniform, solid.cells.where()}};
     copy(backend_, rows_.data() + solid.slot, &row, size);
     has_moved_ = has_moved_ || solid.motion.fastest > 0;
   }
 
   void claim(const record& solid, wall_slot previous) {
-    for_each_cell(backend_, solid.where.window,
-                  claim_cells{map().owners, cells_, solid.where, solid.mask.data(), solid.slot, previous});
+    solid.cells.for_each(claim_cells{map().owners, solid.slot, previous});
   }
 
   /// Doubles the table of rows.
@@ -243,6 +246,7 @@ class walls {
   box cells_;
   std::map<std::uint64_t, record> records_;  ///< by handle, so in the order of adding
   std::uint64_t last_id_ = 0;
+  std::uint64_t layout_ = 0;
   std::vector<wall_slot> free_slots_;
   planar_array<wall_slot, 1, Backend> owners_;
   buffer<wall_row, Backend> rows_;

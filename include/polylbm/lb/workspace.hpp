@@ -1,5 +1,6 @@
 #pragma once
 
+#include <polylbm/backend/atomics.hpp>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/buffer.hpp>
 
@@ -13,12 +14,12 @@
 namespace polylbm::detail {
 
 struct clear_words {
-  std::uint64_t* words;
+  word* words;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const { words[index] = 0; }
 };
 
-/// Memory that free functions keep in a fluid between calls, so that only their first call allocates.
+/// Memory that free functions keep in a solver between calls, so that only their first call allocates.
 template <backend Backend>
 class workspace {
  public:
@@ -29,7 +30,7 @@ class workspace {
   template <plain_data T>
   [[nodiscard]] T* reserve(int purpose, std::size_t count, bool pinned) {
     block& current = blocks_[purpose];
-    const std::size_t words = (count * sizeof(T) + sizeof(std::uint64_t) - 1) / sizeof(std::uint64_t);
+    const std::size_t words = (count * sizeof(T) + sizeof(word) - 1) / sizeof(word);
     if (words > current.size()) {
       block larger(backend_, std::max(words, current.size() + current.size() / 2));
       for_each_index(backend_, static_cast<std::int64_t>(larger.size()), clear_words{larger.data()});
@@ -47,7 +48,7 @@ class workspace {
   }
 
  private:
-  using block = buffer<std::uint64_t, Backend>;
+  using block = buffer<word, Backend>;
 
   Backend backend_;
   std::map<int, block> blocks_;

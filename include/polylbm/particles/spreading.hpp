@@ -20,6 +20,35 @@
 
 namespace polylbm::detail {
 
+/// Raises a bound, held as the bits of a double, to a size. Returns false if that is not finite in float.
+POLYLBM_HOST_DEVICE inline bool raise_bound(word& bound, double size) {
+  if (!(size <= std::numeric_limits<float>::max())) return false;
+  atomic_raise(bound, std::bit_cast<word>(size));
+  return true;
+}
+
+/// The quantum is a power of two, at which all particles together stay below 2⁶².
+class fixed_point {
+ public:
+  POLYLBM_HOST_DEVICE fixed_point(word bound, std::int64_t particles)
+      : exponent_(
+            (std::bit_cast<word>(std::bit_cast<double>(bound) * static_cast<double>(particles) + 0x1p-900) >>
+             52U) -
+            61) {}
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE double quantum() const { return std::bit_cast<double>(exponent_ << 52U); }
+  [[nodiscard]] POLYLBM_HOST_DEVICE double per_quantum() const {
+    return std::bit_cast<double>((2046 - exponent_) << 52U);
+  }
+
+ private:
+  word exponent_;
+};
+
+POLYLBM_HOST_DEVICE inline void add_quanta(word& sum, double quanta) {
+  atomic_add(sum, static_cast<word>(std::llrint(quanta)));
+}
+
 struct spread_ledger {
   word bound;      ///< the bits of a double, which order as integers do
   double quantum;  ///< the force that 1 stands for
@@ -40,11 +69,7 @@ struct spread_target : node_numbering {
                                 double margin = 0) const {
     found[index] = here;
     const double size = std::abs(force[0]) + std::abs(force[1]) + std::abs(force[2]) + margin;
-    if (size <= std::numeric_limits<float>::max()) {
-      atomic_raise(ledger->bound, std::bit_cast<word>(size));
-    } else {
-      clock.faults.report(fault::force, particle_of(index));
-    }
+    if (!raise_bound(ledger->bound, size)) clock.faults.report(fault::force, particle_of(index));
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE word* sums_of(cell at) const {
@@ -64,17 +89,15 @@ struct sum_forces {
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const node here = target.found[index];
-    // The quantum is a power of two, at which all particles together stay below 2⁶².
-    const double most = std::bit_cast<double>(target.ledger->bound) * static_cast<double>(target.particles);
-    const word exponent = (std::bit_cast<word>(most + 0x1p-900) >> 52U) - 61;
+    const fixed_point scale(target.ledger->bound, target.particles);
     if (target.clock.faults) return;
-    if (index == 0) target.ledger->quantum = std::bit_cast<double>(exponent << 52U);
+    if (index == 0) target.ledger->quantum = scale.quantum();
 
     const std::int64_t particle = target.particle_of(index);
-    const auto per_quantum = std::bit_cast<double>((2046 - exponent) << 52U);
-    const vec<double> share = here.weight * per_quantum * force(particle, index == particle * target.nodes());
+    const vec<double> share =
+        here.weight * scale.per_quantum() * force(particle, index == particle * target.nodes());
     const auto add = [](word* sums, const vec<double>& amount) {
-      unrolled<3>([&](int a) { atomic_add(sums[a], static_cast<word>(std::llrint(amount[a]))); });
+      unrolled<3>([&](int a) { add_quanta(sums[a], amount[a]); });
     };
     if (here.owner == no_wall) return add(target.sums_of(here.at), share);
     wall_row& row = target.walls[here.owner];

@@ -33,12 +33,11 @@ struct shear_kick {
 namespace detail {
 
 template <std::floating_point Real>
-struct viewed_force {
-  vec<Real> everywhere;
-  raw_view<Real, false> own;
+struct viewed_force : uniform_force<Real> {
+  raw_view<Real, false> view;
 
-  POLYLBM_HOST_DEVICE vec<Real> operator()(cell at) const {
-    return own.data ? everywhere + load_vec<Real, 3>(own, at) : everywhere;
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell at) const {
+    return view.data ? load_vec<Real, 3>(view, at) : vec<Real>{};
   }
 };
 
@@ -68,7 +67,7 @@ struct launch_collide {
 
   template <backend Backend>
   void operator()(Backend backend, const box& region) const {
-    const viewed_force<Real> force{convert<Real>(lattice.forces.applied_everywhere),
+    const viewed_force<Real> force{{convert<Real>(lattice.forces.applied_everywhere)},
                                    unchecked<false>(lattice.forces.applied)};
     collide_cells(backend, lattice, region, collision, force, noise);
     if (!kick) return;
@@ -76,8 +75,7 @@ struct launch_collide {
     const Real sign = kick->form == kernel::kick_form::corrected ? 1 : -1;
     for (const int outward : {-1, 1}) {
       const int row = outward < 0 ? kick->domain.lower[plane.normal] : kick->domain.upper[plane.normal] - 1;
-      const box edge{replaced(region.lower, plane.normal, row), replaced(region.upper, plane.normal, row + 1)};
-      for_each_cell(backend, intersection(region, edge),
+      for_each_cell(backend, intersection(region, sheet_of(region, plane.normal, row)),
                     kick_row<View>{lattice, plane, outward, kick->velocity, sign});
     }
   }

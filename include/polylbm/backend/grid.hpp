@@ -1,0 +1,96 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/cpu.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/errors.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <stdexcept>
+
+namespace polylbm::detail {
+
+/// The indices of a cell and of the 26 around it.
+struct neighbourhood {
+  int here;
+  cell down;
+  cell up;
+
+  POLYLBM_HOST_DEVICE int operator()(cell step) const {
+    const auto along = [&](int a) { return step[a] < 0 ? down[a] : step[a] > 0 ? up[a] : 0; };
+    return here + along(2) + along(1) + along(0);
+  }
+};
+
+/// Numbers the cells of a periodic box as each plane of a `planar_array` over it does. A stencil that reads
+/// many planes then finds each neighbour once, and in 32 bits, which halves a GPU's address arithmetic.
+class grid {
+ public:
+  template <backend Backend>
+  grid(Backend backend, const box& cells) : cells_(cells), row_(row_pitch(backend, cells.size().x)) {
+    constexpr int most = std::numeric_limits<int>::max();
+    if (1.0 * row_ * cells.size().y * cells.size().z > most) {
+      fail<std::length_error>("cells is ", cells.size(), "; with padding there can be at most ", most, " here");
+    }
+    slab_ = row_ * cells.size().y;
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE const box& cells() const { return cells_; }
+  /// The length of a plane.
+  [[nodiscard]] int size() const { return slab_ * cells_.size().z; }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE int index(cell at) const { return offset(at - cells_.lower); }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE neighbourhood around(cell at) const {
+    const auto offsets = [&](int sign) {
+      const cell step = neighbour(cells_, at, {sign, sign, sign}) - at;
+      return cell{step.x, step.y * row_, step.z * slab_};
+    };
+    return {index(at), offsets(-1), offsets(1)};
+  }
+
+ private:
+  [[nodiscard]] POLYLBM_HOST_DEVICE int offset(cell step) const {
+    return step.x + step.y * row_ + step.z * slab_;
+  }
+
+  box cells_;
+  int row_;
+  int slab_ = 0;
+};
+
+template <std::invocable<neighbourhood> Body>
+struct visit_neighbourhood {
+  grid numbers;
+  Body body;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const { body(numbers.around(at)); }
+};
+
+/// Independent calls of a short, straight-line body, for all cells.
+template <backend Backend, std::invocable<neighbourhood> Body>
+void sweep_grid(Backend backend, const grid& numbers, const Body& body) {
+  for_each_cell(backend, numbers.cells(), visit_neighbourhood<Body>{numbers, body});
+}
+
+/// The two ends of a row wrap; the cells between them vectorise.
+template <std::invocable<neighbourhood> Body>
+POLYLBM_COMPILED_ONCE void sweep_grid_row(const grid& numbers, cell first, const Body& shared_body) {
+  const Body body = shared_body;  // no store can alias a local copy, so it stays in registers
+  const int length = numbers.cells().size().x;
+  const neighbourhood start = numbers.around(first);
+  for_each_lane(length - 2, [&](int lane) {
+    body(neighbourhood{start.here + 1 + lane, {-1, start.down.y, start.down.z}, {1, start.up.y, start.up.z}});
+  });
+  for (int x = 0; x < length; x += std::max(length - 1, 1)) body(numbers.around(first + cell{x, 0, 0}));
+}
+
+template <std::invocable<neighbourhood> Body>
+void sweep_grid(cpu backend, const grid& numbers, const Body& body) {
+  for_each_row(backend, numbers.cells(), [&](cell first) { sweep_grid_row(numbers, first, body); });
+}
+
+}  // namespace polylbm::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/precision.hpp>
+
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace polylbm::detail {
+
+/// The value, or 0 even if it is not finite. g++ turns a `?:` into a branch around the arithmetic before it,
+/// and then vectorises the loop only with AVX-512.
+template <native_real Real>
+POLYLBM_HOST_DEVICE Real keep_if(bool condition, Real value) {
+#ifdef __CUDA_ARCH__
+  return condition ? value : 0;
+#else
+  using bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  return std::bit_cast<Real>(std::bit_cast<bits>(value) & (condition ? ~bits{0} : 0));
+#endif
+}
+
+/// max(value, 0).
+template <native_real Real>
+POLYLBM_HOST_DEVICE Real positive_part(Real value) {
+#ifdef __CUDA_ARCH__
+  return fmax(value, Real{0});
+#else
+  return keep_if(value > 0, value);
+#endif
+}
+
+/// Marks a cell that has no value. It is finite, so that it survives `-ffast-math` and no overflow makes it.
+template <native_real Real>
+inline constexpr Real vacant = std::numeric_limits<Real>::lowest();
+
+}  // namespace polylbm::detail

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/buffer.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/ek/conditions.hpp>
+#include <polylbm/field/planar_array.hpp>
+#include <polylbm/geometry/patch.hpp>
+#include <polylbm/lb/wall_map.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+namespace polylbm::detail {
+
+/// One value, or one for each cell of a patch's window.
+struct prescribed {
+  vec<double> uniform{};
+  const vec<double>* each = nullptr;
+
+  POLYLBM_HOST_DEVICE vec<double> operator()(patch_cell here) const {
+    return each ? each[here.index] : uniform;
+  }
+};
+
+/// Writes the first components of a value into the cells of a patch.
+template <field_value T, int Components>
+struct paint {
+  field_view<T, Components> target;
+  prescribed value;
+
+  POLYLBM_HOST_DEVICE void operator()(patch_cell here) const {
+    unrolled<Components>([&](int k) { target(here.at, k) = static_cast<T>(value(here)[k]); });
+  }
+};
+
+template <field_value T>
+struct fill_cell {
+  field_view<T> target;
+  T value;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const { target(at) = value; }
+};
+
+/// What stands in a cell. Without a view, nothing does.
+struct obstacles {
+  enum bit : std::uint8_t { fluid_wall = 1, solid = 2 };
+
+  field_view<std::uint8_t> bits;
+
+  POLYLBM_HOST_DEVICE std::uint8_t operator()(cell at) const { return bits ? bits(at) : 0; }
+};
+
+struct copy_walls {
+  field_view<std::uint8_t> bits;
+  wall_map walls;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    bits(at) = walls.is_wall(at) ? obstacles::fluid_wall : 0;
+  }
+};
+
+struct mark_solid {
+  field_view<std::uint8_t> bits;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const { bits(at) &= obstacles::fluid_wall; }
+  POLYLBM_HOST_DEVICE void operator()(patch_cell here) const { bits(here.at) |= obstacles::solid; }
+};
+
+template <backend Backend>
+struct boundary_values {
+  detail::rule rule;
+  vec<double> uniform{};
+  buffer<vec<double>, Backend> each{};
+};
+
+template <backend Backend>
+struct boundary_record : boundary_values<Backend> {
+  patch<Backend> cells;
+
+  [[nodiscard]] prescribed value() const { return {this->uniform, this->each.data()}; }
+};
+
+/// The boundaries of an electrolyte as data, in the order of adding, and the cells that are solid or wall.
+template <native_real Real, backend Backend>
+class boundaries {
+ public:
+  using record = boundary_record<Backend>;
+
+  boundaries(Backend backend, const box& cells) : backend_(backend), cells_(cells) {}
+
+  boundary add(const cell_set& solid, const described_condition& condition) {
+    patch<Backend> cells(backend_, cells_, solid);
+    record added{sample(cells, condition), std::move(cells)};
+    allocate();
+    records_.emplace(last_id_ + 1, std::move(added));
+    return {++last_id_};
+  }
+
+  void set(boundary handle, const described_condition& condition) {
+    auto values = sample((*this)[handle].cells, condition);
+    static_cast<boundary_values<Backend>&>(records_.at(handle.id)) = std::move(values);
+  }
+
+  void remove(boundary handle) { records_.erase(find(handle)); }
+
+  [[nodiscard]] const record& operator[](boundary handle) const { return find(handle)->second; }
+  [[nodiscard]] auto begin() const { return records_.begin(); }
+  [[nodiscard]] auto end() const { return records_.end(); }
+
+  /// Returns whether they differ from the last ones. `layout` names them.
+  bool take_walls(const wall_map& walls, std::uint64_t layout) {
+    if (layout == wall_layout_) return false;
+    allocate();
+    for_each_cell(backend_, cells_, copy_walls{bits_.view(), walls});
+    wall_layout_ = layout;
+    return true;
+  }
+
+  /// After any change.
+  void mark_solids() {
+    if (!bits_) return;
+    for_each_cell(backend_, cells_, mark_solid{bits_.view()});
+    for (const auto& [id, each] : records_) {
+      if (each.rule.solid) each.cells.for_each(mark_solid{bits_.view()});
+    }
+  }
+
+  /// Whether there is or was any boundary or wall.
+  [[nodiscard]] bool used() const { return static_cast<bool>(bits_); }
+  [[nodiscard]] obstacles standing() const { return {bits_.view()}; }
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t total = bits_.bytes();
+    for (const auto& [id, one] : records_) total += one.cells.bytes() + one.each.bytes();
+    return total;
+  }
+
+ private:
+  [[nodiscard]] auto find(boundary handle) const {
+    const auto found = records_.find(handle.id);
+    if (found == records_.end())
+      fail("boundary ", handle.id, " does not exist; it was removed, or never added here");
+    return found;
+  }
+
+  void allocate() {
+    if (!bits_) bits_ = {backend_, cells_};
+  }
+
+  static boundary_values<Backend> sample(const patch<Backend>& cells, const described_condition& condition) {
+    require_finite<Real>("the total charge", condition.rule.total);
+    const auto& function = condition.value.function;
+    if (!function) return {condition.rule, condition.checked<Real>(condition.value.uniform)};
+    return {condition.rule, {}, cells.sample([&](cell at) {
+              return condition.checked<Real>(function(position_of(at)));
+            })};
+  }
+
+  Backend backend_;
+  box cells_;
+  std::map<std::uint64_t, record> records_;
+  std::uint64_t last_id_ = 0;
+  planar_array<std::uint8_t, 1, Backend> bits_;
+  std::uint64_t wall_layout_ = 0;
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,382 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/cpu.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/ek/boundaries.hpp>
+#include <polylbm/ek/electrolyte_options.hpp>
+#include <polylbm/ek/electrostatics.hpp>
+#include <polylbm/ek/health.hpp>
+#include <polylbm/ek/mixture.hpp>
+#include <polylbm/ek/poisson/iterative.hpp>
+#include <polylbm/ek/quantities.hpp>
+#include <polylbm/field/quantity_operations.hpp>
+#include <polylbm/geometry/rasterise.hpp>
+#include <polylbm/lb/timeline.hpp>
+#include <polylbm/lb/workspace.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace polylbm {
+
+template <class Links = d3q27, class Precision = double, class Scheme = central,
+          class Poisson = iterative_poisson, class Backend = cpu>
+class electrolyte;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_electrolyte = false;
+template <class... Policies>
+inline constexpr bool is_electrolyte<electrolyte<Policies...>> = true;
+
+template <class T>
+concept any_electrolyte = is_electrolyte<std::remove_const_t<T>>;
+
+struct fluid_coupling;
+struct point_coupling;
+
+}  // namespace detail
+
+/// Dissolved species that diffuse, migrate, are carried by a flow, fluctuate and react, in a box that is
+/// periodic until boundaries close it. `step(fluid, ions)` couples them to a fluid.
+///
+/// The policies must model `link_stencil`, `float` or `double`, `flux_scheme_for`, `poisson_for` and `backend`.
+/// Quantities are read and written by `get`, `set`, `add`, `fill` and `sum`. A call that throws on bad input
+/// has changed nothing.
+template <class Links, class Precision, class Scheme, class Poisson, class Backend>
+class electrolyte
+    : public detail::quantity_operations<electrolyte<Links, Precision, Scheme, Poisson, Backend>,
+                                         detail::ion_cell<typename detail::checked_ion_policies<
+                                             Links, Precision, Scheme, Poisson, Backend>::precision_type>> {
+  using policies = detail::checked_ion_policies<Links, Precision, Scheme, Poisson, Backend>;
+
+ public:
+  using links_type = typename policies::links_type;
+  using precision_type = typename policies::precision_type;
+  using scheme_type = typename policies::scheme_type;
+  using poisson_type = typename policies::poisson_type;
+  using backend_type = typename policies::backend_type;
+  using options = electrolyte_options<scheme_type, poisson_type>;
+
+  explicit electrolyte(const options& given, backend_type backend = {})
+      : kT_(detail::validated<real>(given).kT),
+        permittivity_(given.permittivity),
+        scheme_(given.scheme),
+        backend_(backend),
+        numbers_(backend, box(given.cells)),
+        mixture_(backend, numbers_, given.kT, given.seed),
+        boundaries_(backend, bounds()),
+        electric_(backend, numbers_, given.permittivity, given.external_field, solver_maker(given.poisson)),
+        faults_(backend),
+        workspace_(backend) {}
+
+  /// Steps alone, in the flow that `solvent_velocity` holds. The first step after a change checks the scheme's
+  /// limits. On the GPU later ones only queue their work, unless the solver is iterative.
+  void step(std::int64_t count = 1) {
+    detail::require_steps(count);
+    prepare({});
+    for (std::int64_t k = 0; k < count; ++k) advance({});
+  }
+
+  /// Waits until the queued steps are done. Reading a quantity waits by itself.
+  void synchronize() const {
+    wait(backend_);
+    faults_.throw_any_fault();
+  }
+
+  /// Throws `std::runtime_error`, with the species, the first such cell and the likely cause, if a density is
+  /// not finite or, without noise, is clearly negative.
+  void check() const {
+    refresh();
+    const std::string symptom = first_bad_density(backend_, numbers_, mixture_.list());
+    if (symptom.empty()) return;
+    const std::string cause = beyond_limits(fluid_density_);
+    detail::fail<std::runtime_error>(
+        "the electrolyte has blown up by step ", steps_, ": ", symptom, ". Likely cause: ",
+        cause.empty()
+            ? "a potential, flow, reaction or fixed flux takes more from a cell in a step than it holds"
+            : cause);
+  }
+
+  [[nodiscard]] extents cells() const { return bounds().size(); }
+  [[nodiscard]] box bounds() const { return numbers_.cells(); }
+  [[nodiscard]] backend_type backend() const { return backend_; }
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  [[nodiscard]] double kT() const { return kT_; }
+  [[nodiscard]] Eigen::Vector3d external_field() const { return detail::to_result(electric_.external_field()); }
+  /// Of the last solution, if the solver iterates.
+  [[nodiscard]] int poisson_iterations() const { return electric_.iterations(); }
+  /// The memory held on the backend.
+  [[nodiscard]] std::size_t bytes() const {
+    return mixture_.bytes() + boundaries_.bytes() + electric_.bytes() + velocity_.bytes() + workspace_.bytes();
+  }
+
+  void set_external_field(const vector3& value) {
+    detail::require_finite<real>("external_field", value);
+    electric_.set_external_field(value);
+    checked_ = false;
+  }
+
+  species add_species(const species_options& given) {
+    detail::require_species<links_type, real>(detail::label_of(given), given, kT_);
+    if (given.valency != 0) expect_charges();
+    const species added = mixture_.add(given);
+    layout_changed();
+    return added;
+  }
+
+  /// In the order of adding.
+  [[nodiscard]] std::vector<species> all_species() const {
+    std::vector<species> all;
+    for (const auto& each : mixture_.list()) all.push_back(mixture_.list().handle_of(each));
+    return all;
+  }
+
+  [[nodiscard]] species_options options_of(species which) const { return mixture_.list()[which].options; }
+
+  /// Cells that it closes to a species lose what they held of it. No other cell changes.
+  template <shape Shape>
+  boundary add_boundary(const Shape& solid, const boundary_condition& condition) {
+    const detail::described_condition described = admit(condition);
+    return begin(boundaries_.add(detail::rasterise(solid, cells()), described));
+  }
+
+  /// Gives the boundary another condition, such as a new voltage.
+  void set_boundary(boundary handle, const boundary_condition& condition) {
+    const detail::described_condition described = admit(condition);
+    refresh();
+    boundaries_.set(handle, described);
+    begin(handle);
+  }
+
+  /// Cells that it opens are empty.
+  void remove_boundary(boundary handle) {
+    refresh();
+    boundaries_.remove(handle);
+    layout_changed();
+  }
+
+  /// The electric force on the boundary's charges, and on its faces where the permittivity jumps.
+  [[nodiscard]] Eigen::Vector3d force_on(boundary handle) const { return load_on(handle).template head<3>(); }
+
+  /// Its fixed charge, or what is induced on it if it is an electrode.
+  [[nodiscard]] double charge_on(boundary handle) const { return load_on(handle)[3]; }
+
+  void add_reaction(const reaction& given) { mixture_.add(given, std::nullopt); }
+
+  /// It acts in the shape's cells only.
+  template <shape Shape>
+  void add_reaction(const reaction& given, const Shape& where) {
+    mixture_.add(given, detail::patch<backend_type>(backend_, bounds(), detail::rasterise(where, cells())));
+  }
+
+  /// The charge that the next step moves up the axis through the plane at a coordinate, which is the lower face
+  /// of the cells with that coordinate.
+  [[nodiscard]] double current(axis normal, int coordinate) const {
+    const int a = detail::index_of(normal);
+    if (coordinate < 0 || coordinate >= cells()[a]) {
+      detail::fail<std::out_of_range>("the plane is at ", "xyz"[a], " = ", coordinate,
+                                      "; it must be from 0 to ", cells()[a] - 1);
+    }
+    const box sheet = detail::sheet_of(bounds(), a, coordinate);
+    refresh();
+    electric_.solve(mixture_.list());
+    double total = 0;
+    for (const auto& each : mixture_.list()) {
+      const detail::flux_from_below<law_type> term{{{}, law()}, mixture_.view(each, now()), a};
+      if (each.options.valency != 0)
+        total += each.options.valency * reduce(backend_, sheet, 0.0, term, detail::plus{});
+    }
+    return total;
+  }
+
+ private:
+  using real = precision_type;
+  using law_type = detail::link_law<links_type, real, scheme_type>;
+  using site = detail::ion_cell<real>;
+  friend detail::quantity_operations<electrolyte, site>;
+  friend detail::fluid_coupling;
+  friend detail::point_coupling;
+
+  static constexpr bool solves = !std::same_as<poisson_type, no_poisson>;
+
+  [[nodiscard]] auto solver_maker([[maybe_unused]] const poisson_type& policy) const {
+    typename detail::electrostatics<real, backend_type>::solver_maker maker;
+    if constexpr (solves) {
+      maker = [policy, backend = backend_](const poisson_problem<real>& problem) {
+        return std::make_unique<detail::solver_adapter<real, backend_type, poisson_type>>(policy, backend,
+                                                                                          problem);
+      };
+    }
+    return maker;
+  }
+
+  [[nodiscard]] law_type law() const { return {scheme_, detail::convert<real>(electric_.external_field())}; }
+
+  [[nodiscard]] detail::surroundings<law_type> now() const {
+    return {law(), electric_.potential(), velocity_.view(), steps_};
+  }
+
+  void expect_charges() {
+    if (solves)
+      detail::require_given<real>("permittivity", permittivity_, "for Poisson's equation; set the option");
+    electric_.switch_on();
+  }
+
+  void expect_medium(std::string_view what) {
+    if (!detail::poisson_in_media<poisson_type, real, backend_type>)
+      detail::fail("this Poisson policy cannot take ", what, "; use iterative_poisson");
+    expect_charges();
+  }
+
+  detail::described_condition admit(const boundary_condition& condition) {
+    detail::described_condition described = std::visit(detail::describe{}, condition);
+    if (described.rule.of) static_cast<void>(mixture_.list()[*described.rule.of]);
+    if (described.rule.is_charge()) expect_charges();
+    if (std::holds_alternative<electrode>(condition)) expect_medium("an electrode");
+    return described;
+  }
+
+  /// A fixed density holds from the moment that it is given.
+  boundary begin(boundary handle) {
+    if (const auto& given = boundaries_[handle]; given.rule.kind == detail::condition_kind::fixed_density) {
+      given.cells.for_each(
+          detail::write_density<real>{numbers_, mixture_.list()[*given.rule.of].values(), given.value()});
+    }
+    layout_changed();
+    return handle;
+  }
+
+  void layout_changed() {
+    laid_out_ = checked_ = false;
+    electric_.charges_changed();
+  }
+
+  /// Boundaries are laid out when they are next needed, so that a thousand of them cost one pass.
+  void settle() const {
+    if (capture_id(backend_) != 0) detail::fail<std::logic_error>("a CUDA graph cannot capture an electrolyte");
+    if (laid_out_ || !boundaries_.used()) return;
+    boundaries_.mark_solids();
+    mixture_.lay_out(boundaries_, law());
+    electric_.lay_out(boundaries_);
+    laid_out_ = true;
+  }
+
+  void refresh() const {
+    settle();
+    faults_.throw_any_fault();
+  }
+
+  [[nodiscard]] std::string beyond_limits(std::optional<double> fluid_density) const {
+    std::string found;
+    if (mixture_.list().size() == 0) return found;
+    for (const auto& each : mixture_.list()) {
+      if (found.empty())
+        found = field_beyond_limit(law(), detail::label_of(each.options), mixture_.mover(each));
+    }
+    if (found.empty() && electric_.solves())
+      found = mixture_.limits().template screening<links_type>(electric_.field());
+    if (found.empty() && fluid_density) found = mixture_.limits().osmosis(*fluid_density);
+    return found;
+  }
+
+  void prepare(std::optional<double> fluid_density) {
+    settle();
+    if (!checked_ || fluid_density != fluid_density_) detail::refuse_if_any(beyond_limits(fluid_density));
+    fluid_density_ = fluid_density;
+    checked_ = true;
+  }
+
+  void advance(const vec<real*>& force) {
+    electric_.solve(mixture_.list());
+    mixture_.advance(now(), force);
+    electric_.charges_changed();
+    ++steps_;
+  }
+
+  void allocate_velocity() {
+    if (!velocity_) velocity_ = {backend_, bounds()};
+  }
+
+  /// Does not wait for the GPU.
+  template <quantity_of<site> Q>
+  [[nodiscard]] auto accessor(Q which) const {
+    settle();
+    if (Q::needed == detail::needs::charge) electric_.sum_charges(mixture_.list());
+    if (Q::needed == detail::needs::potential) electric_.solve(mixture_.list());
+    detail::ion_fields<real> fields{numbers_,
+                                    electric_.field(),
+                                    electric_.charge(),
+                                    electric_.potential(),
+                                    electric_.varying_permittivity(),
+                                    velocity_.view()};
+    if constexpr (std::derived_from<Q, detail::species_quantity>) {
+      const auto& own = mixture_.list()[which.of];
+      fields.values = own.values();
+      fields.species = mixture_.view(own, now());
+    }
+    const auto bound = detail::under_law(which, law());
+    return detail::ion_quantity_view<real, std::remove_const_t<decltype(bound)>>{bound, fields};
+  }
+
+  template <quantity_of<site> Q>
+  [[nodiscard]] auto reader(Q which) const {
+    refresh();
+    return accessor(which);
+  }
+
+  template <writable_quantity_of<site> Q>
+  [[nodiscard]] auto writer(Q which) {
+    refresh();
+    if constexpr (std::same_as<Q, detail::potential_tag>) {
+      if (solves) detail::fail("the potential follows from the charges; to set it, use the policy no_poisson");
+      electric_.allocate_potential();
+    } else if constexpr (std::same_as<Q, detail::solvent_velocity_tag>) {
+      allocate_velocity();
+    } else if constexpr (std::same_as<Q, detail::permittivity_tag>) {
+      expect_medium("a permittivity that varies");
+      electric_.allocate_permittivity();
+      electric_.medium_changed();
+      checked_ = false;
+    } else {
+      electric_.charges_changed();
+      checked_ = false;
+    }
+    return accessor(which);
+  }
+
+  [[nodiscard]] Eigen::Vector4d load_on(boundary handle) const {
+    const auto& solid = boundaries_[handle];
+    refresh();
+    electric_.solve(mixture_.list());
+    return detail::to_result(solid.cells.sum(detail::electric_load<real>{
+        electric_.field(), solid.cells.view(), charge_of(solid, boundaries_.standing())}));
+  }
+
+  double kT_;
+  double permittivity_;
+  scheme_type scheme_;
+  backend_type backend_;
+  detail::grid numbers_;
+  // A call that only reads may first lay out the boundaries, or solve for the potential.
+  mutable detail::mixture<real, backend_type> mixture_;
+  mutable detail::boundaries<real, backend_type> boundaries_;
+  mutable detail::electrostatics<real, backend_type> electric_;
+  mutable detail::timeline<backend_type> faults_;
+  mutable detail::workspace<backend_type> workspace_;
+  detail::planar_array<real, 3, backend_type> velocity_;
+  std::optional<double> fluid_density_;  ///< if the last step was coupled
+  std::uint64_t steps_ = 0;
+  mutable bool laid_out_ = false;
+  bool checked_ = false;
+};
+
+}  // namespace polylbm

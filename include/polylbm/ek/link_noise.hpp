@@ -1,0 +1,48 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/philox.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+namespace polylbm::detail {
+
+/// The random numbers of one species in one step. They depend on the seed, the species, the step and the link.
+///
+/// Both ends of a link draw its number. A cube of eight cells holds each of the 13 links once, so one Philox
+/// call for each cube, a byte for each link, serves a cell with 8 calls where one for each cell would take 15.
+struct link_noise {
+  std::uint64_t key = 0;
+  std::uint64_t step = 0;
+  box periodic{};
+
+  static constexpr std::uint64_t key_of(std::uint64_t seed, std::uint64_t species) {
+    return seed + species * 0x9E3779B97F4A7C15U;
+  }
+
+  /// From a cell to the lowest corner of the cube that holds its link to a neighbour.
+  POLYLBM_HOST_DEVICE static cell corner_of(cell towards) {
+    return {towards.x < 0 ? -1 : 0, towards.y < 0 ? -1 : 0, towards.z < 0 ? -1 : 0};
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE random_words counter(cell corner) const {
+    return counter_of(step, species_channel, generate<vec<std::uint32_t>>([&](int a) { return corner[a]; }));
+  }
+
+  /// For a cell of the periodic box.
+  [[nodiscard]] POLYLBM_HOST_DEVICE random_words block(cell at, cell to_corner) const {
+    return philox(counter(neighbour(periodic, at, to_corner)), key);
+  }
+
+  /// Link k's number, from word k/4 of its block: one of 256 even steps, with mean 0 and variance 1 exactly.
+  template <std::floating_point Real>
+  POLYLBM_HOST_DEVICE static Real number(std::uint32_t word, int k) {
+    constexpr double per_step = 0.013531750173586455;  // sqrt(12/(256² − 1))
+    const auto byte = static_cast<int>((word >> (8U * (k % 4))) & 0xFFU);
+    return (static_cast<Real>(byte) - Real{127.5}) * static_cast<Real>(per_step);
+  }
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/select.hpp>
+#include <polylbm/core/vec.hpp>
+#include <polylbm/field/field_view.hpp>
+
+#include <concepts>
+
+namespace polylbm::detail {
+
+/// Calls `visit(axis, sign, step)` for the six faces of a cell.
+template <std::invocable<int, int, cell> Visit>
+POLYLBM_HOST_DEVICE void for_each_face(Visit visit) {
+  unrolled<6>([&](int face) {
+    const int sign = face % 2 == 0 ? 1 : -1;
+    visit(face / 2, sign, replaced({}, face / 2, sign));
+  });
+}
+
+/// The displacement ε(E − ∇φ) out of a cell through this face is conductance·(φ − φ′) + pull.
+struct cell_face {
+  double conductance = 0;
+  double pull = 0;  ///< of the external field
+};
+
+/// All that shapes the electric field, except for the charges.
+template <native_real Real>
+struct medium {
+  box cells;
+  double uniform_permittivity = 1;
+  field_view<const Real> varying_permittivity{};
+  field_view<const Real> voltage{};  ///< `vacant` outside the electrodes
+  vec<double> external_field{};
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE double permittivity(cell at) const {
+    return varying_permittivity ? varying_permittivity(at) : uniform_permittivity;
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_electrode(cell at) const {
+    return voltage && voltage(at) != vacant<Real>;
+  }
+
+  /// 1/ε, which is 0 in a conductor.
+  [[nodiscard]] POLYLBM_HOST_DEVICE double elastance(cell at) const {
+    return is_electrode(at) ? 0 : 1 / permittivity(at);
+  }
+
+  /// Two half cells in series. That gives the harmonic mean of ε, and puts an electrode's surface on the face.
+  [[nodiscard]] POLYLBM_HOST_DEVICE cell_face face(cell at, cell step) const {
+    const cell there = neighbour(cells, at, step);
+    const double length = (is_electrode(at) ? 0 : 0.5) + (is_electrode(there) ? 0 : 0.5);
+    if (length == 0) return {};
+    const double conductance = 2 / (elastance(at) + elastance(there));
+    return {conductance, conductance * length * dot(to_vec<double>(step), external_field)};
+  }
+};
+
+/// The field of a potential in a medium. An empty potential is zero.
+template <native_real Real>
+struct field_in_medium : medium<Real> {
+  field_view<const Real> potential{};
+
+  /// Out of the cell, through one face.
+  [[nodiscard]] POLYLBM_HOST_DEVICE double displacement(cell at, cell step) const {
+    const cell_face through = this->face(at, step);
+    const double drop = potential ? double{potential(at)} - potential(neighbour(this->cells, at, step)) : 0;
+    return through.conductance * drop + through.pull;
+  }
+
+  /// The mean of E − ∇φ at the two faces along each axis, just inside the cell. In a uniform medium that is the
+  /// central difference.
+  [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE vec<double> field(cell at) const {
+    vec<double> sum{};
+    for_each_face([&](int a, int sign, cell step) { sum[a] += sign * displacement(at, step); });
+    return (0.5 * this->elastance(at)) * sum;
+  }
+};
+
+}  // namespace polylbm::detail

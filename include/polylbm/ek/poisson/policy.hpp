@@ -1,0 +1,88 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/precision.hpp>
+#include <polylbm/ek/poisson/medium.hpp>
+#include <polylbm/field/field_view.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+
+namespace polylbm {
+
+/// Asks for the periodic φ with −ε∇²φ = q. Both views lie on the backend, with the same strides and an x stride
+/// of 1, and are the same in every call. `potential` holds the last answer.
+template <detail::native_real Real>
+struct poisson_problem {
+  field_view<const Real> charge;
+  field_view<Real> potential;
+  double permittivity;
+};
+
+/// No solver: the potential is zero until it is set, and charges do not change it.
+struct no_poisson {
+  static constexpr std::string_view name = "no_poisson";
+};
+
+namespace detail {
+
+template <class Policy, class Real, class Backend>
+using solver_of = decltype(std::declval<const Policy&>().solver(std::declval<Backend>(),
+                                                                std::declval<const poisson_problem<Real>&>()));
+
+}  // namespace detail
+
+/// `no_poisson`, or a value whose `solver(backend, problem)` makes an object with `solve(problem)`.
+template <class Policy, class Real, class Backend>
+concept poisson_for =
+    std::semiregular<Policy> &&
+    (std::same_as<Policy, no_poisson> || requires(detail::solver_of<Policy, Real, Backend> solver,
+                                                  poisson_problem<Real> problem) { solver.solve(problem); });
+
+namespace detail {
+
+/// Whether the policy can take electrodes and a permittivity that varies.
+template <class Policy, class Real, class Backend>
+concept poisson_in_media =
+    requires(solver_of<Policy, Real, Backend> solver, medium<Real> layout) { solver.set_medium(layout); };
+
+/// Hides the policy, so that the rest of an electrolyte is compiled once for all of them.
+template <native_real Real>
+class any_solver {
+ public:
+  virtual ~any_solver() = default;
+  virtual void solve(const poisson_problem<Real>& problem) = 0;
+  virtual void set_medium(const medium<Real>& layout) = 0;
+  [[nodiscard]] virtual int iterations() const = 0;
+  [[nodiscard]] virtual std::size_t bytes() const = 0;
+};
+
+template <native_real Real, backend Backend, poisson_for<Real, Backend> Policy>
+class solver_adapter final : public any_solver<Real> {
+ public:
+  solver_adapter(const Policy& policy, Backend backend, const poisson_problem<Real>& problem)
+      : solver_(policy.solver(backend, problem)) {}
+
+  void solve(const poisson_problem<Real>& problem) override { solver_.solve(problem); }
+
+  void set_medium([[maybe_unused]] const medium<Real>& layout) override {
+    if constexpr (poisson_in_media<Policy, Real, Backend>) solver_.set_medium(layout);
+  }
+  [[nodiscard]] int iterations() const override {
+    if constexpr (requires { solver_.iterations(); }) return solver_.iterations();
+    return 0;
+  }
+  [[nodiscard]] std::size_t bytes() const override {
+    if constexpr (requires { solver_.bytes(); }) return solver_.bytes();
+    return 0;
+  }
+
+ private:
+  solver_of<Policy, Real, Backend> solver_;
+};
+
+}  // namespace detail
+}  // namespace polylbm

@@ -1,0 +1,277 @@
+#pragma once
+
+#include <polylbm/backend/grid.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/units.hpp>
+#include <polylbm/ek/amounts.hpp>
+#include <polylbm/ek/poisson/medium.hpp>
+#include <polylbm/ek/species.hpp>
+#include <polylbm/ek/species_view.hpp>
+#include <polylbm/field/quantity_operations.hpp>
+
+#include <cmath>
+#include <concepts>
+#include <string_view>
+
+namespace polylbm {
+namespace detail {
+
+/// All that an electrolyte's quantities are made from. The species is the one that the quantity names.
+template <native_real Real>
+struct ion_fields {
+  grid numbers;
+  field_in_medium<Real> electric;
+  field_view<Real> charge;
+  field_view<Real> potential;
+  field_view<Real> permittivity;
+  field_view<Real, 3> velocity;
+  amounts<Real> values{};
+  species_view<Real> species{};
+};
+
+template <native_real Real>
+struct ion_cell {
+  const ion_fields<Real>& fields;
+  cell at;
+};
+
+/// What must be brought up to date before a quantity is read.
+enum class needs { nothing, charge, potential };
+
+struct ion_quantity {
+  static constexpr needs needed = needs::nothing;
+  static constexpr std::string_view requirement = "be finite";
+
+  template <native_real Real, int Size>
+  POLYLBM_HOST_DEVICE bool accepts(const ion_cell<Real>& /*site*/, const vec<double, Size>& /*value*/) const {
+    return true;
+  }
+};
+
+struct species_quantity : ion_quantity {
+  species of;
+};
+
+struct species_density_tag : species_quantity {
+  static constexpr std::string_view name = "density";
+  static constexpr dimension powers{.length = -3};
+  static constexpr std::string_view requirement = "be 0 or greater";
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE double read(const ion_cell<Real>& site) const {
+    return site.fields.values.read(site.fields.numbers.index(site.at));
+  }
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE void write(const ion_cell<Real>& site, const vec<double, 1>& value) const {
+    site.fields.values.write(site.fields.numbers.index(site.at), value[0]);
+  }
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE bool accepts(const ion_cell<Real>& /*site*/, const vec<double, 1>& value) const {
+    return value[0] >= 0;
+  }
+};
+
+/// The fluxes depend on the electrolyte's law, which takes the place of this one.
+using some_law = link_law<d3q27, double, central>;
+
+template <any_link_law Law>
+struct flux_quantity : species_quantity {
+  static constexpr needs needed = needs::potential;
+
+  Law law{};
+
+  [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE double amount(const species_view<law_real<Law>>& view,
+                                                                        cell owner, int k) const {
+    return species_link(law, view, owner, k).amount();
+  }
+};
+
+template <any_link_law Law = some_law>
+struct link_fluxes_tag : flux_quantity<Law> {
+  static constexpr std::string_view name = "link_fluxes";
+  static constexpr dimension powers{.time = -1};
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE vec<double, law_links<Law>> read(const ion_cell<Real>& site) const {
+    return generate<vec<double, law_links<Law>>>(
+        [&](int k) { return this->amount(site.fields.species, site.at, k); });
+  }
+};
+
+template <any_link_law Law = some_law>
+struct flux_vector_tag : flux_quantity<Law> {
+  static constexpr std::string_view name = "flux";
+  static constexpr dimension powers{.length = -2, .time = -1};
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE vec<double> read(const ion_cell<Real>& site) const {
+    const auto flux = [&](cell owner, int k) { return this->amount(site.fields.species, owner, k); };
+    return sum_links<typename Law::links_type>(site.fields.numbers.cells(), site.at, flux).vector();
+  }
+};
+
+/// What enters a cell from the plane below it along an axis.
+template <any_link_law Law>
+struct flux_from_below {
+  flux_quantity<Law> flux;
+  species_view<law_real<Law>> view;
+  int normal;
+
+  POLYLBM_HOST_DEVICE double operator()(cell at) const {
+    double sum = 0;
+    for (int k = 0; k < law_links<Law>; ++k) {
+      const cell step = law_step<Law>(k);
+      if (step[normal] != 0)
+        sum += step[normal] * flux.amount(view, step[normal] < 0 ? at : view.next(at, -step), k);
+    }
+    return sum;
+  }
+};
+
+struct charge_density_tag : ion_quantity {
+  static constexpr std::string_view name = "charge_density";
+  static constexpr dimension powers{.length = -3};
+  static constexpr needs needed = needs::charge;
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE double read(const ion_cell<Real>& site) const {
+    return site.fields.charge(site.at);
+  }
+};
+
+struct potential_tag : ion_quantity {
+  static constexpr std::string_view name = "potential";
+  static constexpr dimension powers{.length = 2, .time = -2, .mass = 1};
+  static constexpr needs needed = needs::potential;
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE double read(const ion_cell<Real>& site) const {
+    return site.fields.potential ? site.fields.potential(site.at) : 0;
+  }
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE void write(const ion_cell<Real>& site, const vec<double, 1>& value) const {
+    store_vec(site.fields.potential, site.at, value);
+  }
+};
+
+struct electric_field_tag : ion_quantity {
+  static constexpr std::string_view name = "electric_field";
+  static constexpr dimension powers{.length = 1, .time = -2, .mass = 1};
+  static constexpr needs needed = needs::potential;
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE vec<double> read(const ion_cell<Real>& site) const {
+    return site.fields.electric.field(site.at);
+  }
+};
+
+struct permittivity_tag : ion_quantity {
+  static constexpr std::string_view name = "permittivity";
+  static constexpr dimension powers{.length = -3, .time = 2, .mass = -1};
+  static constexpr std::string_view requirement = "be greater than 0, and within a factor of 1e6 of the option";
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE double read(const ion_cell<Real>& site) const {
+    return site.fields.electric.permittivity(site.at);
+  }
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE void write(const ion_cell<Real>& site, const vec<double, 1>& value) const {
+    store_vec(site.fields.permittivity, site.at, value);
+  }
+  /// The preconditioner holds the ratio in float.
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE bool accepts(const ion_cell<Real>& site, const vec<double, 1>& value) const {
+    const double ratio = value[0] / site.fields.electric.uniform_permittivity;
+    return 1e-6 <= ratio && ratio <= 1e6;
+  }
+};
+
+struct solvent_velocity_tag : ion_quantity {
+  static constexpr std::string_view name = "solvent_velocity";
+  static constexpr dimension powers{.length = 1, .time = -1};
+  static constexpr std::string_view requirement = "have |u_x| + |u_y| + |u_z| of at most 1 cell a step";
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE vec<double> read(const ion_cell<Real>& site) const {
+    return site.fields.velocity ? load_vec<double, 3>(site.fields.velocity, site.at) : vec<double>{};
+  }
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE void write(const ion_cell<Real>& site, const vec<double>& value) const {
+    store_vec(site.fields.velocity, site.at, value);
+  }
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE bool accepts(const ion_cell<Real>& /*site*/, const vec<double>& value) const {
+    return std::abs(value[0]) + std::abs(value[1]) + std::abs(value[2]) <= 1;
+  }
+};
+
+/// One quantity of an electrolyte, as an accessor. A species has no value in the cells that are closed to it.
+template <native_real Real, quantity_of<ion_cell<Real>> Q>
+struct ion_quantity_view {
+  using value_type = value_of<Q, ion_cell<Real>>;
+  using numbers = vec<double, value_type::size>;
+  using real_type = Real;
+
+  Q quantity;
+  ion_fields<Real> fields;
+
+  static constexpr std::string_view name() { return Q::name; }
+  static constexpr std::string_view requirement() { return Q::requirement; }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE box cells() const { return fields.numbers.cells(); }
+  [[nodiscard]] POLYLBM_HOST_DEVICE box stored() const { return cells(); }
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool counts(cell at) const {
+    return !std::derived_from<Q, species_quantity> || !fields.species.closed(at);
+  }
+  [[nodiscard]] POLYLBM_HOST_DEVICE value_type read(cell at) const {
+    return as_vec(quantity.read(ion_cell<Real>{fields, at}));
+  }
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool accepts(cell at, const numbers& value) const {
+    return !counts(at) || quantity.accepts(ion_cell<Real>{fields, at}, value);
+  }
+  POLYLBM_HOST_DEVICE void write(cell at, const numbers& value) const
+    requires writable_quantity_of<Q, ion_cell<Real>>
+  {
+    if (counts(at)) quantity.write(ion_cell<Real>{fields, at}, value);
+  }
+};
+
+template <std::derived_from<ion_quantity> Q, any_link_law Law>
+Q under_law(Q which, const Law& /*law*/) {
+  return which;
+}
+
+template <template <any_link_law> class Flux, any_link_law Law>
+Flux<Law> under_law(Flux<some_law> which, const Law& law) {
+  return {{which, law}};
+}
+
+}  // namespace detail
+
+// Quantities follow from the densities as they are now, so the fluxes are those that the next step will move.
+
+/// Particles in each cell. It is 0 in the cells that are closed to the species, where writing has no effect.
+constexpr detail::species_density_tag density_of(species which) { return {{{}, which}}; }
+
+/// j_k, the amount that goes from the cell to the one `link_of(k)` away in a step, with noise and advection.
+constexpr detail::link_fluxes_tag<> link_fluxes_of(species which) { return {{{{}, which}}}; }
+
+/// The flux vector ½ Σ d_k (j_k(x) + j_k(x − d_k)).
+constexpr detail::flux_vector_tag<> flux_of(species which) { return {{{{}, which}}}; }
+
+/// Of the ions, the fixed charges and the point charges, without what is induced on electrodes.
+inline constexpr detail::charge_density_tag charge_density{};
+
+/// φ, without the external field's part. It can be written only under `no_poisson`.
+inline constexpr detail::potential_tag potential{};
+
+/// E − ∇φ, the external field included.
+inline constexpr detail::electric_field_tag electric_field{};
+
+/// ε. Writing it needs `iterative_poisson`.
+inline constexpr detail::permittivity_tag permittivity{};
+
+/// The flow that carries the species. A coupled step overwrites it with the fluid's.
+inline constexpr detail::solvent_velocity_tag solvent_velocity{};
+
+}  // namespace polylbm

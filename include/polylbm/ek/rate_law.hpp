@@ -1,0 +1,66 @@
+#pragma once
+
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/select.hpp>
+
+#include <cmath>
+#include <concepts>
+#include <iterator>
+#include <stdexcept>
+#include <vector>
+
+namespace polylbm::detail {
+
+/// A reaction reaches a kernel as an argument, so its size is bounded.
+inline constexpr int most_reactants = 16;
+
+/// One explicit step of a reaction in one cell.
+template <native_real Real>
+struct rate_law {
+  Real rate = 0;
+  int count = 0;
+  Real stoichiometry[most_reactants]{};
+  Real order[most_reactants]{};
+
+  /// Reads every `density(k)` before it calls any `add(k, change)`.
+  template <std::invocable<int> Density, std::invocable<int, Real> Add>
+  POLYLBM_HOST_DEVICE void operator()(Density density, Add add) const {
+    Real events = rate;
+    for (int k = 0; k < count; ++k) events *= power(density(k), order[k]);
+    for (int k = 0; k < count; ++k) add(k, stoichiometry[k] * events);
+  }
+
+ private:
+  /// Noise can make a density negative, which has no fractional power.
+  POLYLBM_HOST_DEVICE static Real power(Real density, Real exponent) {
+    if (exponent == 0) return 1;
+    if (exponent == 1) return density;
+    if (exponent == 2) return density * density;
+    return std::pow(exponent == std::floor(exponent) ? density : positive_part(density), exponent);
+  }
+};
+
+template <class Term>
+concept reaction_term = requires(const Term& term) {
+  { term.stoichiometry } -> std::convertible_to<double>;
+  { term.order } -> std::convertible_to<double>;
+};
+
+template <native_real Real, reaction_term Term>
+rate_law<Real> checked_rate_law(double rate, const std::vector<Term>& terms) {
+  require_non_negative("the reaction's rate", rate);
+  require_finite<Real>("the reaction's rate", rate);
+  if (terms.empty() || std::ssize(terms) > most_reactants)
+    fail("the reaction has ", terms.size(), " reactants; it must have from 1 to ", most_reactants);
+  rate_law<Real> law{static_cast<Real>(rate)};
+  for (const Term& each : terms) {
+    require_finite<Real>("a reactant's stoichiometry", each.stoichiometry);
+    require_finite<Real>("a reactant's order", each.order);
+    law.stoichiometry[law.count] = static_cast<Real>(each.stoichiometry);
+    law.order[law.count++] = static_cast<Real>(each.order);
+  }
+  return law;
+}
+
+}  // namespace polylbm::detail

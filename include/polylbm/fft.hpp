@@ -1,0 +1,28 @@
+#pragma once
+
+// The Poisson solver that needs FFTW, and under nvcc cuFFT. Link `polylbm::fft`.
+
+#include <polylbm/backend/fft_cpu.hpp>
+#include <polylbm/ek/poisson/spectral.hpp>
+
+#ifdef __CUDACC__
+#include <polylbm/backend/fft_gpu.hpp>
+#endif
+
+#include <string_view>
+
+namespace polylbm {
+
+/// Inverts the 7-point Laplacian of a periodic box exactly, for one permittivity and no electrodes. A uniform
+/// background cancels any net charge, and the mean potential is 0. It does not wait for the GPU.
+struct fft_poisson {
+  static constexpr std::string_view name = "fft_poisson";
+
+  template <backend Backend, detail::native_real Real>
+  [[nodiscard]] static detail::spectral_solver<Real, Backend> solver(Backend backend,
+                                                                     const poisson_problem<Real>& problem) {
+    return {backend, problem.charge.cells().size()};
+  }
+};
+
+}  // namespace polylbm
