@@ -1,13 +1,18 @@
 cmake_minimum_required(VERSION 3.25)
-project(polylbm VERSION 0.1.0 DESCRIPTION "Lattice-Boltzmann fluids on CPU and GPU" LANGUAGES CXX)
+project(polylbm VERSION 0.1.0 DESCRIPTION "Lattice-Boltzmann fluids and electrokinetics on CPU and GPU" LANGUAGES CXX)
 
 option(POLYLBM_BUILD_PROGRAMS "Build the tests, benchmarks and examples" OFF)
 option(POLYLBM_GPU "Build those programs for the GPU" OFF)
+
+if(POLYLBM_BUILD_PROGRAMS)
+  include(cmake/programs.cmake)
+endif()
 
 include(GNUInstallDirs)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 CONFIG QUIET)
+include(cmake/polylbm-fft.cmake)
 
 add_library(polylbm INTERFACE)
 target_include_directories(polylbm INTERFACE
@@ -35,8 +40,11 @@ target_link_libraries(polylbm_native INTERFACE polylbm)
 add_library(polylbm_dispatch INTERFACE)
 target_link_libraries(polylbm_dispatch INTERFACE polylbm $<TARGET_NAME_IF_EXISTS:Boost::headers>)
 
+add_library(polylbm_fft INTERFACE)
+target_link_libraries(polylbm_fft INTERFACE polylbm polylbm::fft_libraries)
+
 add_library(polylbm::polylbm ALIAS polylbm)
-foreach(component native dispatch)
+foreach(component native dispatch fft)
   add_library(polylbm::${component} ALIAS polylbm_${component})
   set_target_properties(polylbm_${component} PROPERTIES EXPORT_NAME ${component})
 endforeach()
@@ -45,13 +53,13 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/polylbm)
 write_basic_package_version_file(polylbm-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(DIRECTORY include/polylbm TYPE INCLUDE)
-install(TARGETS polylbm polylbm_native polylbm_dispatch EXPORT polylbm-targets)
+install(TARGETS polylbm polylbm_native polylbm_dispatch polylbm_fft EXPORT polylbm-targets)
 install(EXPORT polylbm-targets NAMESPACE polylbm:: DESTINATION ${package_dir})
-install(FILES cmake/polylbm-config.cmake ${PROJECT_BINARY_DIR}/polylbm-config-version.cmake DESTINATION ${package_dir})
+install(FILES cmake/polylbm-config.cmake cmake/polylbm-fft.cmake ${PROJECT_BINARY_DIR}/polylbm-config-version.cmake
+  DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 
 if(POLYLBM_BUILD_PROGRAMS)
-  include(cmake/programs.cmake)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(benchmarks)

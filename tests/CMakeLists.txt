@@ -9,53 +9,66 @@ target_include_directories(test_settings INTERFACE .)
 target_compile_definitions(test_settings INTERFACE
   POLYLBM_TEST_BACKEND="$<IF:$<BOOL:${POLYLBM_GPU}>,gpu,cpu>"
   POLYLBM_SHIPPED_REFERENCES="${CMAKE_CURRENT_SOURCE_DIR}/reference")
-target_link_libraries(test_settings INTERFACE polylbm::dispatch nlohmann_json::nlohmann_json)
+target_link_libraries(test_settings INTERFACE polylbm::dispatch polylbm::fft nlohmann_json::nlohmann_json)
 
-# Each whole fluid is compiled once, and the tests reach it through support/any_fluid.hpp.
-function(add_fluids backend extension)
+# Each whole solver is compiled once, and the tests reach it through support/any_fluid.hpp or any_electrolyte.hpp.
+function(add_solvers backend extension)
   set(pairs d2q9,float d2q9,double d3q19,float d3q19,double d3q27,float d3q27,double)
+  set(precisions float double)
+  set(all_links true)
   if(POLYLBM_QUICK_TESTS)
     set(pairs d2q9,double d3q19,float)
+    set(precisions float)
+    set(all_links false)
   endif()
-  add_library(fluids_${backend} OBJECT)
-  target_link_libraries(fluids_${backend} PRIVATE test_settings)
+  add_library(solvers_${backend} OBJECT)
+  target_link_libraries(solvers_${backend} PRIVATE test_settings)
+  foreach(precision IN LISTS precisions)
+    set(name ions_${precision}_${backend})
+    file(CONFIGURE OUTPUT ${name}.${extension} CONTENT [[
+#include <support/electrolyte_adapter.hpp>
+const bool ${name} = test::enrol_electrolytes<${precision}, polylbm::${backend}, ${all_links}>();  // NOLINT(cert-err58-cpp)
+]])
+    target_sources(solvers_${backend} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension})
+  endforeach()
   foreach(pair IN LISTS pairs)
     string(MAKE_C_IDENTIFIER "${pair}_${backend}" name)
     file(CONFIGURE OUTPUT ${name}.${extension} CONTENT [[
 #include <support/fluid_adapter.hpp>
 const bool ${name} = test::enrol_fluids<polylbm::${pair}, polylbm::${backend}>();  // NOLINT(cert-err58-cpp)
 ]])
-    target_sources(fluids_${backend} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension})
+    target_sources(solvers_${backend} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension})
   endforeach()
 endfunction()
 
-add_fluids(cpu cpp)
-set(fluids fluids_cpu)
+add_solvers(cpu cpp)
+set(solvers solvers_cpu)
 if(NOT POLYLBM_QUICK_TESTS)
-  # Only the fluids need the flags, but all files must agree on Eigen's alignment.
-  target_link_libraries(fluids_cpu PRIVATE polylbm::native)
+  # Only the solvers need the flags, but all files must agree on Eigen's alignment.
+  target_link_libraries(solvers_cpu PRIVATE polylbm::native)
   target_compile_definitions(test_settings INTERFACE $<TARGET_PROPERTY:polylbm::native,INTERFACE_COMPILE_DEFINITIONS>)
 endif()
 if(POLYLBM_GPU)
-  add_fluids(gpu cu)
-  list(APPEND fluids fluids_gpu)
+  add_solvers(gpu cu)
+  list(APPEND solvers solvers_gpu)
 endif()
 
-add_library(physics_cases OBJECT physics/flows.cpp physics/fluctuations.cpp physics/particles.cpp physics/shear.cpp)
+add_library(physics_cases OBJECT
+  physics/flows.cpp physics/fluctuations.cpp physics/ions.cpp physics/particles.cpp physics/shear.cpp)
 target_link_libraries(physics_cases PRIVATE test_settings)
 add_executable(validate physics/validate.cpp)
-target_link_libraries(validate PRIVATE test_settings physics_cases ${fluids})
+target_link_libraries(validate PRIVATE test_settings physics_cases ${solvers})
 
 # Tests that name their backend as a type.
 add_library(backend_tests OBJECT)
-polylbm_backend_sources(backend_tests field/field_test.cpp lb/kernel_level_test.cpp lb/own_policies_test.cpp
-  particles/arrays_test.cpp)
+polylbm_backend_sources(backend_tests ek/kernel_level_test.cpp field/field_test.cpp lb/kernel_level_test.cpp
+  lb/own_policies_test.cpp particles/arrays_test.cpp)
 target_link_libraries(backend_tests PRIVATE test_settings Catch2::Catch2)
 target_compile_options(backend_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 if(POLYLBM_GPU)
   target_sources(backend_tests PRIVATE backend/gpu_test.cu backend/graph_test.cu)
   add_custom_target(cuda_sources)
-  add_dependencies(cuda_sources fluids_gpu backend_tests)
+  add_dependencies(cuda_sources solvers_gpu backend_tests)
 endif()
 
 add_library(plain_tests OBJECT
@@ -63,6 +76,12 @@ add_library(plain_tests OBJECT
   core/philox_test.cpp
   core/values_test.cpp
   dispatch_test.cpp
+  ek/boundaries_test.cpp
+  ek/coupling_test.cpp
+  ek/electrostatics_test.cpp
+  ek/limits_test.cpp
+  ek/reference_test.cpp
+  ek/transport_test.cpp
   geometry/shapes_test.cpp
   lb/bad_input_test.cpp
   lb/forces_test.cpp
@@ -80,10 +99,10 @@ target_link_libraries(plain_tests PRIVATE test_settings Catch2::Catch2)
 target_compile_options(plain_tests PRIVATE -O1)
 target_compile_options(physics_cases PRIVATE -O1)
 set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
 
 add_executable(tests)
-target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${fluids} Catch2::Catch2WithMain)
+target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)
 catch_discover_tests(tests)
 # Catch2 2 discovers no tests, and says nothing, if the program crashes as it starts.
 add_test(NAME tests/start COMMAND tests "core/*")

@@ -14,17 +14,6 @@ namespace {
 
 namespace kernel = plbm::kernel;
 
-/// A caller's array with its view.
-template <class Real, int Components>
-struct owned {
-  owned(const plbm::box& cells, plbm::layout order, plbm::ghost_layers ghosts = {})
-      : memory(plbm::detail::grown(cells, ghosts.width).volume() * Components),
-        view(memory.data(), cells, order, ghosts) {}
-
-  caller_array<Real> memory;
-  plbm::field_view<Real, Components> view;
-};
-
 template <class Real>
 using whole = kernel::whole_populations<plbm::d3q19, Real>;
 

@@ -42,6 +42,15 @@ results thermal_shear(depth how);
 results particle_temperature(depth how);
 results particle_mobility(depth how);
 
+results drifting_gaussian(depth how);
+results electro_osmosis(depth how);
+results gouy_chapman(depth how);
+results pore_currents(depth how);
+results ion_fluctuations(depth how);
+
+/// |f̂(k)|²/V for a flat array on a cube, in the same order.
+Eigen::ArrayXd power_spectrum(const array& values, int side);
+
 /// A mean of correlated samples, with its standard error from the means of consecutive blocks.
 class estimate {
  public:

@@ -14,6 +14,23 @@ std::vector<variant> thermal_models(depth how) {
 
 /// The mean of |û(k)|²/V in three bands of wave number, without k = 0, for one component on a cube.
 Eigen::Vector3d power_in_bands(const array& values, int side) {
+  const Eigen::ArrayXd modes = power_spectrum(values, side);
+  Eigen::Array3d power = Eigen::Array3d::Zero();
+  Eigen::Array3d count = Eigen::Array3d::Zero();
+  for (int index = 1; index < modes.size(); ++index) {
+    const plbm::cell k = plbm::detail::cell_at(plbm::box(plbm::extents{side, side, side}), index);
+    int square = 0;
+    for (int a = 0; a < 3; ++a) square += std::min(k[a], side - k[a]) * std::min(k[a], side - k[a]);
+    const int band = static_cast<int>(square > 6) + static_cast<int>(square > 50);
+    power[band] += modes[index];
+    count[band] += 1;
+  }
+  return power / count;
+}
+
+}  // namespace
+
+Eigen::ArrayXd power_spectrum(const array& values, int side) {
   Eigen::MatrixXcd transform(side, side);
   for (int k = 0; k < side * side; ++k)
     transform(k / side, k % side) =
@@ -22,21 +39,8 @@ Eigen::Vector3d power_in_bands(const array& values, int side) {
   Eigen::MatrixXcd modes = values.reshaped(side, side * side).cast<std::complex<double>>();
   for (int a = 0; a < 3; ++a)
     modes = Eigen::MatrixXcd((transform * modes).transpose()).reshaped(side, side * side).eval();
-
-  Eigen::Array3d power = Eigen::Array3d::Zero();
-  Eigen::Array3d count = Eigen::Array3d::Zero();
-  for (int index = 1; index < modes.size(); ++index) {
-    const plbm::cell k = plbm::detail::cell_at(plbm::box(plbm::extents{side, side, side}), index);
-    int square = 0;
-    for (int a = 0; a < 3; ++a) square += std::min(k[a], side - k[a]) * std::min(k[a], side - k[a]);
-    const int band = static_cast<int>(square > 6) + static_cast<int>(square > 50);
-    power[band] += std::norm(modes(index));
-    count[band] += 1;
-  }
-  return power / count;
+  return modes.reshaped().cwiseAbs2();
 }
-
-}  // namespace
 
 results equipartition(depth how) {
   constexpr int side = 15;

@@ -27,5 +27,11 @@ TEST_CASE("statistics/Green-Kubo") { check_results(green_kubo(depth::brief)); }
 TEST_CASE("statistics/a thermal fluid under shear") { check_results(thermal_shear(depth::brief)); }
 TEST_CASE("statistics/temperature of particles") { check_results(particle_temperature(depth::brief)); }
 
+TEST_CASE("physics/a Gaussian of ions spreads and drifts") { check_results(drifting_gaussian(depth::brief)); }
+TEST_CASE("physics/electro-osmosis in a slit") { check_results(electro_osmosis(depth::brief)); }
+TEST_CASE("physics/Gouy-Chapman layer") { check_results(gouy_chapman(depth::brief)); }
+TEST_CASE("physics/currents through pores") { check_results(pore_currents(depth::brief)); }
+TEST_CASE("statistics/fluctuations of ions") { check_results(ion_fluctuations(depth::brief)); }
+
 }  // namespace
 }  // namespace test

@@ -8,6 +8,7 @@
 #include <polylbm/lb/walls.hpp>
 #include <polylbm/particles/coupling.hpp>
 
+#include <any>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -47,6 +48,9 @@ using setup = plbm::fluid_options<plbm::mrt>;
 class any_fluid {
  public:
   virtual ~any_fluid() = default;
+
+  /// A pointer to the fluid itself.
+  virtual std::any native() = 0;
 
   virtual void step(std::int64_t count) = 0;
   virtual void check() const = 0;
@@ -170,20 +174,24 @@ struct wanted {
   std::string_view backend = POLYLBM_TEST_BACKEND;
 };
 
-inline std::vector<variant> variants(const wanted& filter = {}) {
-  const auto matches = [](std::string_view name, const std::string& own) {
-    return name.empty() || name == own;
-  };
-  std::vector<variant> found;
-  for (const auto& [name, each] : enrolled()) {
-    if (matches(filter.stencil, each.stencil) && matches(filter.precision, each.precision) &&
-        matches(filter.collision, each.collision) && matches(filter.backend, each.backend) &&
-        filter.thermal == each.thermal) {
-      found.push_back(each);
-    }
+inline bool matches(std::string_view name, const std::string& own) { return name.empty() || name == own; }
+
+template <class Variant, class Filter>
+std::vector<Variant> matching(const std::map<std::string, Variant>& all, const Filter& passes) {
+  std::vector<Variant> found;
+  for (const auto& [name, each] : all) {
+    if (passes(each)) found.push_back(each);
   }
   if (found.empty()) throw std::logic_error("no such variant was built, so the test would check nothing");
   return found;
+}
+
+inline std::vector<variant> variants(const wanted& filter = {}) {
+  return matching(enrolled(), [&](const variant& each) {
+    return matches(filter.stencil, each.stencil) && matches(filter.precision, each.precision) &&
+           matches(filter.collision, each.collision) && matches(filter.backend, each.backend) &&
+           filter.thermal == each.thermal;
+  });
 }
 
 }  // namespace test

@@ -34,4 +34,15 @@ class caller_array {
   plbm::detail::buffer<T, backend> memory_;
 };
 
+/// A caller's array with its view.
+template <class Real, int Components>
+struct owned {
+  owned(const plbm::box& cells, plbm::layout order, plbm::ghost_layers ghosts = {})
+      : memory(plbm::detail::grown(cells, ghosts.width).volume() * Components),
+        view(memory.data(), cells, order, ghosts) {}
+
+  caller_array<Real> memory;
+  plbm::field_view<Real, Components> view;
+};
+
 }  // namespace test

@@ -18,6 +18,8 @@ class fluid_adapter final : public any_fluid {
  public:
   explicit fluid_adapter(const setup& given) : fluid_(options_from(given)) {}
 
+  std::any native() override { return &fluid_; }
+
   void step(std::int64_t count) override { fluid_.step(count); }
   void check() const override { fluid_.check(); }
   void set_viscosity(double value) override { fluid_.set_viscosity(value); }

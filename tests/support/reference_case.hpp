@@ -37,6 +37,7 @@ class reference_case {
   [[nodiscard]] array vector(const std::string& key) const { return to_array(data_.at("params").at(key)); }
   [[nodiscard]] array input(const std::string& key) const { return to_array(data_.at("input").at(key)); }
   [[nodiscard]] array output(const std::string& key) const { return to_array(data_.at("output").at(key)); }
+  [[nodiscard]] bool has_parameter(const std::string& key) const { return data_.at("params").contains(key); }
   [[nodiscard]] bool has_input(const std::string& key) const { return data_.at("input").contains(key); }
 
   /// The viscosity that a parameter's relaxation rate stands for.
@@ -58,9 +59,15 @@ class reference_case {
     return steps;
   }
 
+  /// It leaves out the cells of a `flux_mask`, where the file records a fault.
   void compare(const std::string& key, const array& actual, double tolerance) const {
+    const auto open_cells = [&](const array& values) -> array {
+      if (!has_input("flux_mask")) return values;
+      const array open = 1 - input("flux_mask").array();
+      return (by_cell(values, static_cast<int>(values.size() / open.size())) * open.asDiagonal()).reshaped();
+    };
     INFO(key);
-    CHECK(distance(actual, expected(key)) <= tolerance);
+    CHECK(distance(open_cells(actual), open_cells(expected(key))) <= tolerance);
   }
 
  private:

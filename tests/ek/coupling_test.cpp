@@ -1,0 +1,96 @@
+#include <support/each_electrolyte.hpp>
+#include <support/each_variant.hpp>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+namespace test {
+namespace {
+
+TEST_CASE("ions in a fluid/uniform species push with their charge times the field, in any order") {
+  for_each_electrolyte([](const ion_variant& kind) {
+    const std::array<plbm::species_options, 4> given{
+        {{.name = "a", .diffusion = 0.1, .valency = 1, .density = 0.7},
+         {.name = "b", .diffusion = 0, .valency = -2, .density = 0.2},
+         {.name = "c", .diffusion = 0.01, .valency = 3, .density = 0.4, .advection = false, .noise = true},
+         {.name = "d", .diffusion = 0.1, .valency = 1, .density = 0.9, .friction = false}}};
+    const ion_setup options = awkward_ions(kind, {3, 2, 4});
+    const Eigen::Vector3d field = plbm::detail::to_result(options.external_field);
+    std::array order{0, 1, 2, 3};
+    for (bool more = true; more; more = std::ranges::next_permutation(order).found) {
+      const auto fluid = kind.solvent().make({.cells = options.cells, .viscosity = 0.1});
+      const auto ions = kind.make(options);
+      for (const int s : order) ions->add_species(given.at(s));
+      ions->step_with(*fluid, 1);
+      const array expected = ((0.7 - 0.4 + 1.2) * field).replicate(24, 1);
+      CHECK(distance(1e3 * fluid->get(plbm::queued_force), 1e3 * expected) <= kind.rounding());
+    }
+  });
+}
+
+TEST_CASE("ions in a fluid/without a field they add no momentum, even with noise") {
+  for_each_solver([](const ion_variant& kind) {
+    const auto fluid = kind.solvent(true).make({.cells = {7, 6, 5}, .viscosity = 0.2, .kT = 1e-4});
+    const auto ions = kind.make({.cells = {7, 6, 5}, .kT = 1e-4, .permittivity = 1e6});
+    ions->add_species({.name = "gas", .diffusion = 0.01, .noise = true}, random_array(210, 100, 30, 1));
+    ions->step_with(*fluid, 30);
+    CHECK(fluid->get(plbm::queued_force).cwiseAbs().maxCoeff() > 1e-4);
+    CHECK(fluid->conserved_momentum().norm() <= kind.rounding());
+  });
+}
+
+TEST_CASE("ions in a fluid/they move in its velocity, and their force joins what else is queued") {
+  for_each_electrolyte({.poisson = "no_poisson"}, [](const ion_variant& kind) {
+    for (const variant& solvent : {kind.solvent(), kind.planar_solvent()}) {
+      INFO(solvent.name());
+      const plbm::extents cells = solvent.cells(19, 5, 3);
+      const auto fluid = random_fluid(solvent, awkward_setup(solvent, cells));
+      const auto alone = random_fluid(solvent, awkward_setup(solvent, cells));
+      const auto ions = kind.make({.cells = cells, .kT = 0.02, .external_field = solvent.vector(1e-3, 2e-3, 3e-3)});
+      const plbm::species ion = ions->add_species({.name = "ion", .diffusion = 0.1, .valency = 1, .advection = false},
+                                                  random_array(ions->volume(), 1, 0.3, 1));
+      for (int step = 0; step < 3; ++step) {
+        const array kick = solvent.random_vectors(ions->volume(), 1e-3, step);
+        const array friction = 0.02 / 0.1 * ions->get(plbm::flux_of(ion));
+        fluid->add(plbm::queued_force, fluid->bounds(), kick);
+        ions->step_with(*fluid, 1);
+        alone->add(plbm::queued_force, alone->bounds(), kick);
+        alone->step(1);
+        CHECK(distance(ions->get(plbm::solvent_velocity), alone->get(plbm::velocity)) <= kind.rounding());
+        alone->add(plbm::queued_force, alone->bounds(),
+                   (solvent.vector(1, 1, 1).asDiagonal() * by_cell(friction, 3)).reshaped());
+        CHECK(distance(fluid->get(plbm::queued_force), alone->get(plbm::queued_force)) <= kind.rounding());
+      }
+    }
+  });
+}
+
+TEST_CASE("ions in a fluid/its walls block them as they come and go, unless a species is let through") {
+  for_each_electrolyte([](const ion_variant& kind) {
+    const auto fluid = kind.solvent().make({.cells = {8, 6, 5}, .viscosity = 0.1, .body_force = {1e-3, 0, 0}});
+    const auto ions = kind.make(awkward_ions(kind, {8, 6, 5}));
+    const plbm::species ion = ions->add_species({.name = "ion", .diffusion = 0.05, .valency = 1, .density = 1});
+    const plbm::species gas =
+        ions->add_species({.name = "gas", .diffusion = 0.05, .density = 1, .blocked_by_walls = false});
+    const plbm::wall ball = fluid->add_wall(plbm::sphere{.radius = 2.1}, {0, 0.02, 0});
+    const array solid = fluid->get(plbm::is_wall);
+    ions->step_with(*fluid, 0);
+    CHECK(distance(ions->density(ion), 1 - solid.array()) == 0);
+
+    ions->step_with(*fluid, 20);
+    CHECK(ions->density(ion).dot(solid) == 0);
+    CHECK(distance(ions->amount(ion), 240 - solid.sum()) <= kind.rounding());
+    CHECK(distance(ions->amount(gas), 240) <= kind.rounding());
+    CHECK(ions->density(gas).minCoeff() > 0.5);
+    CHECK(distance(ions->get(plbm::solvent_velocity), fluid->get(plbm::velocity)) <= kind.rounding());
+
+    fluid->remove_wall(ball);
+    ions->step_with(*fluid, 5);
+    CHECK(ions->density(ion).dot(solid) > 1);
+    CHECK(distance(ions->amount(ion), 240 - solid.sum()) <= kind.rounding());
+  });
+}
+
+}  // namespace
+}  // namespace test
