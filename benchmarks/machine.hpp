@@ -118,27 +118,32 @@ double seconds_for(backend where, const Work& work) {
 }
 
 /// Times the work and the ceiling in turns, and keeps the best of each: other load on the machine only slows
-/// them. `passes` is how often the work must move each population: twice in a step, once in a sum.
-template <class Fluid, std::invocable Work>
-measurement measure(const Fluid& fluid, int passes, const Work& work) {
-  using stored = polylbm::detail::storage_t<typename Fluid::precision_type>;
-  const std::int64_t cells = fluid.bounds().volume();
-  const std::size_t bytes = cells * polylbm::directions<typename Fluid::stencil_type> * sizeof(stored);
+/// them. `passes` is how often the work must move a cell's `values`: twice in a step, once in a sum.
+template <class Solver, std::invocable Work>
+measurement measure(const Solver& solver, int values, int passes, const Work& work) {
+  using stored = polylbm::detail::storage_t<typename Solver::precision_type>;
+  const std::int64_t cells = solver.bounds().volume();
+  const std::size_t bytes = cells * values * sizeof(stored);
   memory_traffic traffic(bytes);
   double best_work = std::numeric_limits<double>::infinity();
   double best_traffic = best_work;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(8);
   for (int turn = 0; turn < turns && std::chrono::steady_clock::now() < deadline; ++turn) {
     best_traffic = std::min(best_traffic, seconds_for(backend{}, [&] { traffic.move(); }));
-    best_work = std::min(best_work, seconds_for(fluid.backend(), work));
+    best_work = std::min(best_work, seconds_for(solver.backend(), work));
   }
-  fluid.check();
+  solver.check();
   return {.backend = std::string(backend::name),
           .cells = cells,
           .seconds = best_work,
           .bytes_moved = passes * static_cast<double>(bytes),
           .memory_rate = 2 * static_cast<double>(bytes) / best_traffic,
-          .bytes_held = static_cast<double>(fluid.bytes())};
+          .bytes_held = static_cast<double>(solver.bytes())};
+}
+
+template <polylbm::detail::any_fluid Fluid, std::invocable Work>
+measurement measure(const Fluid& fluid, int passes, const Work& work) {
+  return measure(fluid, polylbm::directions<typename Fluid::stencil_type>, passes, work);
 }
 
 }  // namespace bench

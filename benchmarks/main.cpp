@@ -32,7 +32,8 @@ nlohmann::ordered_json report(const std::string& name, const char* precision,
           {"seconds", result.seconds},
           {"mlups", result.mlups()},
           {"bandwidth_share", result.bandwidth_share()},
-          {"bytes_per_cell", result.bytes_per_cell()}};
+          {"bytes_per_cell", result.bytes_per_cell()},
+          {"iterations", result.iterations}};
 }
 
 void require_writable(const std::ofstream& file, const std::string& path) {
@@ -59,7 +60,10 @@ void run(const request& wanted, const std::vector<bench::row>& singles,
     std::printf("%-15s", name.c_str());
     results.push_back(report(name, "float", in_float));
     results.push_back(report(name, "double", in_double));
-    std::printf(" | %6.1f\n", in_float.memory_rate / 1e9);
+    std::printf(" | %6.1f", in_float.memory_rate / 1e9);
+    if (in_double.iterations > 0)
+      std::printf("  %d and %d iterations", in_float.iterations, in_double.iterations);
+    std::printf("\n");
     std::fflush(stdout);
   }
   if (wanted.json_file.empty()) return;

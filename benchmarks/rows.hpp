@@ -1,8 +1,10 @@
 #pragma once
 
 #include "beads.hpp"
+#include "ion_rows.hpp"
 #include "machine.hpp"
 #include "row.hpp"
+#include "stirred.hpp"
 
 #include <polylbm/polylbm.hpp>
 
@@ -13,26 +15,6 @@
 #include <vector>
 
 namespace bench {
-
-namespace plbm = polylbm;
-
-/// A forced flow that differs from cell to cell: memory full of zeros would flatter the machine.
-template <plbm::stencil S, std::floating_point Real, plbm::collision_for<S, Real> Collision>
-plbm::fluid<S, Real, Collision, backend> stirred(const plbm::detail::constants_of<Collision>& collision = {},
-                                                 double kT = 0) {
-  plbm::fluid<S, Real, Collision, backend> fluid({.cells = {side, side, side},
-                                                  .viscosity = 0.1,
-                                                  .body_force = {1e-6, 0, 0},
-                                                  .kT = kT,
-                                                  .collision = collision});
-  std::vector<double> wave(side);
-  for (int k = 0; k < side; ++k) wave[k] = 0.01 * std::sin(2 * std::numbers::pi * (k + 0.5) / side);
-  fluid.set(plbm::velocity, [&](const Eigen::Vector3d& position) {
-    const Eigen::Vector3i at = position.cast<int>();
-    return plbm::vector3{wave[at.y()], wave[at.z()], wave[at.x()]};
-  });
-  return fluid;
-}
 
 template <class Fluid>
 measurement time_steps(Fluid fluid) {
@@ -109,6 +91,7 @@ std::vector<row> rows() {
       {"small_box", [] { return time_small_box<Real>(false); }}};
   if (plbm::detail::replayable<backend>)
     all.push_back({"small_box_graph", [] { return time_small_box<Real>(true); }});
+  for (row& each : ion_rows<Real>()) all.push_back(std::move(each));
   return all;
 }
 

@@ -1,6 +1,7 @@
-foreach(example sphere_array channel own_collision host_arrays polymer sheared_beads)
+foreach(example sphere_array channel own_collision host_arrays polymer sheared_beads electro_osmosis nanopore)
   add_executable(${example})
   polylbm_backend_sources(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE polylbm::polylbm polylbm::native)
   add_test(NAME examples/${example} COMMAND ${example})
 endforeach()
+target_link_libraries(electro_osmosis PRIVATE polylbm::fft)

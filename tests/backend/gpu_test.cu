@@ -1,7 +1,9 @@
 #include <support/backend.hpp>
 #include <support/catch.hpp>
+#include <support/each_electrolyte.hpp>
 #include <support/each_variant.hpp>
 
+#include <polylbm/fft.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <cuda_runtime.h>
@@ -22,6 +24,15 @@ TEST_CASE("gpu/it agrees with the CPU within rounding") {
   for_each_thermal_variant(check);
 }
 
+TEST_CASE("gpu/its ions agree with the CPU's within rounding") {
+  for_each_electrolyte([](const ion_variant& kind) {
+    const std::vector<array> on_gpu = busy_ion_run(kind);
+    const std::vector<array> on_cpu =
+        busy_ion_run(ion_variants({kind.links, kind.precision, kind.scheme, kind.poisson, "cpu"}).at(0));
+    for (std::size_t k = 0; k < on_cpu.size(); ++k) CHECK(distance(on_gpu[k], on_cpu[k]) <= kind.rounding());
+  });
+}
+
 TEST_CASE("gpu/all work goes to the caller's stream") {
   // Work on the default stream would fail, because it would have to wait for a stream that is being captured.
   cudaStream_t own = nullptr;
@@ -33,7 +44,10 @@ TEST_CASE("gpu/all work goes to the caller's stream") {
     plbm::fluid<plbm::d2q9, float, plbm::trt, plbm::gpu> fluid({.cells = {40, 30}, .viscosity = 0.1}, where);
     fluid.fill(plbm::queued_force, {1e-3, 0});
     fluid.add_wall(plbm::sphere{.radius = 6}, {0, 0.01});
-    fluid.step(20);
+    plbm::electrolyte<plbm::d3q7, float, plbm::central, plbm::fft_poisson, plbm::gpu> ions(
+        {.cells = {40, 30}, .kT = 0.01, .permittivity = 1e3, .external_field = {1e-3, 0}}, where);
+    ions.add_species({.name = "ion", .diffusion = 0.1, .valency = 1, .density = 1});
+    plbm::step(fluid, ions, 20);
     return fluid.get(plbm::velocity);
   };
   const array on_own_stream = solve(plbm::gpu{own});

@@ -25,9 +25,24 @@ using broken_precision = plbm::fluid<plbm::d3q19, int, plbm::trt>;
 using broken_collision = plbm::fluid<plbm::d3q19, float, misspelt>;
 using broken_backend = plbm::fluid<plbm::d3q19, float, plbm::trt, plbm::gpu>;  // without nvcc
 
-double use() {
-  BROKEN fluid({.cells = {4, 4, 4}, .viscosity = 0.1});
+using broken_links = plbm::electrolyte<plbm::d2q9>;
+using broken_scheme = plbm::electrolyte<plbm::d3q7, float, misspelt>;
+using broken_solver = plbm::electrolyte<plbm::d3q7, float, plbm::central, plbm::cpu>;
+
+template <class... Policies>
+double use(plbm::electrolyte<Policies...>* /*kind*/) {
+  plbm::electrolyte<Policies...> ions({.cells = {4, 4, 4}});
+  const plbm::species gas = ions.add_species({.name = "gas"});
+  ions.step();
+  return ions.sum(plbm::density_of(gas));
+}
+
+template <class... Policies>
+double use(plbm::fluid<Policies...>* /*kind*/) {
+  plbm::fluid<Policies...> fluid({.cells = {4, 4, 4}, .viscosity = 0.1});
   fluid.add_wall(plbm::sphere{.radius = 1});
   fluid.step();
   return fluid.sum(plbm::density);
 }
+
+double use() { return use(static_cast<BROKEN*>(nullptr)); }

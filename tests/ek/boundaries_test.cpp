@@ -14,7 +14,7 @@ TEST_CASE("ion boundaries/fixed densities give a linear profile, along any axis"
       ions->add_boundary(layer(a, 0, 1), plbm::fixed_density{gas, 1});
       ions->add_boundary(layer(a, 7, 8), plbm::fixed_density{gas, 4.5});
       ions->step(1000);
-      const array line = at_centres(ions->bounds(), [&](const Eigen::Vector3d& at) { return 0.75 + at[a] / 2; });
+      const array line = sampled(ions->bounds(), [&](const Eigen::Vector3d& at) { return 0.75 + at[a] / 2; });
       CHECK(distance(ions->density(gas), line) <= kind.rounding());
       const array flux = ions->get(plbm::flux_of(gas), plbm::detail::sheet_of(ions->bounds(), a, 3));
       CHECK(distance(flux.head<3>(), -0.08 * Eigen::Vector3d::Unit(a)) <= kind.rounding());
@@ -44,13 +44,14 @@ TEST_CASE("ion boundaries/adding or removing one changes no other cell") {
     const plbm::sphere ball{.center = {0, 2, 4}, .radius = 1.7};
     const plbm::species first{1};
     for (const plbm::boundary_condition& condition : std::vector<plbm::boundary_condition>{
-             plbm::no_flux{}, plbm::no_flux{first}, plbm::fixed_flux{first, {0.1, 0, 0}}, plbm::fixed_density{first, 0},
-             plbm::surface_charge{0.01}, plbm::volume_charge{0.01}, plbm::electrode{0.01}}) {
+             plbm::no_flux{}, plbm::no_flux{first}, plbm::fixed_flux{first, {0.1, 0, 0}},
+             plbm::fixed_density{first, 0}, plbm::surface_charge{0.01}, plbm::volume_charge{0.01},
+             plbm::electrode{0.01}}) {
       INFO(condition.index());
       const auto ions = kind.make(awkward_ions(kind, {6, 5, 4}));
       const plbm::species second = add_mixture(*ions)[1];
       ions->step(1);
-      const array outside = at_centres(ions->bounds(), [&](const Eigen::Vector3d& at) {
+      const array outside = sampled(ions->bounds(), [&](const Eigen::Vector3d& at) {
         const Eigen::Array3d apart = (at - Eigen::Vector3d(0, 2, 4)).array().abs();
         return apart.min(Eigen::Array3d(6, 5, 4) - apart).matrix().norm() < ball.radius ? 0 : 1;
       });
@@ -73,7 +74,9 @@ TEST_CASE("ion boundaries/the later condition owns a cell, and one for a species
   for_each_medium_solver([](const ion_variant& kind) {
     const auto ions = kind.make({.cells = {6, 1, 1}, .kT = 1, .permittivity = 10});
     const plbm::species ion = ions->add_species({.name = "ion", .density = 1});
-    const auto densities = [](std::initializer_list<double> values) { return Eigen::Map<const array>(values.begin(), 6).eval(); };
+    const auto densities = [](std::initializer_list<double> values) {
+      return Eigen::Map<const array>(values.begin(), 6).eval();
+    };
     ions->add_boundary(layer(0, 0, 3), plbm::fixed_density{ion, 2});
     const auto cover = ions->add_boundary(layer(0, 2, 4), plbm::no_flux{});
     ions->add_boundary(layer(0, 0, 1), plbm::electrode{1});
@@ -106,7 +109,8 @@ TEST_CASE("ion boundaries/a solid carries its charge on its wetted faces, or in 
     const auto block = ions->add_boundary(plbm::cuboid{{-1, 1, 1}, {2, 5, 4}}, plbm::surface_charge{0.5});
     CHECK(distance(ions->charge_on(block), 0.5 * 66) <= kind.rounding());
     CHECK(ions->get(plbm::charge_density, {{0, 2, 2}, {1, 3, 3}})[0] == 0);
-    const auto lid = ions->add_boundary(layer(2, 4, 5), plbm::volume_charge{[](const Eigen::Vector3d& at) { return at.x(); }});
+    const auto lid = ions->add_boundary(layer(2, 4, 5),
+                                        plbm::volume_charge{[](const Eigen::Vector3d& at) { return at.x(); }});
     CHECK(distance(ions->charge_on(block), 0.5 * 54) <= kind.rounding());
     CHECK(distance(ions->charge_on(lid), 7 * 32) <= kind.rounding());
     ions->set_boundary(block, plbm::surface_charge{.total = -7});

@@ -47,9 +47,11 @@ TEST_CASE("ions in a fluid/they move in its velocity, and their force joins what
       const plbm::extents cells = solvent.cells(19, 5, 3);
       const auto fluid = random_fluid(solvent, awkward_setup(solvent, cells));
       const auto alone = random_fluid(solvent, awkward_setup(solvent, cells));
-      const auto ions = kind.make({.cells = cells, .kT = 0.02, .external_field = solvent.vector(1e-3, 2e-3, 3e-3)});
-      const plbm::species ion = ions->add_species({.name = "ion", .diffusion = 0.1, .valency = 1, .advection = false},
-                                                  random_array(ions->volume(), 1, 0.3, 1));
+      const auto ions =
+          kind.make({.cells = cells, .kT = 0.02, .external_field = solvent.vector(1e-3, 2e-3, 3e-3)});
+      const plbm::species ion =
+          ions->add_species({.name = "ion", .diffusion = 0.1, .valency = 1, .advection = false},
+                            random_array(ions->volume(), 1, 0.3, 1));
       for (int step = 0; step < 3; ++step) {
         const array kick = solvent.random_vectors(ions->volume(), 1e-3, step);
         const array friction = 0.02 / 0.1 * ions->get(plbm::flux_of(ion));

@@ -11,7 +11,8 @@ array negative_laplacian(const array& values, const plbm::box& all) {
   array result = 6 * values;
   plbm::detail::in_flat_order(all, [&](plbm::cell at) {
     plbm::detail::for_each_face([&](int /*axis*/, int /*sign*/, plbm::cell step) {
-      result[plbm::detail::flat_index(all, at)] -= values[plbm::detail::flat_index(all, plbm::detail::wrapped(all, at + step))];
+      result[plbm::detail::flat_index(all, at)] -=
+          values[plbm::detail::flat_index(all, plbm::detail::wrapped(all, at + step))];
     });
   });
   return result;
@@ -19,15 +20,22 @@ array negative_laplacian(const array& values, const plbm::box& all) {
 
 TEST_CASE("poisson/a uniform background cancels net charge, in a box of any shape") {
   for_each_solver([](const ion_variant& kind) {
-    for (const plbm::extents cells :
-         {plbm::extents{1, 1, 1}, {1, 1, 7}, {2, 1, 1}, {1, 6, 3}, {9, 6, 1}, {5, 1, 4}, {11, 7, 13}, {250, 3, 2}}) {
+    for (const plbm::extents cells : {plbm::extents{1, 1, 1},
+                                      {1, 1, 7},
+                                      {2, 1, 1},
+                                      {1, 6, 3},
+                                      {9, 6, 1},
+                                      {5, 1, 4},
+                                      {11, 7, 13},
+                                      {250, 3, 2}}) {
       INFO(cells);
       const auto ions = kind.make({.cells = cells, .kT = 1, .permittivity = 3, .poisson = kind.exact()});
       const array density = random_array(ions->volume(), 1, 0.5, 1);
       ions->add_species({.name = "ion", .valency = -2}, density);
       const array potential = ions->get(plbm::potential);
       const double tolerance = 10 * kind.rounding() * std::max(1.0, potential.cwiseAbs().maxCoeff());
-      CHECK(distance(3 * negative_laplacian(potential, ions->bounds()), 2 * (density.mean() - density.array())) <= tolerance);
+      CHECK(distance(3 * negative_laplacian(potential, ions->bounds()),
+                     2 * (density.mean() - density.array())) <= tolerance);
       CHECK(std::abs(potential.mean()) <= tolerance);
       CHECK(distance(ions->get(plbm::charge_density), -2 * density) <= kind.rounding());
     }
@@ -38,7 +46,8 @@ TEST_CASE("poisson/a uniform background cancels net charge, in a box of any shap
 std::unique_ptr<any_electrolyte> two_layers(const ion_variant& kind, int a) {
   const plbm::cell sides = plbm::detail::replaced({3, 2, 1}, a, 11);
   auto ions = kind.make({.cells = {sides.x, sides.y, sides.z}, .permittivity = 40, .poisson = kind.exact()});
-  ions->set(plbm::permittivity, at_centres(ions->bounds(), [&](const Eigen::Vector3d& at) { return at[a] < 4 ? 2 : 40; }));
+  ions->set(plbm::permittivity,
+            sampled(ions->bounds(), [&](const Eigen::Vector3d& at) { return at[a] < 4 ? 2 : 40; }));
   return ions;
 }
 
@@ -50,7 +59,7 @@ TEST_CASE("poisson/two dielectric layers between electrodes") {
       const auto low = ions->add_boundary(layer(a, 9, 11), plbm::electrode{-1});
       ions->set_boundary(high, plbm::electrode{2});
       constexpr double displacement = 3 / (3.0 / 2 + 5.0 / 40);
-      const array exact = at_centres(ions->bounds(), [&](const Eigen::Vector3d& at) {
+      const array exact = sampled(ions->bounds(), [&](const Eigen::Vector3d& at) {
         return 2 - displacement * (std::clamp(at[a] - 1, 0.0, 3.0) / 2 + std::clamp(at[a] - 4, 0.0, 5.0) / 40);
       });
       CHECK(distance(ions->get(plbm::potential), exact) <= kind.rounding());
@@ -76,7 +85,7 @@ TEST_CASE("poisson/two dielectric layers in an applied field") {
       const Eigen::Vector3d applied(0.1, -0.2, 0.3);
       ions->set_external_field(applied);
       const double displacement = 11 * applied[a] / (4.0 / 2 + 7.0 / 40);
-      const array exact = at_centres(ions->bounds(), [&](const Eigen::Vector3d& at) {
+      const array exact = sampled(ions->bounds(), [&](const Eigen::Vector3d& at) {
         return applied[a] * at[a] - displacement * (std::min(at[a], 4.0) / 2 + std::max(at[a] - 4, 0.0) / 40);
       });
       CHECK(distance(ions->get(plbm::potential), exact.array() - exact.mean()) <= kind.rounding());
@@ -89,14 +98,16 @@ TEST_CASE("poisson/two dielectric layers in an applied field") {
 
 /// A membrane with a pore, between electrodes, with random charge.
 std::unique_ptr<any_electrolyte> charged_membrane(const ion_variant& kind, int side) {
-  auto ions = kind.make({.cells = {side, side, side}, .kT = 1, .permittivity = 80, .poisson = {.tolerance = 1e-6}});
-  ions->set(plbm::permittivity, at_centres(ions->bounds(), [&](const Eigen::Vector3d& at) {
+  auto ions =
+      kind.make({.cells = {side, side, side}, .kT = 1, .permittivity = 80, .poisson = {.tolerance = 1e-6}});
+  ions->set(plbm::permittivity, sampled(ions->bounds(), [&](const Eigen::Vector3d& at) {
               const Eigen::Vector3d off = at / side - Eigen::Vector3d::Constant(0.5);
               return std::abs(off.z()) < 0.11 && off.head<2>().norm() > 0.2 ? 2 : 80;
             }));
   ions->add_boundary(layer(2, 0, 1), plbm::electrode{0.1});
   ions->add_boundary(layer(2, side - 1, side), plbm::electrode{0});
-  ions->add_species({.name = "ion", .diffusion = 0.001, .valency = 1}, random_array(ions->volume(), 1e-3, 1e-3, 1));
+  ions->add_species({.name = "ion", .diffusion = 0.001, .valency = 1},
+                    random_array(ions->volume(), 1e-3, 1e-3, 1));
   return ions;
 }
 
@@ -124,7 +135,8 @@ TEST_CASE("point charges/a lone one feels the external field, and nothing from i
       for (const Eigen::Vector3d at : positions.colwise()) {
         ions->place_charges(at, flat(-1.5), {.kernel = kernel});
         CHECK(distance(ions->get(plbm::charge_density).sum(), -1.5) <= kind.rounding());
-        CHECK(distance(ions->at(plbm::electric_field, at, {.kernel = kernel}), Eigen::Vector3d(0.1, -0.2, 0.3)) <= kind.rounding());
+        CHECK(distance(ions->at(plbm::electric_field, at, {.kernel = kernel}),
+                       Eigen::Vector3d(0.1, -0.2, 0.3)) <= kind.rounding());
       }
     }
   });
@@ -139,7 +151,8 @@ TEST_CASE("point charges/they and a charged solid pull each other equally, by Co
     const Eigen::Vector3d on_point = -ions->at(plbm::electric_field, at, {});
     CHECK(distance(ions->force_on(ball), -on_point) <= 10 * kind.rounding());
     // The background that cancels the ball's charge adds the second term.
-    const Eigen::Vector3d coulomb = -2 / 0.01 * at * (1 / (4 * std::numbers::pi * 216) - 1.0 / (3 * 32 * 32 * 32));
+    const Eigen::Vector3d coulomb =
+        -2 / 0.01 * at * (1 / (4 * std::numbers::pi * 216) - 1.0 / (3 * 32 * 32 * 32));
     CHECK((on_point - coulomb).norm() <= 0.02 * coulomb.norm());
 
     ions->place_charges(Eigen::Matrix3Xd(3, 0), array(), {});
@@ -151,7 +164,8 @@ TEST_CASE("point charges/they and a charged solid pull each other equally, by Co
 TEST_CASE("point charges/they move the ions, and read them in the caller's units") {
   for_each_solver([](const ion_variant& kind) {
     const auto ions = kind.make({.cells = {6, 6, 6}, .kT = 0.1, .permittivity = 50, .poisson = kind.exact()});
-    const plbm::species anion = ions->add_species({.name = "anion", .diffusion = 0.1, .valency = -1, .density = 1});
+    const plbm::species anion =
+        ions->add_species({.name = "anion", .diffusion = 0.1, .valency = -1, .density = 1});
     const plbm::particle_options own{.units = {.cell_size = 2, .time_step = 0.5, .density = 3}};
     const Eigen::Vector3d centre(5, 7, 3);
     const plbm::box its_cell{{2, 3, 1}, {3, 4, 2}};
@@ -162,7 +176,8 @@ TEST_CASE("point charges/they move the ions, and read them in the caller's units
     CHECK(density > 1.01);
     CHECK(distance(ions->at(plbm::density_of(anion), centre, own), flat(density / 8)) <= 1e-15);
     const double energy = 3 * 8 * (2 / 0.5) * (2 / 0.5);
-    CHECK(distance(ions->at(plbm::potential, centre, own), energy * ions->get(plbm::potential, its_cell)) <= 1e-15);
+    CHECK(distance(ions->at(plbm::potential, centre, own), energy * ions->get(plbm::potential, its_cell)) <=
+          1e-15);
   });
 }
 

@@ -21,7 +21,8 @@ owned<Real, Components> holding(const array& values, const plbm::box& all, const
   std::vector<Real> stored;
   plbm::detail::in_flat_order(made.view.stored(), [&](plbm::cell at) {
     for (int k = 0; k < Components; ++k)
-      stored.push_back(static_cast<Real>(values[Components * plbm::detail::flat_index(all, plbm::detail::wrapped(all, at)) + k]));
+      stored.push_back(static_cast<Real>(
+          values[Components * plbm::detail::flat_index(all, plbm::detail::wrapped(all, at)) + k]));
   });
   plbm::detail::copy(backend{}, made.memory.data(), stored.data(), stored.size() * sizeof(Real));
   return made;
@@ -30,7 +31,8 @@ owned<Real, Components> holding(const array& values, const plbm::box& all, const
 template <class Real, int Components = 1>
 owned<Real, Components> input_of(const reference_case& file, const std::string& key) {
   const plbm::box all(file.cells());
-  return holding<Real, Components>(file.has_input(key) ? file.input(key) : array::Zero(Components * all.volume()), all, all, 0);
+  return holding<Real, Components>(
+      file.has_input(key) ? file.input(key) : array::Zero(Components * all.volume()), all, all, 0);
 }
 
 template <class Real>
@@ -67,7 +69,8 @@ void check_solute_case(const std::string& name) {
   // The file's later noise comes from another generator, and its friction force records a fault.
   const std::set<int> compared = noisy ? std::set{1} : file.steps_of("density_");
   for (int step = 1; step <= *compared.rbegin(); ++step) {
-    noisy ? kernel::diffusive_flux_with_noise(solute, uniforms.view)(backend{}) : kernel::diffusive_flux(solute)(backend{});
+    noisy ? kernel::diffusive_flux_with_noise(solute, uniforms.view)(backend{})
+          : kernel::diffusive_flux(solute)(backend{});
     kernel::advective_flux(solute)(backend{});
     kernel::fix_fluxes(solute)(backend{});
     if (step == 1) {
@@ -84,7 +87,8 @@ void check_solute_case(const std::string& name) {
 
 TEMPLATE_TEST_CASE("reference/ek_noise", "", float, double) { check_solute_case<TestType>("ek_noise"); }
 
-TEMPLATE_TEST_CASE("reference/ek_diffusion, migration, advection and boundaries at the kernel level", "", float, double) {
+TEMPLATE_TEST_CASE("reference/ek_diffusion, migration, advection and boundaries at the kernel level", "", float,
+                   double) {
   for (const char* name : {"ek_diffusion", "ek_migration", "ek_advection", "ek_boundaries"}) {
     INFO(name);
     check_solute_case<TestType>(name);
@@ -143,7 +147,8 @@ TEST_CASE("kernel level/a part of a box with ghosts steps as the electrolyte doe
   kernel::advective_flux(solute)(backend{}, kernel::ghosts::include);
   kernel::continuity(solute)(backend{});
   ions->step(1);
-  CHECK(distance(plbm::get(backend{}, density.view, part), ions->get(plbm::density_of(noisy), part)) <= rounding<float>);
+  CHECK(distance(plbm::get(backend{}, density.view, part), ions->get(plbm::density_of(noisy), part)) <=
+        rounding<float>);
 
   auto broken = solute;
   broken.flux = {flux.memory.data(), part, plbm::layout::planes};
@@ -151,17 +156,22 @@ TEST_CASE("kernel level/a part of a box with ghosts steps as the electrolyte doe
   check_refused([&] { kernel::fix_fluxes(solute)(backend{}); }, {"flux_mask is empty"});
 }
 
-TEMPLATE_TEST_CASE("flux schemes/Scharfetter and Gummel's leaves Boltzmann's distribution at rest", "", float, double) {
+TEMPLATE_TEST_CASE("flux schemes/Scharfetter and Gummel's leaves Boltzmann's distribution at rest", "", float,
+                   double) {
   const plbm::scharfetter_gummel scheme;
   for (const double drop : {0.0, 1e-9, 1e-3, 0.3, 2.0, 7.0}) {
     const double bernoulli = drop == 0 ? 1 : drop / std::expm1(drop);
     for (const double sign : {1, -1}) {
       const auto psi = static_cast<TestType>(sign * drop);
-      CHECK(distance(scheme.flux<TestType>(1, 0, psi), bernoulli + std::max(sign * drop, 0.0)) <= rounding<TestType>);
-      CHECK(distance(scheme.flux<TestType>(std::exp(-std::max<double>(psi, 0)), std::exp(std::min<double>(psi, 0)), psi), 0) <= rounding<TestType>);
+      CHECK(distance(scheme.flux<TestType>(1, 0, psi), bernoulli + std::max(sign * drop, 0.0)) <=
+            rounding<TestType>);
+      CHECK(distance(scheme.flux<TestType>(std::exp(-std::max<double>(psi, 0)),
+                                           std::exp(std::min<double>(psi, 0)), psi),
+                     0) <= rounding<TestType>);
     }
   }
-  for (const TestType drop : {15.0F, 40.0F, 1e3F, 1e30F}) CHECK(distance(scheme.flux<TestType>(1, 1, drop), drop) <= rounding<TestType>);
+  for (const TestType drop : {15.0F, 40.0F, 1e3F, 1e30F})
+    CHECK(distance(scheme.flux<TestType>(1, 1, drop), drop) <= rounding<TestType>);
 }
 
 /// Ions crowd each other out above a density.
@@ -185,26 +195,35 @@ struct local_potential {
 
     void solve(const plbm::poisson_problem<float>& problem) const {
       const plbm::box& all = problem.charge.cells();
-      plbm::set(where, problem.potential, all, array(factor / problem.permittivity * plbm::get(where, problem.charge, all)));
+      plbm::set(where, problem.potential, all,
+                array(factor / problem.permittivity * plbm::get(where, problem.charge, all)));
     }
   };
 
-  [[nodiscard]] local_solver solver(backend where, const plbm::poisson_problem<float>& /*problem*/) const { return {where, factor}; }
+  [[nodiscard]] local_solver solver(backend where, const plbm::poisson_problem<float>& /*problem*/) const {
+    return {where, factor};
+  }
 };
 
 TEST_CASE("own policies/a flux scheme and a Poisson solver") {
-  plbm::electrolyte<plbm::d3q7, float, crowded, local_potential, backend> ions(
-      {.cells = {3, 2, 2}, .kT = 0.5, .permittivity = 8, .external_field = {0.1, 0, 0}, .scheme = {4}, .poisson = {2}});
+  plbm::electrolyte<plbm::d3q7, float, crowded, local_potential, backend> ions({.cells = {3, 2, 2},
+                                                                                .kT = 0.5,
+                                                                                .permittivity = 8,
+                                                                                .external_field = {0.1, 0, 0},
+                                                                                .scheme = {4},
+                                                                                .poisson = {2}});
   const plbm::species ion = ions.add_species({.name = "ion", .diffusion = 0.1, .valency = 2, .density = 1});
   CHECK(distance(ions.current(plbm::axis::x, 1), 4 * 2 * 0.1 * 0.4 * 0.75) <= rounding<float>);
-  CHECK(distance(plbm::profile(ions, plbm::potential, plbm::axis::x), array::Constant(3, 0.5)) <= rounding<float>);
+  CHECK(distance(plbm::profile(ions, plbm::potential, plbm::axis::x), array::Constant(3, 0.5)) <=
+        rounding<float>);
   CHECK(ions.options_of(ions.all_species().at(0)).name == "ion");
 
   // With ψ = 0.4 ± 0.4 along x and 0.4 along y and z, the cell loses the sum of these fluxes.
   ions.add(plbm::density_of(ion), plbm::cell{1, 0, 0}, 0.2);
   ions.step();
   const double migration = 0.4 * 1.1 * (1 - 1.1 / 4);
-  CHECK(distance(ions.get(plbm::density_of(ion), plbm::cell{1, 0, 0}), 1.2 - 0.1 * 6 * (0.2 + migration)) <= rounding<float>);
+  CHECK(distance(ions.get(plbm::density_of(ion), plbm::cell{1, 0, 0}), 1.2 - 0.1 * 6 * (0.2 + migration)) <=
+        rounding<float>);
 }
 
 }  // namespace

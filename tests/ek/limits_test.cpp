@@ -12,7 +12,7 @@ constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 
 /// For 13, 9 and 3 links.
 double largest_diffusion(const ion_variant& kind) {
-  return kind.links == "d3q27" ? 0.3211 : kind.links == "d3q19" ? 0.2642 : 0.1666;
+  return kind.links == "d3q27" ? 0.3212 : kind.links == "d3q19" ? 0.2642 : 0.1666;
 }
 
 void add_salt(any_electrolyte& ions, double diffusion, double density) {
@@ -27,7 +27,8 @@ TEST_CASE("ion limits/diffusion keeps densities positive up to its limit, and is
     const auto ions = kind.make({.cells = {3, 3, 3}});
     check_refused([&] { ions->add_species({.name = "fast", .diffusion = largest_diffusion(kind) + 1e-4}); },
                   {"species 'fast'", "links allow at most 0.", "shorter time step"});
-    const plbm::species gas = ions->add_species({.name = "fast", .diffusion = largest_diffusion(kind)}, array::Unit(27, 0));
+    const plbm::species gas =
+        ions->add_species({.name = "fast", .diffusion = largest_diffusion(kind)}, array::Unit(27, 0));
     ions->step(1);
     CHECK(ions->density(gas)[0] >= 0);
     CHECK(ions->density(gas)[0] < 1e-3);
@@ -42,7 +43,8 @@ TEST_CASE("ion limits/charge relaxes up to the limit on the Debye length, which 
       return ions;
     };
     const auto unstable = salt(0.05, 1.01);
-    check_refused([&] { unstable->step(1); }, {"Debye length is too short", "at most 1.", "raise the permittivity"});
+    check_refused([&] { unstable->step(1); },
+                  {"Debye length is too short", "at most 1.", "raise the permittivity"});
     CHECK(unstable->steps() == 0);
     for (const double diffusion : {0.05, 0.8 * largest_diffusion(kind)}) {
       const double rate = diffusion > 0.05 && kind.links == "d3q7" ? 0.39 : 0.7;
@@ -75,17 +77,18 @@ TEST_CASE("ion limits/a fluid bears an osmotic pressure up to its limit, which i
     const auto run = [&](double viscosity, double diffusion, double pressure) {
       const auto fluid = kind.solvent().make({.cells = {8, 6, 4}, .viscosity = viscosity, .density = 2});
       const auto ions = kind.make({.cells = {8, 6, 4}, .kT = pressure});
-      const plbm::species gas = ions->add_species({.name = "gas", .diffusion = diffusion}, random_array(192, 2, 1e-3, 1));
+      const plbm::species gas =
+          ions->add_species({.name = "gas", .diffusion = diffusion}, random_array(192, 2, 1e-3, 1));
       ions->step_with(*fluid, 1000);
       const array density = ions->density(gas);
       return density.maxCoeff() - density.minCoeff();
     };
-    check_refused([&] { run(0.2, 0.1, 0.51); }, {"n·kT is too large", "at most 1.", "Lower kT"});
-    for (const double viscosity : {0.05, 0.2, 1.0}) {
-      for (const double diffusion : {0.01, 0.1, 0.3}) {
-        INFO("viscosity " << viscosity << ", D " << diffusion);
-        CHECK(run(viscosity, diffusion, 0.49) < 2e-3);
-      }
+    for (const Eigen::Vector2d& limit : {Eigen::Vector2d(0.02, 0.074), {0.2, 0.5}, {2, 1.0 / 6}}) {
+      const double viscosity = limit[0];
+      const double most = limit[1];
+      INFO("viscosity " << viscosity);
+      check_refused([&] { run(viscosity, 0.1, 1.01 * most); }, {"n·kT is too large", "Lower kT"});
+      for (const double diffusion : {0.1, 0.3}) CHECK(run(viscosity, diffusion, 0.99 * most) < 1e-3);
     }
   });
 }
@@ -93,25 +96,29 @@ TEST_CASE("ion limits/a fluid bears an osmotic pressure up to its limit, which i
 TEST_CASE("ion limits/a field that would turn densities negative is refused") {
   for_each_electrolyte([](const ion_variant& kind) {
     const auto ions = kind.make({.cells = {3, 3, 3}, .kT = 0.1, .permittivity = 1e6});
-    const plbm::species ion = ions->add_species({.name = "ion", .diffusion = 0.1, .valency = -1}, array::Unit(27, 0));
+    const plbm::species ion =
+        ions->add_species({.name = "ion", .diffusion = 0.1, .valency = -1}, array::Unit(27, 0));
     ions->set_external_field({0, 0.19, 0});
     ions->step(1);
     CHECK(ions->density(ion).minCoeff() >= 0);
     ions->set_external_field({0, kind.scheme == "central" ? 0.21 : 2, 0});
     check_refused([&] { ions->step(1); },
-                  {"field is too strong for species 'ion'", kind.scheme == "central" ? "scharfetter_gummel" : "shorter time step"});
+                  {"field is too strong for species 'ion'",
+                   kind.scheme == "central" ? "scharfetter_gummel" : "shorter time step"});
   });
 }
 
 TEST_CASE("ion limits/a solver that does not converge throws with its residual, and nothing has stepped") {
   for_each_medium_solver([](const ion_variant& kind) {
     const auto fluid = kind.solvent().make({.cells = {9, 8, 7}, .viscosity = 0.1, .body_force = {1e-3, 0, 0}});
-    const auto ions = kind.make({.cells = {9, 8, 7}, .kT = 0.01, .permittivity = 100, .poisson = {.most_iterations = 1}});
+    const auto ions =
+        kind.make({.cells = {9, 8, 7}, .kT = 0.01, .permittivity = 100, .poisson = {.most_iterations = 1}});
     add_salt(*ions, 0.1, 1);
     const array density = ions->density({1});
     const array populations = fluid->get(plbm::populations);
-    check_refused<std::runtime_error>([&] { ions->step_with(*fluid, 1); },
-                                      {"not converged", "after 1 iterations its residual is 0.", "most_iterations"});
+    check_refused<std::runtime_error>(
+        [&] { ions->step_with(*fluid, 1); },
+        {"not converged", "after 1 iterations its residual is 0.", "most_iterations"});
     CHECK(ions->density({1}) == density);
     CHECK(fluid->get(plbm::populations) == populations);
   });
@@ -124,12 +131,15 @@ TEST_CASE("ion limits/check names the species and the cell") {
     const plbm::species wild = ions->add_species({.name = "wild", .density = 1});
     ions->add_boundary(layer(0, 0, 1), plbm::no_flux{});
     ions->check();
-    ions->add_reaction({1, {{wild, 1, 2}}}, plbm::detail::rasterise(plbm::cuboid{{2, 1, 1}, {3, 2, 2}}, {4, 3, 2}));
+    ions->add_reaction({1, {{wild, 1, 2}}},
+                       plbm::detail::rasterise(plbm::cuboid{{2, 1, 1}, {3, 2, 2}}, {4, 3, 2}));
     ions->step(12);
-    check_refused<std::runtime_error>([&] { ions->check(); }, {"by step 12", "species 'wild'", "at cell (", "reaction"});
+    check_refused<std::runtime_error>([&] { ions->check(); },
+                                      {"by step 12", "species 'wild'", "at cell (", "reaction"});
     ions->add_reaction({2, {{calm, -1, 0}}});
     ions->step(1);
-    check_refused<std::runtime_error>([&] { ions->check(); }, {"species 'calm' has density -1 at cell (1, 0, 0)"});
+    check_refused<std::runtime_error>([&] { ions->check(); },
+                                      {"species 'calm' has density -1 at cell (1, 0, 0)"});
   });
 }
 
@@ -144,8 +154,10 @@ TEST_CASE("bad ions/options and species") {
     refused({.cells = {2, 2}, .kT = -1}, {"a"}, {"kT is -1", "greater than 0"});
     refused({.cells = {2, 2}, .permittivity = no_number}, {"a"}, {"permittivity is nan"});
     refused({.cells = {2, 2}, .external_field = {0, no_number}}, {"a"}, {"component 1 of external_field"});
-    refused({.cells = {2, 2}, .permittivity = 1}, {.name = "a", .valency = 1}, {"kT is 0", "species 'a' is charged"});
-    if (kind.solves()) refused({.cells = {2, 2}, .kT = 1}, {.name = "a", .valency = 1}, {"permittivity is 0", "Poisson"});
+    refused({.cells = {2, 2}, .permittivity = 1}, {.name = "a", .valency = 1},
+            {"kT is 0", "species 'a' is charged"});
+    if (kind.solves())
+      refused({.cells = {2, 2}, .kT = 1}, {.name = "a", .valency = 1}, {"permittivity is 0", "Poisson"});
     if (kind.poisson == "iterative_poisson") {
       refused({.cells = {2, 2}, .poisson = {.tolerance = 0}}, {"a"}, {"tolerance is 0"});
       refused({.cells = {2, 2}, .poisson = {.most_iterations = 0}}, {"a"}, {"most_iterations is 0"});
@@ -180,21 +192,29 @@ TEST_CASE("bad ions/a refused call changes nothing") {
     refused([&] { ions->add_species({"+"}); }, {"named '+' already"});
     refused([&] { ions->step(-1); }, {"-1"});
     refused([&] { static_cast<void>(ions->density({3})); }, {"species 3 is unknown"});
-    refused([&] { ions->set(plbm::density_of(cation), 2 - 3 * array::Unit(24, 7).array()); }, {"density", "(1, 0, 1)", "0 or greater"});
-    refused([&] { ions->fill(plbm::solvent_velocity, Eigen::Vector3d(0.5, 0.6, 0)); }, {"at most 1 cell a step"});
+    refused([&] { ions->set(plbm::density_of(cation), 2 - 3 * array::Unit(24, 7).array()); },
+            {"density", "(1, 0, 1)", "0 or greater"});
+    refused([&] { ions->fill(plbm::solvent_velocity, Eigen::Vector3d(0.5, 0.6, 0)); },
+            {"at most 1 cell a step"});
     refused([&] { ions->set_external_field({no_number, 0, 0}); }, {"external_field"});
     refused([&] { static_cast<void>(ions->current(plbm::axis::y, 3)); }, {"y = 3", "from 0 to 2"});
     refused([&] { ions->remove_boundary({2}); }, {"boundary 2 does not exist"});
     refused_condition(plbm::fixed_density{cation, -1}, {"fixed density is -1"});
     refused_condition(plbm::fixed_density{{}, 1}, {"species 0 is unknown"});
     refused_condition(plbm::fixed_flux{cation, {0, no_number, 0}}, {"fixed flux is nan"});
-    refused_condition(plbm::volume_charge{[](const Eigen::Vector3d& at) { return std::sqrt(1 - at.y()); }}, {"volume charge is", "nan"});
+    refused_condition(plbm::volume_charge{[](const Eigen::Vector3d& at) { return std::sqrt(1 - at.y()); }},
+                      {"volume charge is", "nan"});
     refused([&] { ions->add_reaction({1, {{cation, -1, 1}, {{7}, 1, 0}}}); }, {"species 7 is unknown"});
     refused([&] { ions->add_reaction({-1, {{cation, -1, 1}}}); }, {"rate is -1"});
     refused([&] { ions->add_reaction({1, {}}); }, {"0 reactants"});
-    refused([&] { ions->add_reaction({1, std::vector<plbm::reactant>(17, {cation})}); }, {"17 reactants", "to 16"});
+    refused(
+        [&] {
+          ions->add_reaction({1, std::vector<plbm::reactant>(17, {cation})});
+        },
+        {"17 reactants", "to 16"});
     refused([&] { ions->place_charges(Eigen::Vector3d(no_number, 0, 0), flat(1), {}); }, {"particle 0"});
-    refused([&] { ions->place_charges(Eigen::Vector3d::Zero(), flat(no_number), {}); }, {"particle 0", "charge"});
+    refused([&] { ions->place_charges(Eigen::Vector3d::Zero(), flat(no_number), {}); },
+            {"particle 0", "charge"});
     refused([&] { ions->place_charges(Eigen::Vector3d::Zero(), array::Ones(2), {}); }, {"charges"});
     if (kind.solves()) refused([&] { ions->fill(plbm::potential, flat(1)); }, {"no_poisson"});
     if (kind.poisson == "iterative_poisson") {
@@ -210,8 +230,7 @@ TEST_CASE("bad ions/a refused call changes nothing") {
     const auto cold = kind.make({.cells = {4, 3, 2}});
     cold->add_species({"gas"});
     refused([&] { cold->step_with(*fluid, 1); }, {"kT is 0", "species 'gas'", "friction"});
-    fluid->add_wall(layer(1, 0, 1));
-    fluid->set_shear({.normal = plbm::axis::z}, plbm::steady_shear{0.01});
+    fluid->set_shear({}, plbm::steady_shear{0.01});
     refused([&] { ions->step_with(*fluid, 1); }, {"Lees-Edwards", "stop_shear"});
 
     const auto untouched = start();
@@ -229,6 +248,9 @@ TEST_CASE("bad ions/a fluid that is refused leaves them their cells") {
     const plbm::species gas = ions->add_species({.name = "gas", .density = 1});
     check_refused([&] { ions->step_with(*fluid, 1); }, {"n·kT is too large"});
     CHECK(ions->amount(gas) == 24);
+    ions->set(plbm::density_of(gas), {{1, 0, 0}, {4, 3, 2}}, array::Constant(18, 0.25));
+    ions->step_with(*fluid, 1);
+    CHECK(distance(ions->amount(gas), 4.5) <= kind.rounding());
   });
 }
 

@@ -23,7 +23,8 @@ auto looked_up(const array& values, const plbm::box& cells) {
 
 /// Calls `compare(suffix)` after each number of steps that the file has under this prefix.
 template <class Step, class Compare>
-void at_each_record(const reference_case& file, const std::string& prefix, const Step& step, const Compare& compare) {
+void at_each_record(const reference_case& file, const std::string& prefix, const Step& step,
+                    const Compare& compare) {
   int done = 0;
   for (const int steps : file.steps_of(prefix)) {
     step(steps - done);
@@ -85,7 +86,8 @@ TEST_CASE("reference/ek_poisson") {
     const auto ions = kind.make(
         {.cells = file.cells(), .kT = 1, .permittivity = file.number("permittivity"), .poisson = kind.exact()});
     for (int s = 0; s < 2; ++s)
-      ions->add_species({.name = letter(s), .valency = file.vector("valency")[s]}, file.input("density_" + letter(s)));
+      ions->add_species({.name = letter(s), .valency = file.vector("valency")[s]},
+                        file.input("density_" + letter(s)));
     file.compare("potential", ions->get(plbm::potential), kind.rounding());
   });
 }
@@ -115,8 +117,9 @@ TEST_CASE("reference/ek_reaction") {
 void check_coupled(const std::string& name) {
   const reference_case file(name);
   for_each_solver([&](const ion_variant& kind) {
-    const auto fluid = kind.solvent().make(
-        {.cells = file.cells(), .viscosity = file.number("viscosity"), .body_force = file.vector("external_force")});
+    const auto fluid = kind.solvent().make({.cells = file.cells(),
+                                            .viscosity = file.number("viscosity"),
+                                            .body_force = file.vector("external_force")});
     fluid->set(plbm::populations, file.input("f"));
     const auto ions = kind.make({.cells = file.cells(),
                                  .kT = file.number("kT"),
@@ -137,7 +140,8 @@ void check_coupled(const std::string& name) {
       ions->step_with(*fluid, 1);
     };
     at_each_record(file, "potential_", step, [&](const std::string& k) {
-      for (int s = 0; s < 2; ++s) file.compare("density_" + letter(s) + k, ions->density({s + 1}), kind.rounding());
+      for (int s = 0; s < 2; ++s)
+        file.compare("density_" + letter(s) + k, ions->density({s + 1}), kind.rounding());
       file.compare("potential" + k, last_used, kind.rounding());
       file.compare("velocity" + k, fluid->get(plbm::velocity), kind.rounding());
       file.compare("queued_force" + k, fluid->get(plbm::queued_force), kind.rounding());

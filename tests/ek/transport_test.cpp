@@ -19,20 +19,23 @@ array gain_from(const array& fluxes, const ion_variant& kind, const plbm::box& a
   const Eigen::MatrixXd j = by_cell(fluxes, static_cast<int>(kind.steps.size()));
   array gain = -j.colwise().sum();
   in_flat_order(all, [&](plbm::cell at) {
-    for (int k = 0; k < j.rows(); ++k) gain[flat_index(all, wrapped(all, at + kind.steps[k]))] += j(k, flat_index(all, at));
+    for (int k = 0; k < j.rows(); ++k)
+      gain[flat_index(all, wrapped(all, at + kind.steps[k]))] += j(k, flat_index(all, at));
   });
   return gain;
 }
 
 TEST_CASE("ions/a step moves what the link fluxes say, in a box of any shape") {
   for_each_electrolyte([](const ion_variant& kind) {
-    for (const plbm::extents cells : {plbm::extents{1, 1, 1}, {2, 1, 5}, {1, 7, 2}, {9, 6, 1}, {66, 3, 3}, {3, 34, 2}}) {
+    for (const plbm::extents cells :
+         {plbm::extents{1, 1, 1}, {2, 1, 5}, {1, 7, 2}, {9, 6, 1}, {66, 3, 3}, {3, 34, 2}}) {
       INFO(cells);
       const auto ions = kind.make(awkward_ions(kind, cells));
       const std::vector<plbm::species> all = add_mixture(*ions);
       ions->set(plbm::solvent_velocity, random_array(3 * ions->volume(), 0, 0.1, 9));
       if (!kind.solves()) ions->set(plbm::potential, random_array(ions->volume(), 0, 0.01, 10));
-      if (cells.y > 5) ions->add_boundary(plbm::sphere{.radius = 1.9}, plbm::fixed_flux{all[0], {0.01, 0.02, -0.03}});
+      if (cells.y > 5)
+        ions->add_boundary(plbm::sphere{.radius = 1.9}, plbm::fixed_flux{all[0], {0.01, 0.02, -0.03}});
       ions->step(1);
       std::vector<array> expected(all.size());
       std::ranges::transform(all, expected.begin(), [&](plbm::species each) -> array {
@@ -41,7 +44,8 @@ TEST_CASE("ions/a step moves what the link fluxes say, in a box of any shape") {
         return (before.array() == 0).select(0, before + gain);
       });
       ions->step(1);
-      for (std::size_t s = 0; s < all.size(); ++s) CHECK(distance(ions->density(all[s]), expected[s]) <= kind.rounding());
+      for (std::size_t s = 0; s < all.size(); ++s)
+        CHECK(distance(ions->density(all[s]), expected[s]) <= kind.rounding());
     }
   });
 }
@@ -88,10 +92,11 @@ TEST_CASE("ions/a species that does not diffuse is still carried, by the velocit
     const plbm::species left = ions->add_species({.name = "left", .advection = false});
     const Eigen::Vector3d u(0.2, -0.3, 0.1);
     ions->fill(plbm::solvent_velocity, u);
-    for (const plbm::species each : {carried, left}) ions->set(plbm::density_of(each), {{4, 4, 4}, {5, 5, 5}}, flat(1));
+    for (const plbm::species each : {carried, left})
+      ions->set(plbm::density_of(each), {{4, 4, 4}, {5, 5, 5}}, flat(1));
     ions->step(3);
     for (int a = 0; a < 3; ++a) {
-      const array offset = at_centres(ions->bounds(), [&](const Eigen::Vector3d& at) { return at[a] - 4.5; });
+      const array offset = sampled(ions->bounds(), [&](const Eigen::Vector3d& at) { return at[a] - 4.5; });
       CHECK(distance(ions->density(carried).dot(offset), 3 * u[a]) <= kind.rounding());
       CHECK(ions->density(left).dot(offset.cwiseAbs()) == 0);
     }
@@ -114,11 +119,12 @@ TEST_CASE("ions/a step commutes with turning, mirroring and shifting the box") {
       });
       return array(to.reshaped());
     };
-    const auto run = [&](plbm::extents cells, const Eigen::Vector3d& field, const std::function<array(array)>& place) {
+    const auto run = [&](plbm::extents cells, const Eigen::Vector3d& field,
+                         const std::function<array(array)>& place) {
       const auto ions = kind.make(awkward_ions(kind, cells));
       ions->set_external_field(field);
-      const plbm::species ion =
-          ions->add_species({.name = "ion", .diffusion = 0.1, .valency = 2}, place(random_array(60, 1, 0.5, 1)));
+      const plbm::species ion = ions->add_species({.name = "ion", .diffusion = 0.1, .valency = 2},
+                                                  place(random_array(60, 1, 0.5, 1)));
       ions->set(plbm::solvent_velocity, place(random_array(180, 0, 0.1, 2)));
       if (!kind.solves()) ions->set(plbm::potential, place(random_array(60, 0, 0.005, 3)));
       ions->step(3);
@@ -139,7 +145,8 @@ TEST_CASE("ions/noise follows the seed, and differs between species, links and s
       for (const char* name : {"a", "b"}) ions->add_species({.name = name, .diffusion = 0.01, .noise = true});
       ions->step(step);
       ions->fill(plbm::density_of({species}), flat(100));
-      const Eigen::MatrixXd j = by_cell(ions->get(plbm::link_fluxes_of({species})), static_cast<int>(kind.steps.size()));
+      const Eigen::MatrixXd j =
+          by_cell(ions->get(plbm::link_fluxes_of({species})), static_cast<int>(kind.steps.size()));
       return Eigen::MatrixXd(j.rowwise().normalized());
     };
     const Eigen::MatrixXd first = noise(1, 1, 0);
@@ -157,7 +164,8 @@ TEST_CASE("ions/at less than a particle a cell, noise leaves everything finite a
       const auto fluid = kind.solvent(true).make({.cells = {7, 5, 5}, .viscosity = 0.2, .kT = 1e-4});
       const auto ions = kind.make({.cells = {7, 5, 5}, .kT = 1e-4, .permittivity = 2e4});
       const auto add = [&](const char* name, double valency) {
-        return ions->add_species({.name = name, .diffusion = 0.01, .valency = valency, .density = density, .noise = true});
+        return ions->add_species(
+            {.name = name, .diffusion = 0.01, .valency = valency, .density = density, .noise = true});
       };
       const std::vector<plbm::species> salt{add("+", 1), add("-", -1)};
       ions->step_with(*fluid, 2000);
@@ -199,7 +207,8 @@ TEST_CASE("ions/a reaction follows its closed form, and acts only on its shape")
     // Euler's step is off by at most half the first step's change.
     CHECK(std::abs(ions->amount(monomer) / 24 - 2 / (1 + 4 * rate * steps)) <= 4 * rate);
     CHECK(distance(ions->amount(monomer) + 2 * ions->amount(dimer), 48) <= kind.rounding());
-    const array left = at_centres(ions->bounds(), [](const Eigen::Vector3d& at) { return at.x() < 1 ? std::pow(1 - rate, steps) : 1; });
+    const array left = sampled(
+        ions->bounds(), [](const Eigen::Vector3d& at) { return at.x() < 1 ? std::pow(1 - rate, steps) : 1; });
     CHECK(distance(ions->density(decaying), left) <= kind.rounding());
   });
 }

@@ -11,15 +11,6 @@ namespace {
 
 constexpr double pi = std::numbers::pi;
 
-template <class Function>
-array sampled(const plbm::box& cells, const Function& function) {
-  std::vector<double> values;
-  plbm::detail::in_flat_order(cells, [&](plbm::cell at) {
-    for (const double value : flat(function(plbm::detail::position_of(at)))) values.push_back(value);
-  });
-  return Eigen::Map<array>(values.data(), std::ssize(values));
-}
-
 double vortex_error(const variant& kind, int side) {
   constexpr double viscosity = 0.05;
   const double speed = 0.64 / side;

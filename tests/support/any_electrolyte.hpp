@@ -17,11 +17,10 @@ namespace test {
 
 using ion_writable = std::variant<plbm::detail::species_density_tag, plbm::detail::potential_tag,
                                   plbm::detail::permittivity_tag, plbm::detail::solvent_velocity_tag>;
-using ion_quantity =
-    std::variant<plbm::detail::species_density_tag, plbm::detail::potential_tag, plbm::detail::permittivity_tag,
-                 plbm::detail::solvent_velocity_tag, plbm::detail::link_fluxes_tag<>,
-                 plbm::detail::flux_vector_tag<>, plbm::detail::charge_density_tag,
-                 plbm::detail::electric_field_tag>;
+using ion_quantity = std::variant<plbm::detail::species_density_tag, plbm::detail::potential_tag,
+                                  plbm::detail::permittivity_tag, plbm::detail::solvent_velocity_tag,
+                                  plbm::detail::link_fluxes_tag<>, plbm::detail::flux_vector_tag<>,
+                                  plbm::detail::charge_density_tag, plbm::detail::electric_field_tag>;
 using point_quantity = std::variant<plbm::detail::species_density_tag, plbm::detail::potential_tag,
                                     plbm::detail::electric_field_tag>;
 
@@ -105,7 +104,9 @@ struct ion_variant {
     return variants({"d3q19", precision, thermal ? "mrt" : "trt", thermal, backend}).at(0);
   }
   /// In double, so that a float electrolyte meets another precision.
-  [[nodiscard]] variant planar_solvent() const { return variants({"d2q9", "double", "trt", false, backend}).at(0); }
+  [[nodiscard]] variant planar_solvent() const {
+    return variants({"d2q9", "double", "trt", false, backend}).at(0);
+  }
 };
 
 inline std::map<std::string, ion_variant>& enrolled_electrolytes() {
@@ -128,16 +129,6 @@ inline std::vector<ion_variant> ion_variants(const wanted_ions& filter = {}) {
            matches(filter.scheme, each.scheme) && matches(filter.poisson, each.poisson) &&
            matches(filter.backend, each.backend);
   });
-}
-
-/// `value(position)` at the centre of each cell, as a flat array.
-template <class Function>
-array at_centres(const plbm::box& cells, const Function& value) {
-  array values(cells.volume());
-  plbm::detail::in_flat_order(cells, [&](plbm::cell at) {
-    values[plbm::detail::flat_index(cells, at)] = value(plbm::detail::position_of(at));
-  });
-  return values;
 }
 
 /// The cells from `lower` up to `upper` along one axis.

@@ -159,6 +159,16 @@ inline std::vector<plbm::shear_axes> all_shear_axes(const variant& kind) {
   return all;
 }
 
+/// A function of position at the centre of each cell, as a flat array.
+template <class Function>
+array sampled(const plbm::box& cells, const Function& function) {
+  std::vector<double> values;
+  plbm::detail::in_flat_order(cells, [&](plbm::cell at) {
+    for (const double value : flat(function(plbm::detail::position_of(at)))) values.push_back(value);
+  });
+  return Eigen::Map<array>(values.data(), std::ssize(values));
+}
+
 /// All that the program was linked with, by name.
 inline std::map<std::string, variant>& enrolled() {
   static std::map<std::string, variant> all;

@@ -45,12 +45,12 @@ inline ion_setup awkward_ions(const ion_variant& kind, plbm::extents cells) {
 /// Five species with random densities: a pair, one that is not carried, one with noise and one left over.
 inline std::vector<plbm::species> add_mixture(any_electrolyte& ions, bool noise = true) {
   std::vector<plbm::species> all;
-  for (const plbm::species_options& each : std::vector<plbm::species_options>{
-           {.name = "a", .diffusion = 0.08, .valency = 1},
-           {.name = "b", .diffusion = 0.05, .valency = -2, .friction = false},
-           {.name = "c", .diffusion = 0.1, .valency = 1, .advection = false},
-           {.name = "d", .diffusion = 0.002, .valency = -1, .noise = noise},
-           {.name = "e", .diffusion = 0.03}}) {
+  for (const plbm::species_options& each :
+       std::vector<plbm::species_options>{{.name = "a", .diffusion = 0.08, .valency = 1},
+                                          {.name = "b", .diffusion = 0.05, .valency = -2, .friction = false},
+                                          {.name = "c", .diffusion = 0.1, .valency = 1, .advection = false},
+                                          {.name = "d", .diffusion = 0.002, .valency = -1, .noise = noise},
+                                          {.name = "e", .diffusion = 0.03}}) {
     all.push_back(ions.add_species(each, random_array(ions.volume(), 1, 0.3, all.size())));
   }
   return all;

@@ -35,7 +35,9 @@ class electrolyte_adapter final : public any_electrolyte {
   [[nodiscard]] std::size_t bytes() const override { return ions_.bytes(); }
   [[nodiscard]] int poisson_iterations() const override { return ions_.poisson_iterations(); }
 
-  plbm::species add_species(const plbm::species_options& options) override { return ions_.add_species(options); }
+  plbm::species add_species(const plbm::species_options& options) override {
+    return ions_.add_species(options);
+  }
   [[nodiscard]] array get(ion_quantity which, const plbm::box& region) const override {
     return std::visit([&](auto tag) { return ions_.get(tag, region); }, which);
   }
@@ -47,14 +49,17 @@ class electrolyte_adapter final : public any_electrolyte {
     return ions_.current(normal, coordinate);
   }
 
-  plbm::boundary add_cells(const plbm::detail::cell_set& solid, const plbm::boundary_condition& condition) override {
+  plbm::boundary add_cells(const plbm::detail::cell_set& solid,
+                           const plbm::boundary_condition& condition) override {
     return ions_.add_boundary(solid, condition);
   }
   void set_boundary(plbm::boundary handle, const plbm::boundary_condition& condition) override {
     ions_.set_boundary(handle, condition);
   }
   void remove_boundary(plbm::boundary handle) override { ions_.remove_boundary(handle); }
-  [[nodiscard]] Eigen::Vector3d force_on(plbm::boundary handle) const override { return ions_.force_on(handle); }
+  [[nodiscard]] Eigen::Vector3d force_on(plbm::boundary handle) const override {
+    return ions_.force_on(handle);
+  }
   [[nodiscard]] double charge_on(plbm::boundary handle) const override { return ions_.charge_on(handle); }
   void add_reaction(const plbm::reaction& given) override { ions_.add_reaction(given); }
   void add_reaction(const plbm::reaction& given, const plbm::detail::cell_set& where) override {
@@ -67,7 +72,8 @@ class electrolyte_adapter final : public any_electrolyte {
   }
   [[nodiscard]] array at(point_quantity which, const Eigen::Matrix3Xd& positions,
                          const plbm::particle_options& options) const override {
-    array results = array::Zero(positions.cols() * (std::holds_alternative<plbm::detail::electric_field_tag>(which) ? 3 : 1));
+    array results = array::Zero(positions.cols() *
+                                (std::holds_alternative<plbm::detail::electric_field_tag>(which) ? 3 : 1));
     std::visit([&](auto tag) { plbm::interpolate(ions_, tag, positions, results, options); }, which);
     return results;
   }
@@ -75,14 +81,16 @@ class electrolyte_adapter final : public any_electrolyte {
  private:
   static typename Ions::options options_from(const ion_setup& given) {
     typename Ions::options options{given.cells, given.kT, given.permittivity, given.external_field, given.seed};
-    if constexpr (std::same_as<typename Ions::poisson_type, plbm::iterative_poisson>) options.poisson = given.poisson;
+    if constexpr (std::same_as<typename Ions::poisson_type, plbm::iterative_poisson>)
+      options.poisson = given.poisson;
     return options;
   }
 
   template <class Stencil, class Real, class Collision>
   bool stepped(any_fluid& fluid, std::int64_t count) {
     const std::any native = fluid.native();
-    auto* const* typed = std::any_cast<plbm::fluid<Stencil, Real, Collision, typename Ions::backend_type>*>(&native);
+    auto* const* typed =
+        std::any_cast<plbm::fluid<Stencil, Real, Collision, typename Ions::backend_type>*>(&native);
     if (typed != nullptr) plbm::step(**typed, ions_, count);
     return typed != nullptr;
   }

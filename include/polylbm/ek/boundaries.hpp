@@ -110,13 +110,13 @@ class boundaries {
   [[nodiscard]] auto begin() const { return records_.begin(); }
   [[nodiscard]] auto end() const { return records_.end(); }
 
-  /// Returns whether they differ from the last ones. `layout` names them.
-  bool take_walls(const wall_map& walls, std::uint64_t layout) {
-    if (layout == wall_layout_) return false;
+  /// `layout` names the walls of a fluid.
+  [[nodiscard]] bool has_walls(std::uint64_t layout) const { return layout == wall_layout_; }
+
+  void take_walls(const wall_map& walls, std::uint64_t layout) {
     allocate();
     for_each_cell(backend_, cells_, copy_walls{bits_.view(), walls});
     wall_layout_ = layout;
-    return true;
   }
 
   /// After any change.

@@ -20,7 +20,9 @@ class solvent {
   explicit solvent(Fluid& fluid) : fluid_(fluid) {}
 
   [[nodiscard]] bool sheared() const { return fluid_.shear_.active(); }
-  [[nodiscard]] double density() const { return fluid_.options_.density; }
+  [[nodiscard]] double most_pressure() const {
+    return bearable_pressure(fluid_.options_.density, fluid_.viscosity());
+  }
   [[nodiscard]] wall_map walls() const { return fluid_.walls_.map(); }
   [[nodiscard]] std::uint64_t wall_layout() const { return fluid_.walls_.layout(); }
 
@@ -73,8 +75,12 @@ struct fluid_coupling {
         force[a] = ions.workspace_.template reserve<Real>(-1 - a, ions.numbers_.size(), false);
       }
     }
-    if (ions.boundaries_.take_walls(water.walls(), water.wall_layout())) ions.layout_changed();
-    ions.prepare(water.density());
+    if (!ions.boundaries_.has_walls(water.wall_layout())) {
+      refuse_if_any(ions.beyond_limits(water.most_pressure(), water.walls()));  // before any ions are lost
+      ions.boundaries_.take_walls(water.walls(), water.wall_layout());
+      ions.layout_changed();
+    }
+    ions.prepare(water.most_pressure());
 
     for (std::int64_t k = 0; k < count; ++k) {
       ions.electric_.solve(ions.mixture_.list());  // first, so that if it throws neither has stepped

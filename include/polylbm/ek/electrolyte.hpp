@@ -98,7 +98,7 @@ class electrolyte
     refresh();
     const std::string symptom = first_bad_density(backend_, numbers_, mixture_.list());
     if (symptom.empty()) return;
-    const std::string cause = beyond_limits(fluid_density_);
+    const std::string cause = beyond_limits(most_pressure_);
     detail::fail<std::runtime_error>(
         "the electrolyte has blown up by step ", steps_, ": ", symptom, ". Likely cause: ",
         cause.empty()
@@ -275,7 +275,8 @@ class electrolyte
     faults_.throw_any_fault();
   }
 
-  [[nodiscard]] std::string beyond_limits(std::optional<double> fluid_density) const {
+  [[nodiscard]] std::string beyond_limits(std::optional<double> most_pressure,
+                                          const detail::wall_map& walls = {}) const {
     std::string found;
     if (mixture_.list().size() == 0) return found;
     for (const auto& each : mixture_.list()) {
@@ -283,15 +284,15 @@ class electrolyte
         found = field_beyond_limit(law(), detail::label_of(each.options), mixture_.mover(each));
     }
     if (found.empty() && electric_.solves())
-      found = mixture_.limits().template screening<links_type>(electric_.field());
-    if (found.empty() && fluid_density) found = mixture_.limits().osmosis(*fluid_density);
+      found = mixture_.limits(walls).template screening<links_type>(electric_.field());
+    if (found.empty() && most_pressure) found = mixture_.limits(walls).osmosis(*most_pressure);
     return found;
   }
 
-  void prepare(std::optional<double> fluid_density) {
+  void prepare(std::optional<double> most_pressure) {
     settle();
-    if (!checked_ || fluid_density != fluid_density_) detail::refuse_if_any(beyond_limits(fluid_density));
-    fluid_density_ = fluid_density;
+    if (!checked_ || most_pressure != most_pressure_) detail::refuse_if_any(beyond_limits(most_pressure));
+    most_pressure_ = most_pressure;
     checked_ = true;
   }
 
@@ -373,7 +374,7 @@ class electrolyte
   mutable detail::timeline<backend_type> faults_;
   mutable detail::workspace<backend_type> workspace_;
   detail::planar_array<real, 3, backend_type> velocity_;
-  std::optional<double> fluid_density_;  ///< if the last step was coupled
+  std::optional<double> most_pressure_;  ///< that the fluid bears, if the last step was coupled
   std::uint64_t steps_ = 0;
   mutable bool laid_out_ = false;
   bool checked_ = false;

@@ -6,6 +6,7 @@
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/ek/species.hpp>
 #include <polylbm/ek/weighted_sum.hpp>
+#include <polylbm/lb/wall_map.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -71,6 +72,13 @@ double fastest_diffusion() {
   return fastest;
 }
 
+/// The osmotic pressure n·kT reaches the fluid a step late. That undoes the damping of sound if the viscosity
+/// is low, and makes short waves overshoot if it is high. The constants are just below what `trt` was found to
+/// bear.
+inline double bearable_pressure(double density, double viscosity) {
+  return density * std::min({0.5, 3.7 * viscosity, 1 / (2.7 * viscosity + 0.6)});
+}
+
 struct peak {
   double value = 0;
   std::int64_t index = std::numeric_limits<std::int64_t>::max();
@@ -86,9 +94,10 @@ template <native_real Real>
 struct sum_over_permittivity {
   field_view<const Real> sum;
   medium<Real> layout;
+  wall_map skipped;
 
   POLYLBM_HOST_DEVICE peak operator()(cell at) const {
-    return {sum(at) / layout.permittivity(at), flat_index(layout.cells, at)};
+    return {skipped.is_wall(at) ? 0 : sum(at) / layout.permittivity(at), flat_index(layout.cells, at)};
   }
 };
 
@@ -114,6 +123,7 @@ struct density_limits {
   const species_list<Real, Backend>& ions;
   field_view<Real> scratch;
   double kT;
+  wall_map walls;  ///< of a fluid, which may not have closed their cells yet
 
   /// Charge relaxes at the rate Dκ² = Σ D z² n/(ε kT). The shortest waves also diffuse away, and the two rates
   /// together must stay below 2.
@@ -133,21 +143,28 @@ struct density_limits {
                 ". Lower the densities or D, or raise the permittivity");
   }
 
-  /// The osmotic pressure adds to the fluid's own, but a step late.
-  [[nodiscard]] std::string osmosis(double fluid_density) const {
-    constexpr double most = 0.5;
+  [[nodiscard]] std::string osmosis(double most) const {
     const peak worst = highest({numbers.cells()}, [&](const species_options& each) {
       return each.friction && each.advection ? kT : 0;
     });
-    if (worst.value <= most * fluid_density) return {};
+    if (worst.value <= most) return {};
     return text("n·kT is too large for the coupled fluid: at cell ", cell_at(numbers.cells(), worst.index),
-                " it is ", worst.value, "; it must be at most ", most * fluid_density,
-                ". Lower kT or the densities, or raise the fluid's density");
+                " it is ", worst.value, "; it must be at most ", most,
+                ". Lower kT or the densities, raise the fluid's density, or bring its viscosity nearer to 0.3");
   }
 
  private:
   template <std::invocable<species_options> Weight>
   [[nodiscard]] peak highest(const medium<Real>& layout, const Weight& weight) const {
+    const auto unblocked = [&](const species_options& each) {
+      return each.blocked_by_walls ? 0 : weight(each);
+    };
+    const peak in_fluid = highest(layout, weight, walls);
+    return walls.slots == 0 ? in_fluid : higher{}(in_fluid, highest(layout, unblocked, {}));
+  }
+
+  template <std::invocable<species_options> Weight>
+  [[nodiscard]] peak highest(const medium<Real>& layout, const Weight& weight, const wall_map& skipped) const {
     weighted_sum<Real, Backend> sum(backend, numbers, scratch.data());
     for (const auto& each : ions) sum.add(each.density.plane(), weight(each.options));
     sum.finish();
@@ -156,7 +173,8 @@ struct density_limits {
                      count_held<Real>{each.edges.data(), each.density.plane(),
                                       static_cast<Real>(weight(each.options)), scratch.data()});
     }
-    return reduce(backend, numbers.cells(), peak{}, sum_over_permittivity<Real>{scratch, layout}, higher{});
+    return reduce(backend, numbers.cells(), peak{}, sum_over_permittivity<Real>{scratch, layout, skipped},
+                  higher{});
   }
 };
 

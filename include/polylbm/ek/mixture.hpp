@@ -90,8 +90,8 @@ class mixture {
   [[nodiscard]] mobility<Real> mover(const entry& own) const { return mobility_of<Real>(own.options, kT_); }
 
   /// There must be a species.
-  [[nodiscard]] density_limits<Real, Backend> limits() const {
-    return {backend_, numbers_, list_, spare_[0].view(), kT_};
+  [[nodiscard]] density_limits<Real, Backend> limits(const wall_map& walls) const {
+    return {backend_, numbers_, list_, spare_[0].view(), kT_, walls};
   }
 
   [[nodiscard]] std::size_t bytes() const {
