@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -141,7 +142,7 @@ TEST_CASE("kernel level/a part of a box with ghosts steps as the electrolyte doe
                                                   .noise = true,
                                                   .seed = options.seed,
                                                   .step = 2,
-                                                  .stream = 3,
+                                                  .species_number = 3,
                                                   .domain = all};
   kernel::diffusive_flux(solute)(backend{}, kernel::ghosts::include);
   kernel::advective_flux(solute)(backend{}, kernel::ghosts::include);
@@ -205,13 +206,15 @@ struct local_potential {
   }
 };
 
+using own_electrolyte = plbm::electrolyte<plbm::d3q7, float, crowded, local_potential, backend>;
+
 TEST_CASE("own policies/a flux scheme and a Poisson solver") {
-  plbm::electrolyte<plbm::d3q7, float, crowded, local_potential, backend> ions({.cells = {3, 2, 2},
-                                                                                .kT = 0.5,
-                                                                                .permittivity = 8,
-                                                                                .external_field = {0.1, 0, 0},
-                                                                                .scheme = {4},
-                                                                                .poisson = {2}});
+  own_electrolyte ions({.cells = {3, 2, 2},
+                        .kT = 0.5,
+                        .permittivity = 8,
+                        .external_field = {0.1, 0, 0},
+                        .scheme = {4},
+                        .poisson = {2}});
   const plbm::species ion = ions.add_species({.name = "ion", .diffusion = 0.1, .valency = 2, .density = 1});
   CHECK(distance(ions.current(plbm::axis::x, 1), 4 * 2 * 0.1 * 0.4 * 0.75) <= rounding<float>);
   CHECK(distance(plbm::profile(ions, plbm::potential, plbm::axis::x), array::Constant(3, 0.5)) <=
@@ -224,6 +227,25 @@ TEST_CASE("own policies/a flux scheme and a Poisson solver") {
   const double migration = 0.4 * 1.1 * (1 - 1.1 / 4);
   CHECK(distance(ions.get(plbm::density_of(ion), plbm::cell{1, 0, 0}), 1.2 - 0.1 * 6 * (0.2 + migration)) <=
         rounding<float>);
+}
+
+TEST_CASE("point charges/in the backend's memory, with a bad one thrown by the next call that waits") {
+  own_electrolyte ions({.cells = {4, 3, 2}, .permittivity = 2});
+  const caller_array<float> records(std::vector<float>{1.5F, 0.5F, 0.5F, 3, -0.5F, 2, 1.5F, -1});
+  const plbm::particle_vectors positions(records.data(), 2, 4 * sizeof(float));
+  const caller_array<float> potentials(2);
+  plbm::place_charges(ions, positions, {records.data() + 3, 2, 4 * sizeof(float)});
+  plbm::interpolate(ions, plbm::potential, positions, potentials.span());
+  CHECK(potentials.on_host() == std::vector<float>{1.5F, -0.25F});
+
+  const caller_array<float> bad(std::vector<float>{1, std::numeric_limits<float>::infinity()});
+  check_refused(
+      [&] {
+        plbm::place_charges(ions, positions, bad.span());
+        ions.synchronize();
+      },
+      {"particle 1", "charge"});
+  CHECK(ions.sum(plbm::charge_density) == 2);
 }
 
 }  // namespace

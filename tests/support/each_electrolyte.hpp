@@ -60,7 +60,9 @@ inline std::vector<plbm::species> add_mixture(any_electrolyte& ions, bool noise 
 inline std::vector<array> busy_ion_run(const ion_variant& kind) {
   const plbm::extents cells{67, 35, 5};
   const auto fluid = kind.solvent(true).make({.cells = cells, .viscosity = 0.2, .kT = 1e-5});
-  const auto ions = kind.make(awkward_ions(kind, cells));
+  ion_setup options = awkward_ions(kind, cells);
+  options.permittivity = 1000;  // keeps φ near kT: the densities inherit its rounding times φ/kT
+  const auto ions = kind.make(options);
   const std::vector<plbm::species> all = add_mixture(*ions);
   fluid->add_wall(plbm::cylinder{.center = {3, 9, 0}, .radius = 7.5}, {0.01, 0, 0.02});
   const auto ball = ions->add_boundary(plbm::sphere{{40, 34, 2}, 4}, plbm::surface_charge{.total = 3});

@@ -26,7 +26,7 @@ struct central {
 
   template <std::floating_point Real>
   POLYLBM_HOST_DEVICE Real flux(Real from, Real to, Real drop) const {
-    return (from - to) + (Real{0.5} * drop) * (from + to);
+    return (from - to) + drop * (from / 2 + to / 2);
   }
 };
 

@@ -29,7 +29,7 @@ struct solute {
   bool noise = false;
   std::uint64_t seed = 0;
   std::uint64_t step = 0;  ///< noise needs a new one each time
-  int stream = 0;          ///< of the noise: the species' number, from 0
+  int species_number = 0;  ///< from 0; it keys the noise too
   box domain{};            ///< the whole periodic box, which keys the noise; by default the density's cells
   Scheme scheme{};
 };
@@ -75,7 +75,7 @@ checked_solute<link_law<Links, Real, Scheme>> check_solute(const kernel::solute<
   if (given.kT != 0) require_positive<Real>("kT", given.kT);
   const species_options options{.diffusion = given.diffusion, .valency = given.valency, .noise = given.noise};
   require_species<Links, Real>("the solute", options, given.kT);
-  const link_noise noise{link_noise::key_of(given.seed, given.stream), given.step,
+  const link_noise noise{link_noise::key_of(given.seed, given.species_number), given.step,
                          given.domain.empty() ? given.density.cells() : given.domain};
   return {{given.scheme, convert<Real>(given.external_field)},
           {given.density, given.potential, given.velocity, given.flux_mask, given.fixed_flux,
