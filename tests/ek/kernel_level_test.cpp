@@ -88,12 +88,20 @@ void check_solute_case(const std::string& name) {
 
 TEMPLATE_TEST_CASE("reference/ek_noise", "", float, double) { check_solute_case<TestType>("ek_noise"); }
 
-TEMPLATE_TEST_CASE("reference/ek_diffusion, migration, advection and boundaries at the kernel level", "", float,
-                   double) {
-  for (const char* name : {"ek_diffusion", "ek_migration", "ek_advection", "ek_boundaries"}) {
-    INFO(name);
-    check_solute_case<TestType>(name);
-  }
+TEMPLATE_TEST_CASE("reference/ek_diffusion at the kernel level", "", float, double) {
+  check_solute_case<TestType>("ek_diffusion");
+}
+
+TEMPLATE_TEST_CASE("reference/ek_migration at the kernel level", "", float, double) {
+  check_solute_case<TestType>("ek_migration");
+}
+
+TEMPLATE_TEST_CASE("reference/ek_advection at the kernel level", "", float, double) {
+  check_solute_case<TestType>("ek_advection");
+}
+
+TEMPLATE_TEST_CASE("reference/ek_boundaries at the kernel level", "", float, double) {
+  check_solute_case<TestType>("ek_boundaries");
 }
 
 TEMPLATE_TEST_CASE("reference/ek_reaction at the kernel level", "", float, double) {
