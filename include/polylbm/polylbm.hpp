@@ -13,11 +13,14 @@
 #include <polylbm/lb/equilibrium.hpp>
 #include <polylbm/lb/fluid.hpp>
 #include <polylbm/lb/kernel/collide.hpp>
+#include <polylbm/lb/kernel/halo.hpp>
 #include <polylbm/lb/kernel/lattice.hpp>
 #include <polylbm/lb/kernel/links.hpp>
+#include <polylbm/lb/kernel/sheared_ghosts.hpp>
 #include <polylbm/lb/kernel/sweeps.hpp>
 #include <polylbm/lb/quantities.hpp>
 #include <polylbm/particles/coupling.hpp>
+#include <polylbm/particles/kernel.hpp>
 #include <polylbm/stencil/shipped.hpp>
 
 #ifdef __CUDACC__

@@ -8,7 +8,9 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <new>
+#include <vector>
 
 namespace test {
 namespace {
@@ -65,6 +67,36 @@ TEST_CASE("gpu/all work goes to the caller's stream") {
   }
   cudaStreamDestroy(captured);
   cudaStreamDestroy(own);
+}
+
+TEST_CASE("gpu/a halo is packed into pinned memory and in a graph, and never into plain host memory") {
+  const owned<float, 1> field(plbm::box(plbm::extents{2, 2, 2}), plbm::layout::flat, 1);
+  plbm::fill(backend{}, field.view, 3.0);
+  std::vector<float> plain(4);
+  check_refused(
+      [&] {
+        plbm::kernel::pack(backend{}, field.view, {1, 0, 0}, plain);
+      },
+      {"cannot reach the buffer", "pinned"});
+
+  float* pinned = nullptr;
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  REQUIRE(cudaMallocHost(&pinned, 4 * sizeof(float)) == cudaSuccess);
+  REQUIRE(cudaStreamCreate(&stream) == cudaSuccess);
+  REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+  plbm::kernel::pack(plbm::gpu{stream}, field.view, {1, 0, 0}, {pinned, 4 * sizeof(float)});
+  REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+  REQUIRE(cudaGraphInstantiate(&runnable, graph) == cudaSuccess);
+  std::fill_n(pinned, 4, 0.0F);
+  CHECK(cudaGraphLaunch(runnable, stream) == cudaSuccess);
+  CHECK(cudaStreamSynchronize(stream) == cudaSuccess);
+  CHECK(std::count(pinned, pinned + 4, 3.0F) == 4);
+  cudaGraphExecDestroy(runnable);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(stream);
+  cudaFreeHost(pinned);
 }
 
 TEST_CASE("gpu/a failed CUDA call is a clear error") {

@@ -15,20 +15,6 @@ namespace {
 
 namespace kernel = plbm::kernel;
 
-/// A caller's array that holds a periodic field over `all`, as far as its cells and ghosts reach.
-template <class Real, int Components>
-owned<Real, Components> holding(const array& values, const plbm::box& all, const plbm::box& cells, int ghosts) {
-  owned<Real, Components> made(cells, plbm::layout::flat, ghosts);
-  std::vector<Real> stored;
-  plbm::detail::in_flat_order(made.view.stored(), [&](plbm::cell at) {
-    for (int k = 0; k < Components; ++k)
-      stored.push_back(static_cast<Real>(
-          values[Components * plbm::detail::flat_index(all, plbm::detail::wrapped(all, at)) + k]));
-  });
-  plbm::detail::copy(backend{}, made.memory.data(), stored.data(), stored.size() * sizeof(Real));
-  return made;
-}
-
 template <class Real, int Components = 1>
 owned<Real, Components> input_of(const reference_case& file, const std::string& key) {
   const plbm::box all(file.cells());

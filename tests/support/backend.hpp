@@ -45,4 +45,19 @@ struct owned {
   plbm::field_view<Real, Components> view;
 };
 
+/// A caller's array that holds a periodic field over `all`, as far as its cells and ghosts reach.
+template <class Real, int Components>
+owned<Real, Components> holding(const array& values, const plbm::box& all, const plbm::box& cells,
+                                plbm::ghost_layers ghosts) {
+  owned<Real, Components> made(cells, plbm::layout::flat, ghosts);
+  std::vector<Real> stored;
+  plbm::detail::in_flat_order(made.view.stored(), [&](plbm::cell at) {
+    for (int k = 0; k < Components; ++k)
+      stored.push_back(static_cast<Real>(
+          values[Components * plbm::detail::flat_index(all, plbm::detail::wrapped(all, at)) + k]));
+  });
+  plbm::detail::copy(backend{}, made.memory.data(), stored.data(), stored.size() * sizeof(Real));
+  return made;
+}
+
 }  // namespace test

@@ -3,8 +3,10 @@
 #include <polylbm/core/config.hpp>
 
 #include <atomic>
+#include <concepts>
 
-// Operations whose outcome does not depend on their order, for bodies on either backend.
+// Operations on shared values, for bodies on either backend. On words the outcome does not depend on their
+// order.
 
 namespace polylbm::detail {
 
@@ -19,7 +21,18 @@ POLYLBM_HOST_DEVICE inline void atomic_raise(word& target, word value) {
   if (value > *static_cast<volatile word*>(&target)) atomicMax(&target, value);  // most threads need not queue
 }
 
+template <std::floating_point Real>
+POLYLBM_HOST_DEVICE void add_in_turn(Real& target, Real value) {
+  atomicAdd(&target, value);
+}
+
 #else
+
+/// For a body of `for_each_turn`.
+template <std::floating_point Real>
+POLYLBM_HOST_DEVICE void add_in_turn(Real& target, Real value) {
+  target += value;
+}
 
 POLYLBM_HOST_DEVICE inline void atomic_add(word& target, word value) {
   std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);

@@ -10,12 +10,14 @@
 //   copy                   between host and backend memory, either way; done when it returns
 //   wait                   until all queued work is done
 //   reaches                whether kernels can use the caller's pointer
+//   require_addressed      refuses a pointer that they cannot use, even slowly
 //   capture_id             the graph capture that the work goes to, or 0
 //   row_pitch              how many values a stored row of cells should take
 //   for_each_cell          independent calls over a box
 //   sweep_cells            the same for a hot, straight-line body, which the CPU vectorises
 //   sweep_grid             the same for a body that reads its neighbours in a periodic box (`grid.hpp`)
 //   for_each_index         independent calls over a range
+//   for_each_turn          the same for calls that `add_in_turn` to shared reals; the CPU keeps their order
 //   reduce                 combines a term of each cell, in an order that repeats
 //   collect                the values of the cells that have one, x fastest, on the host
 

@@ -60,6 +60,10 @@ inline void wait(cpu /*backend*/) {}
 
 constexpr bool reaches(cpu /*backend*/, const void* /*memory*/) { return true; }
 
+inline void require_addressed(cpu /*backend*/, std::string_view name, const void* memory) {
+  if (memory == nullptr) fail("the ", name, " is null; it must point at the caller's memory");
+}
+
 constexpr std::uint64_t capture_id(cpu /*backend*/) { return 0; }
 
 constexpr int row_pitch(cpu /*backend*/, int cells) { return cells; }
@@ -78,6 +82,11 @@ void share_among_threads(std::int64_t count, std::int64_t weight, const Body& bo
 template <std::invocable<std::int64_t> Body>
 void for_each_index(cpu /*backend*/, std::int64_t count, const Body& body) {
   share_among_threads(count, 1, body);
+}
+
+template <std::invocable<std::int64_t> Body>
+void for_each_turn(cpu /*backend*/, std::int64_t count, const Body& body) {
+  for (std::int64_t index = 0; index < count; ++index) body(index);
 }
 
 constexpr std::int64_t count_rows(const box& region) {

@@ -68,10 +68,20 @@ inline void require_no_capture(gpu backend) {
       "run one before the capture");
 }
 
-inline bool reaches(gpu /*backend*/, const void* memory) {
+inline cudaMemoryType memory_type(const void* memory) {
   cudaPointerAttributes attributes{};
   check_cuda(cudaPointerGetAttributes(&attributes, memory), "look up a pointer");
-  return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged;
+  return attributes.type;
+}
+
+inline bool reaches(gpu /*backend*/, const void* memory) {
+  const cudaMemoryType type = memory_type(memory);
+  return type == cudaMemoryTypeDevice || type == cudaMemoryTypeManaged;
+}
+
+inline void require_addressed(gpu /*backend*/, std::string_view name, const void* memory) {
+  if (memory == nullptr || memory_type(memory) == cudaMemoryTypeUnregistered)
+    fail("the GPU cannot reach the ", name, "; it must lie in device, managed or pinned memory");
 }
 
 inline void* allocate(gpu backend, std::size_t bytes) {
@@ -156,6 +166,11 @@ __global__ void __launch_bounds__(block_size)
 template <std::invocable<std::int64_t> Body>
 void for_each_index(gpu backend, std::int64_t count, const Body& body) {
   launch(backend, index_kernel<Body>, blocks_for(count), count, body);
+}
+
+template <std::invocable<std::int64_t> Body>
+void for_each_turn(gpu backend, std::int64_t count, const Body& body) {
+  for_each_index(backend, count, body);
 }
 
 template <std::invocable<cell> Body>

@@ -109,5 +109,21 @@ POLYLBM_HOST_DEVICE inline periodic_index fold(double whole, int length) {
           image};  // beyond 2⁵³ no cell is the right one
 }
 
+/// A shift along a periodic row. Both parts come from one number, so a shift just below a whole one is no
+/// exception.
+struct row_shift {
+  int cells;
+  double fraction;
+
+  POLYLBM_HOST_DEVICE row_shift(double shift, int length)
+      : cells(fold(std::floor(shift), length).index), fraction(shift - std::floor(shift)) {}
+
+  /// From the values `cells` away and one further.
+  template <std::floating_point Real>
+  [[nodiscard]] POLYLBM_HOST_DEVICE Real between(Real near, Real far) const {
+    return near + static_cast<Real>(fraction) * (far - near);
+  }
+};
+
 }  // namespace detail
 }  // namespace polylbm

@@ -74,11 +74,9 @@ struct scatter_plane : shear_pass<View, Normal> {
     const box& faces = this->faces;
     const int flow = this->flow();
     const int in = -this->outward(face);
-    const double shift = in * shear_of(this->lattice).offset;
-    const double whole = std::floor(shift);
-    const auto fraction = static_cast<real_of<View>>(shift - whole);
     const int length = faces.size()[flow];
-    const int moved = face[flow] + fold(whole, length).index;
+    const row_shift shift(in * shear_of(this->lattice).offset, length);
+    const int moved = face[flow] + shift.cells;
     const cell opposite = replaced(face, flow, moved < length ? moved : moved - length);
     const cell next = neighbour(faces, opposite, replaced({}, flow, 1));
     int k = 0;
@@ -89,7 +87,7 @@ struct scatter_plane : shear_pass<View, Normal> {
       const real_of<View> near = this->scratch(neighbour(faces, opposite, -c), k);
       const real_of<View> far = this->scratch(neighbour(faces, next, -c), k++);
       this->lattice.populations.received(this->in_box(face), i) =
-          codec_of<View>::store(near + fraction * (far - near));
+          codec_of<View>::store(shift.between(near, far));
     });
   }
 };

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -132,6 +133,11 @@ class particle_array {
   std::ptrdiff_t component_stride_ = 0;
   bool wide_ = true;
 };
+
+inline void require_one_each(std::string_view name, std::int64_t count, std::int64_t positions) {
+  if (count != positions)
+    fail("there are ", count, " ", name, "; there must be one for each of the ", positions, " positions");
+}
 
 }  // namespace detail
 

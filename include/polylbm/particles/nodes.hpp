@@ -22,6 +22,8 @@ enum class interpolation {
 
 namespace detail {
 
+constexpr int width_of(interpolation kernel) { return kernel == interpolation::trilinear ? 2 : 3; }
+
 /// One of the cells that a particle touches.
 struct node {
   cell at;
@@ -38,6 +40,28 @@ struct node_numbering {
   [[nodiscard]] POLYLBM_HOST_DEVICE std::int64_t size() const { return particles * nodes(); }
   [[nodiscard]] POLYLBM_HOST_DEVICE std::int64_t particle_of(std::int64_t index) const {
     return width == 2 ? index / 8 : index / 27;
+  }
+
+  /// Which of the rows along each axis a particle's node k lies in.
+  [[nodiscard]] POLYLBM_HOST_DEVICE cell digits_of(int k) const {
+    return width == 2 ? cell{k % 2, k / 2 % 2, k / 4} : cell{k % 3, k / 3 % 3, k / 9};
+  }
+
+  struct share {
+    double row;
+    double weight;
+  };
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE share share_of(double coordinate, int digit) const {
+    if (width == 2) {
+      const double below = std::floor(coordinate - 0.5);
+      const double beyond = coordinate - 0.5 - below;
+      return {below + digit, digit == 0 ? 1 - beyond : beyond};
+    }
+    const double own = std::floor(coordinate);
+    const double off_centre = coordinate - own - 0.5;
+    const double root = std::sqrt(1 - 3 * off_centre * off_centre);
+    return {own + digit - 1, digit == 1 ? (1 + root) / 3 : (2 + 3 * (digit - 1) * off_centre - root) / 6};
   }
 };
 
@@ -71,7 +95,7 @@ struct node_finder : node_numbering {
   [[nodiscard]] POLYLBM_HOST_DEVICE found_node operator()(std::int64_t index, double offset) const {
     const std::int64_t particle = particle_of(index);
     const auto k = static_cast<int>(index - particle * nodes());
-    const cell digits = width == 2 ? cell{k % 2, k / 2 % 2, k / 4} : cell{k % 3, k / 3 % 3, k / 9};
+    const cell digits = digits_of(k);
     const vec<double> r = cells_per_length * positions.load(particle);
     found_node found;
     const auto place = [&](int a, double shift) {
@@ -86,24 +110,6 @@ struct node_finder : node_numbering {
     place(3 - shear.plane.normal - shear.plane.flow, 0);
     found.owner = walls.owner(found.at);
     return found;
-  }
-
- private:
-  struct share {
-    double row;
-    double weight;
-  };
-
-  [[nodiscard]] POLYLBM_HOST_DEVICE share share_of(double coordinate, int digit) const {
-    if (width == 2) {
-      const double below = std::floor(coordinate - 0.5);
-      const double beyond = coordinate - 0.5 - below;
-      return {below + digit, digit == 0 ? 1 - beyond : beyond};
-    }
-    const double own = std::floor(coordinate);
-    const double off_centre = coordinate - own - 0.5;
-    const double root = std::sqrt(1 - 3 * off_centre * off_centre);
-    return {own + digit - 1, digit == 1 ? (1 + root) / 3 : (2 + 3 * (digit - 1) * off_centre - root) / 6};
   }
 };
 

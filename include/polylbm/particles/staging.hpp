@@ -39,7 +39,7 @@ class particle_staging {
                                        const particle_options& options) {
     if (options.substeps < 1) fail("substeps is ", options.substeps, "; it must be 1 or greater");
     time_.expect_faults();
-    return {{count_, options.kernel == interpolation::trilinear ? 2 : 3},
+    return {{count_, width_of(options.kernel)},
             bring("positions", positions),
             1 / unit_of(options.units, {.length = 1}),
             cells,
@@ -53,10 +53,7 @@ class particle_staging {
   [[nodiscard]] particle_array<Value, Size> bring(std::string_view name,
                                                   const particle_array<Value, Size>& given) {
     using number = std::remove_const_t<Value>;
-    if (given.count() != count_) {
-      fail("there are ", given.count(), " ", name, "; there must be one for each of the ", count_,
-           " positions");
-    }
+    require_one_each(name, given.count(), count_);
     if (count_ == 0 || reaches(backend_, given.address())) return given;
     if (capturing_)
       fail<std::logic_error>("the ", name, " lie in host memory; a graph can replay only device arrays");

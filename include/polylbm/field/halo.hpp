@@ -1,0 +1,178 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/field/field_view.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+// Packing for a caller that does its own communication. A side is one of the 26 steps to a neighbour. A buffer
+// has the component fastest, then x, y and z. The calls only queue their work, and return the bytes that it
+// takes.
+
+namespace polylbm {
+namespace detail {
+
+/// The caller's buffer: a container or span of any numbers, or a pointer and a size in bytes.
+template <class Void>
+  requires std::is_void_v<Void>
+struct byte_range {
+  Void* data;
+  std::size_t size;
+
+  byte_range(Void* first, std::size_t bytes) : data(first), size(bytes) {}
+
+  template <class Range>
+    requires requires(Range& range) {
+      { range.data() } -> std::convertible_to<Void*>;
+      range.size();
+    }
+  byte_range(Range&& range) : data(range.data()), size(range.size() * sizeof(*range.data())) {}
+};
+
+enum class halo_part { inside, ghosts };
+
+/// Along the axes that the side does not cross, it spans the cells without their ghosts.
+inline box halo_slab(const box& cells, const box& stored, cell side, int thickness, halo_part part) {
+  if (cells.empty()) fail("the view is empty; it must be made from the caller's array");
+  if (side == cell{} || !box{{-1, -1, -1}, {2, 2, 2}}.contains(side))
+    fail("the side is ", side, "; it must be a step to one of the 26 neighbours");
+  if (thickness < 1) fail("the halo's thickness is ", thickness, "; it must be 1 or greater");
+  box slab = cells;
+  for (int a = 0; a < 3; ++a) {
+    if (side[a] == 0) continue;
+    const int layers = cells.lower[a] - stored.lower[a];
+    if (thickness > layers || thickness > cells.size()[a]) {
+      fail("the view has ", layers, " ghost layers and ", cells.size()[a], " cells along ", "xyz"[a], "; side ",
+           side, " needs at least ", thickness, " of each");
+    }
+    const int face = side[a] > 0 ? cells.upper[a] : cells.lower[a];
+    slab.lower[a] = (side[a] > 0) == (part == halo_part::ghosts) ? face : face - thickness;
+    slab.upper[a] = slab.lower[a] + thickness;
+  }
+  return slab;
+}
+
+template <int Count>
+struct all_components {
+  static constexpr int count = Count;
+
+  POLYLBM_HOST_DEVICE int operator[](int k) const { return k; }
+};
+
+template <class List>
+concept component_list = requires(const List& list) {
+  { list.count } -> std::convertible_to<int>;
+  { list[0] } -> std::convertible_to<int>;
+};
+
+enum class halo_move { pack, unpack, add };
+
+template <halo_move Move, field_value T, component_list List>
+struct move_halo_cell {
+  using packed = std::conditional_t<Move == halo_move::pack, std::remove_const_t<T>, const T>;
+
+  raw_view<T, false> field;
+  box slab;
+  List components;
+  packed* buffer;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    const cell local = at - slab.lower;
+    packed* const own = buffer + ((std::int64_t{local.z} * slab.size().y + local.y) * slab.size().x + local.x) *
+                                     components.count;
+    for (int k = 0; k < components.count; ++k) {
+      if constexpr (Move == halo_move::pack) own[k] = field(at, components[k]);
+      if constexpr (Move == halo_move::unpack) field(at, components[k]) = own[k];
+      if constexpr (Move == halo_move::add) field(at, components[k]) += own[k];
+    }
+  }
+};
+
+/// Some components of the cells on one side of a view.
+template <field_value T, component_list List>
+class halo {
+ public:
+  template <int Components>
+  halo(const field_view<T, Components>& view, cell side, int thickness, halo_part part, const List& components)
+      : field_(unchecked<false>(view)),
+        slab_(halo_slab(view.cells(), view.stored(), side, thickness, part)),
+        components_(components) {}
+
+  [[nodiscard]] std::size_t bytes() const { return slab_.volume() * components_.count * sizeof(T); }
+
+  template <halo_move Move, backend Backend, class Void>
+  std::size_t move(Backend backend, byte_range<Void> buffer) const {
+    using body = move_halo_cell<Move, T, List>;
+    if (buffer.size < bytes()) fail("the buffer has ", buffer.size, " bytes; this halo needs ", bytes());
+    if (bytes() == 0) return 0;
+    if (reinterpret_cast<std::uintptr_t>(buffer.data) % alignof(T) != 0)
+      fail("the buffer is misaligned; it must start at a multiple of ", alignof(T), " bytes");
+    require_addressed(backend, "buffer", buffer.data);
+    for_each_cell(backend, slab_,
+                  body{field_, slab_, components_, static_cast<typename body::packed*>(buffer.data)});
+    return bytes();
+  }
+
+ private:
+  raw_view<T, false> field_;
+  box slab_;
+  List components_;
+};
+
+template <field_value T, int Components>
+halo<T, all_components<Components>> whole_halo(const field_view<T, Components>& view, cell side, int thickness,
+                                               halo_part part) {
+  return {view, side, thickness, part, {}};
+}
+
+}  // namespace detail
+
+namespace kernel {
+
+/// In bytes. It is the same for the opposite side.
+template <detail::field_value T, int Components>
+[[nodiscard]] std::size_t packed_size(const field_view<T, Components>& view, cell side, int thickness = 1) {
+  return detail::whole_halo(view, side, thickness, detail::halo_part::inside).bytes();
+}
+
+/// Reads the slab inside that side. The neighbour there unpacks it with `-side`.
+template <backend Backend, detail::field_value T, int Components>
+std::size_t pack(Backend backend, const field_view<T, Components>& view, cell side,
+                 detail::byte_range<void> buffer, int thickness = 1) {
+  return detail::whole_halo(view, side, thickness, detail::halo_part::inside)
+      .template move<detail::halo_move::pack>(backend, buffer);
+}
+
+/// Fills the ghosts on that side.
+template <backend Backend, detail::field_value T, int Components>
+std::size_t unpack(Backend backend, const field_view<T, Components>& view, cell side,
+                   detail::byte_range<const void> buffer, int thickness = 1) {
+  return detail::whole_halo(view, side, thickness, detail::halo_part::ghosts)
+      .template move<detail::halo_move::unpack>(backend, buffer);
+}
+
+/// Reads the ghosts on that side, such as forces that were spread there, and leaves them as they are. The
+/// neighbour takes them by `unpack_add` with `-side`.
+template <backend Backend, detail::field_value T, int Components>
+std::size_t pack_ghosts(Backend backend, const field_view<T, Components>& view, cell side,
+                        detail::byte_range<void> buffer, int thickness = 1) {
+  return detail::whole_halo(view, side, thickness, detail::halo_part::ghosts)
+      .template move<detail::halo_move::pack>(backend, buffer);
+}
+
+/// Adds to the slab inside that side. The slabs of different sides overlap, so use one stream for all.
+template <backend Backend, detail::field_value T, int Components>
+std::size_t unpack_add(Backend backend, const field_view<T, Components>& view, cell side,
+                       detail::byte_range<const void> buffer, int thickness = 1) {
+  return detail::whole_halo(view, side, thickness, detail::halo_part::inside)
+      .template move<detail::halo_move::add>(backend, buffer);
+}
+
+}  // namespace kernel
+}  // namespace polylbm
