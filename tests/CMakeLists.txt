@@ -61,8 +61,8 @@ target_link_libraries(validate PRIVATE test_settings physics_cases ${solvers})
 
 # Tests that name their backend as a type.
 add_library(backend_tests OBJECT)
-polylbm_backend_sources(backend_tests ek/kernel_level_test.cpp field/field_test.cpp field/halo_test.cpp lb/kernel_level_test.cpp
-  lb/own_policies_test.cpp particles/arrays_test.cpp)
+polylbm_backend_sources(backend_tests ek/kernel_level_test.cpp ek/own_policies_test.cpp field/field_test.cpp
+  field/halo_test.cpp lb/kernel_level_test.cpp lb/own_policies_test.cpp particles/arrays_test.cpp)
 target_link_libraries(backend_tests PRIVATE test_settings Catch2::Catch2)
 target_compile_options(backend_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 if(POLYLBM_GPU)
