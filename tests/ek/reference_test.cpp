@@ -108,7 +108,8 @@ TEST_CASE("reference/ek_reaction") {
           file, prefix + "a_", [&](int steps) { ions->step(steps); },
           [&](const std::string& k) {
             for (int s = 0; s < 3; ++s)
-              file.compare(prefix + (letter(s) + k), ions->density(given.reactants[s].of), kind.rounding());
+              file.compare(plbm::detail::text(prefix, letter(s), k), ions->density(given.reactants[s].of),
+                           kind.rounding());
           });
     }
   });

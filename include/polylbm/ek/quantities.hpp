@@ -241,7 +241,7 @@ Q under_law(Q which, const Law& /*law*/) {
   return which;
 }
 
-template <template <any_link_law> class Flux, any_link_law Law>
+template <template <class> class Flux, any_link_law Law>
 Flux<Law> under_law(Flux<some_law> which, const Law& law) {
   return {{which, law}};
 }

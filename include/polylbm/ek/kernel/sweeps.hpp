@@ -121,13 +121,13 @@ auto cell_sweep(const box& cells, const box& stored, const Body& body) {
   return kernel::sweep(cells, stored, launch_cells<Body>{body});
 }
 
-template <template <any_link_law> class Body, any_link_law Law, plain_data... Others>
+template <template <class> class Body, any_link_law Law, plain_data... Others>
 auto link_sweep(const checked_solute<Law>& checked, const Others&... others) {
   return cell_sweep(checked.view.density.cells(), checked.view.density.stored(), Body<Law>{checked, others...});
 }
 
 /// For a body that needs all links of a cell, which a ghost does not have.
-template <template <any_link_law> class Body, any_link_law Law, plain_data... Others>
+template <template <class> class Body, any_link_law Law, plain_data... Others>
 auto balance_sweep(const checked_solute<Law>& checked, const Others&... others) {
   return cell_sweep(checked.view.density.cells(), checked.view.density.cells(), Body<Law>{checked, others...});
 }

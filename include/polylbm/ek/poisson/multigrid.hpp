@@ -127,23 +127,23 @@ class multigrid {
   void cycle(std::size_t depth = 0) const {
     const level& here = levels_[depth];
     const auto sweep = [&](const auto& body) { sweep_grid(backend_, here.numbers, body); };
-    const auto relax = [&](const float* from, float* to, float weight) {
-      sweep(jacobi_step<false>{here.links(), here.source(), from, to, weight});
+    const auto from_scratch = [&](float weight) {
+      return jacobi_step<false>{here.links(), here.source(), here.scratch(), here.answer(), weight};
     };
     if (depth + 1 == levels_.size())
       return sweep(jacobi_step<true>{here.links(), here.source(), nullptr, here.answer(), 1});
 
     const level& below = levels_[depth + 1];
     sweep(jacobi_step<true>{here.links(), here.source(), nullptr, here.scratch(), weights[0]});
-    relax(here.scratch(), here.answer(), weights[1]);
+    sweep(from_scratch(weights[1]));
     sweep(store_residual{here.links(), here.source(), here.answer(), here.scratch()});
     for_each_cell(backend_, below.numbers.cells(),
                   merge_residual{here.numbers, here.scratch(), below.numbers, below.source()});
     cycle(depth + 1);
     for_each_cell(backend_, here.numbers.cells(),
                   add_correction{here.numbers, here.answer(), below.numbers, below.answer()});
-    relax(here.answer(), here.scratch(), weights[1]);
-    relax(here.scratch(), here.answer(), weights[0]);
+    sweep(jacobi_step<false>{here.links(), here.source(), here.answer(), here.scratch(), weights[1]});
+    sweep(from_scratch(weights[0]));
   }
 
   [[nodiscard]] std::size_t bytes() const {
