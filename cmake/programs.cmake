@@ -26,3 +26,14 @@ function(polylbm_backend_sources target)
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
   endif()
 endfunction()
+
+# Keeps Open MPI on shared memory and the loopback interface, whatever the machine's cores and user.
+set(mpirun_flags --allow-run-as-root --oversubscribe --bind-to none
+  --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo)
+
+# Open MPI leaks what it allocates at its start, so a sanitizer looks for no leaks here.
+function(polylbm_mpi_test name ranks target)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${mpirun_flags} -n ${ranks} $<TARGET_FILE:${target}> ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS mpi PROCESSORS ${ranks} TIMEOUT 900
+    ENVIRONMENT "OMP_NUM_THREADS=1;ASAN_OPTIONS=detect_leaks=0")
+endfunction()

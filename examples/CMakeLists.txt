@@ -5,3 +5,11 @@ foreach(example sphere_array channel own_collision host_arrays polymer sheared_b
   add_test(NAME examples/${example} COMMAND ${example})
 endforeach()
 target_link_libraries(electro_osmosis PRIVATE polylbm::fft)
+
+add_executable(cluster)
+polylbm_backend_sources(cluster cluster.cpp)
+target_link_libraries(cluster PRIVATE polylbm::mpi polylbm::native)
+add_test(NAME examples/cluster COMMAND cluster)
+set_tests_properties(examples/cluster PROPERTIES LABELS mpi
+  ENVIRONMENT "OMPI_MCA_pml=ob1;OMPI_MCA_btl=self,vader;OMPI_MCA_ess_singleton_isolated=1")
+polylbm_mpi_test(examples/cluster_on_3_ranks 3 cluster)

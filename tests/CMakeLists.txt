@@ -91,6 +91,7 @@ add_library(plain_tests OBJECT
   lb/shear_test.cpp
   lb/thermal_test.cpp
   lb/walls_test.cpp
+  parallel/domain_test.cpp
   particles/coupling_test.cpp
   physics/physics_test.cpp
   stencil/stencil_test.cpp)
@@ -99,7 +100,7 @@ target_link_libraries(plain_tests PRIVATE test_settings Catch2::Catch2)
 target_compile_options(plain_tests PRIVATE -O1)
 target_compile_options(physics_cases PRIVATE -O1)
 set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 
 add_executable(tests)
 target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)
@@ -107,6 +108,7 @@ catch_discover_tests(tests)
 # Catch2 2 discovers no tests, and says nothing, if the program crashes as it starts.
 add_test(NAME tests/start COMMAND tests "core/*")
 
+add_subdirectory(parallel)
 if(NOT POLYLBM_QUICK_TESTS AND NOT POLYLBM_GPU)
   add_subdirectory(compile_fail)
   add_subdirectory(package)

@@ -14,14 +14,20 @@
 namespace polylbm {
 
 /// Inverts the 7-point Laplacian of a periodic box exactly, for one permittivity and no electrodes. A uniform
-/// background cancels any net charge, and the mean potential is 0. It does not wait for the GPU.
+/// background cancels any net charge, and the mean potential is 0. On one rank it does not wait for the GPU.
 struct fft_poisson {
   static constexpr std::string_view name = "fft_poisson";
 
   template <backend Backend, detail::native_real Real>
   [[nodiscard]] static detail::spectral_solver<Real, Backend> solver(Backend backend,
                                                                      const poisson_problem<Real>& problem) {
-    return {backend, problem.charge.cells().size()};
+    return split_solver<Real>(backend, detail::domain(problem.charge.cells().size()));
+  }
+
+  template <detail::native_real Real, backend Backend>
+  [[nodiscard]] static detail::spectral_solver<Real, Backend> split_solver(Backend backend,
+                                                                           const detail::domain& parts) {
+    return {backend, parts};
   }
 };
 

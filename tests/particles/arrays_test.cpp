@@ -85,10 +85,17 @@ TEST_CASE("particles/a bad one in the backend's memory is thrown by the next cal
 TEST_CASE("particles/arrays that would be misread are refused") {
   const std::vector<float> numbers(7);
   const Eigen::MatrixX3d by_rows = Eigen::MatrixX3d::Zero(4, 3);
-  check_refused([&] { (void)plbm::particle_vectors(numbers); }, {"has 7 values", "3 for each particle"});
-  check_refused([&] { (void)plbm::particle_vectors(by_rows); }, {"4 x 3", "a column for each particle"});
-  check_refused([&] { (void)plbm::particle_vectors(numbers.data(), 2, 3); }, {"strides are 3", "in bytes"});
-  check_refused([&] { (void)plbm::particle_vectors(static_cast<float*>(nullptr), 2); }, {"null"});
+  thermal_fluid fluid = warm_fluid();
+  const auto spreading = [&](const plbm::particle_vectors& given) {
+    return [&fluid, given] { plbm::spread(fluid, given, given); };
+  };
+  check_refused(spreading(numbers), {"has 7 values", "3 for each particle"});
+  check_refused(spreading(by_rows), {"4 x 3", "a column for each particle"});
+  check_refused(spreading({numbers.data(), 2, 3}), {"strides are 3", "in bytes"});
+  check_refused(spreading({static_cast<float*>(nullptr), 2}), {"null"});
+  check_refused<std::length_error>(spreading({numbers.data(), std::size_t{1} << 33U}),
+                                   {"8589934592 particles"});
+  check_refused([&] { plbm::couple(fluid, {.ids = {static_cast<int*>(nullptr), 2}}); }, {"null"});
   static_assert(!std::is_constructible_v<plbm::writable_particle_vectors, const std::vector<float>&>);
   static_assert(!std::is_constructible_v<plbm::particle_vectors, std::vector<int>&>);
 }

@@ -35,15 +35,18 @@ class any_electrolyte {
   virtual void step(std::int64_t count) = 0;
   /// With one of the fluids that `ion_variant` names as solvents.
   virtual void step_with(any_fluid& fluid, std::int64_t count) = 0;
+  virtual void synchronize() const = 0;
   virtual void check() const = 0;
   virtual void set_external_field(const plbm::vector3& value) = 0;
   [[nodiscard]] virtual plbm::box bounds() const = 0;
   [[nodiscard]] virtual std::uint64_t steps() const = 0;
+  [[nodiscard]] virtual plbm::box local_bounds() const = 0;
   [[nodiscard]] virtual std::size_t bytes() const = 0;
   [[nodiscard]] virtual int poisson_iterations() const = 0;
 
   virtual plbm::species add_species(const plbm::species_options& options) = 0;
   [[nodiscard]] virtual array get(ion_quantity which, const plbm::box& region) const = 0;
+  [[nodiscard]] virtual array get_local(ion_quantity which) const = 0;
   [[nodiscard]] virtual double amount(plbm::species which) const = 0;
   virtual void set(ion_writable which, const plbm::box& region, const array& values) = 0;
   [[nodiscard]] virtual double current(plbm::axis normal, int coordinate) const = 0;
@@ -88,7 +91,15 @@ struct ion_variant {
   std::string poisson;
   std::string backend;
   std::vector<plbm::cell> steps;  ///< of the links
-  std::function<std::unique_ptr<any_electrolyte>(const ion_setup&)> make;
+  std::function<std::unique_ptr<any_electrolyte>(const ion_setup&, const plbm::communicator&)> maker;
+  plbm::communicator among{};
+
+  [[nodiscard]] ion_variant on(const plbm::communicator& ranks) const {
+    ion_variant split = *this;
+    split.among = ranks;
+    return split;
+  }
+  std::unique_ptr<any_electrolyte> make(const ion_setup& options) const { return maker(options, among); }
 
   [[nodiscard]] std::string name() const {
     return links + ' ' + precision + ' ' + scheme + ' ' + poisson.substr(0, poisson.find('_')) + ' ' + backend;
@@ -101,7 +112,7 @@ struct ion_variant {
   [[nodiscard]] plbm::iterative_poisson exact() const { return {.tolerance = single() ? 1e-8 : 1e-15}; }
 
   [[nodiscard]] variant solvent(bool thermal = false) const {
-    return variants({"d3q19", precision, thermal ? "mrt" : "trt", thermal, backend}).at(0);
+    return variants({"d3q19", precision, thermal ? "mrt" : "trt", thermal, backend}).at(0).on(among);
   }
   /// In double, so that a float electrolyte meets another precision.
   [[nodiscard]] variant planar_solvent() const {

@@ -57,10 +57,12 @@ class any_fluid {
   virtual void set_viscosity(double value) = 0;
   virtual void set_body_force(const plbm::vector3& value) = 0;
   [[nodiscard]] virtual plbm::box bounds() const = 0;
+  [[nodiscard]] virtual plbm::box local_bounds() const = 0;
   [[nodiscard]] virtual std::size_t bytes() const = 0;
 
   [[nodiscard]] virtual array get(any_quantity which, plbm::cell at) const = 0;
   [[nodiscard]] virtual array get(any_quantity which, const plbm::box& region) const = 0;
+  [[nodiscard]] virtual array get_local(any_quantity which) const = 0;
   [[nodiscard]] virtual array sum(any_quantity which, const plbm::box& region) const = 0;
   [[nodiscard]] virtual Eigen::MatrixXd velocity_profile(plbm::axis direction) const = 0;
   virtual void set(any_writable which, plbm::cell at, const array& value) = 0;
@@ -124,7 +126,15 @@ struct variant {
   int dimensions;
   std::vector<plbm::cell> velocities;
   array weights;
-  std::function<std::unique_ptr<any_fluid>(const setup&)> make;
+  std::function<std::unique_ptr<any_fluid>(const setup&, const plbm::communicator&)> maker;
+  plbm::communicator among{};
+
+  [[nodiscard]] variant on(const plbm::communicator& ranks) const {
+    variant split = *this;
+    split.among = ranks;
+    return split;
+  }
+  std::unique_ptr<any_fluid> make(const setup& options) const { return maker(options, among); }
 
   [[nodiscard]] std::string name() const {
     return stencil + ' ' + precision + (thermal ? " thermal " : " ") + collision + ' ' + backend;

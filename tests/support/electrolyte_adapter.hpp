@@ -17,7 +17,8 @@ namespace test {
 template <class Ions>
 class electrolyte_adapter final : public any_electrolyte {
  public:
-  explicit electrolyte_adapter(const ion_setup& given) : ions_(options_from(given)) {}
+  electrolyte_adapter(const ion_setup& given, const plbm::communicator& among)
+      : ions_(options_from(given), among) {}
 
   void step(std::int64_t count) override { ions_.step(count); }
   void step_with(any_fluid& fluid, std::int64_t count) override {
@@ -28,10 +29,12 @@ class electrolyte_adapter final : public any_electrolyte {
       throw std::logic_error("the coupling to this fluid was not built");
     }
   }
+  void synchronize() const override { ions_.synchronize(); }
   void check() const override { ions_.check(); }
   void set_external_field(const plbm::vector3& value) override { ions_.set_external_field(value); }
   [[nodiscard]] plbm::box bounds() const override { return ions_.bounds(); }
   [[nodiscard]] std::uint64_t steps() const override { return ions_.steps(); }
+  [[nodiscard]] plbm::box local_bounds() const override { return ions_.local_bounds(); }
   [[nodiscard]] std::size_t bytes() const override { return ions_.bytes(); }
   [[nodiscard]] int poisson_iterations() const override { return ions_.poisson_iterations(); }
 
@@ -40,6 +43,9 @@ class electrolyte_adapter final : public any_electrolyte {
   }
   [[nodiscard]] array get(ion_quantity which, const plbm::box& region) const override {
     return std::visit([&](auto tag) { return ions_.get(tag, region); }, which);
+  }
+  [[nodiscard]] array get_local(ion_quantity which) const override {
+    return std::visit([&](auto tag) { return ions_.get_local(tag); }, which);
   }
   [[nodiscard]] double amount(plbm::species which) const override { return ions_.sum(plbm::density_of(which)); }
   void set(ion_writable which, const plbm::box& region, const array& values) override {
@@ -107,7 +113,9 @@ void enrol_electrolyte() {
                     .poisson = std::string(Poisson::name),
                     .backend = std::string(Backend::name),
                     .steps = {},
-                    .make = [](const ion_setup& given) { return std::make_unique<adapter>(given); }};
+                    .maker = [](const ion_setup& given, const plbm::communicator& among) {
+                      return std::make_unique<adapter>(given, among);
+                    }};
   for (int k = 0; k < plbm::links<Links>; ++k) added.steps.push_back(plbm::link_of<Links>(k));
   enrolled_electrolytes().emplace(added.name(), added);
 }

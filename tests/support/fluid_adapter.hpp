@@ -16,7 +16,7 @@ namespace test {
 template <class Fluid>
 class fluid_adapter final : public any_fluid {
  public:
-  explicit fluid_adapter(const setup& given) : fluid_(options_from(given)) {}
+  fluid_adapter(const setup& given, const plbm::communicator& among) : fluid_(options_from(given), among) {}
 
   std::any native() override { return &fluid_; }
 
@@ -25,6 +25,7 @@ class fluid_adapter final : public any_fluid {
   void set_viscosity(double value) override { fluid_.set_viscosity(value); }
   void set_body_force(const plbm::vector3& value) override { fluid_.set_body_force(value); }
   [[nodiscard]] plbm::box bounds() const override { return fluid_.bounds(); }
+  [[nodiscard]] plbm::box local_bounds() const override { return fluid_.local_bounds(); }
   [[nodiscard]] std::size_t bytes() const override { return fluid_.bytes(); }
 
   [[nodiscard]] array get(any_quantity which, plbm::cell at) const override {
@@ -32,6 +33,9 @@ class fluid_adapter final : public any_fluid {
   }
   [[nodiscard]] array get(any_quantity which, const plbm::box& region) const override {
     return std::visit([&](auto tag) { return fluid_.get(tag, region); }, which);
+  }
+  [[nodiscard]] array get_local(any_quantity which) const override {
+    return std::visit([&](auto tag) { return fluid_.get_local(tag); }, which);
   }
   [[nodiscard]] array sum(any_quantity which, const plbm::box& region) const override {
     return std::visit([&](auto tag) { return flat(fluid_.sum(tag, region)); }, which);
@@ -128,7 +132,9 @@ bool enrol_fluids() {
                         .dimensions = plbm::dimensions<Stencil>,
                         .velocities = {Stencil::velocities.begin(), Stencil::velocities.end()},
                         .weights = Eigen::Map<const array>(Stencil::weights.data(), Stencil::weights.size()),
-                        .make = [](const setup& given) { return std::make_unique<adapter>(given); }};
+                        .maker = [](const setup& given, const plbm::communicator& among) {
+                          return std::make_unique<adapter>(given, among);
+                        }};
     all.emplace(added.name(), added);
   };
   plbm::for_each_combination(enrol, plbm::collisions);

@@ -14,7 +14,7 @@ using word = unsigned long long;  // NOLINT(google-runtime-int): the type that C
 
 #ifdef __CUDA_ARCH__
 
-POLYLBM_HOST_DEVICE inline void atomic_add(word& target, word value) { atomicAdd(&target, value); }
+POLYLBM_HOST_DEVICE inline word atomic_add(word& target, word value) { return atomicAdd(&target, value); }
 POLYLBM_HOST_DEVICE inline word atomic_take(word& target) { return atomicExch(&target, 0); }
 
 POLYLBM_HOST_DEVICE inline void atomic_raise(word& target, word value) {
@@ -34,8 +34,9 @@ POLYLBM_HOST_DEVICE void add_in_turn(Real& target, Real value) {
   target += value;
 }
 
-POLYLBM_HOST_DEVICE inline void atomic_add(word& target, word value) {
-  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+/// Returns the value before.
+POLYLBM_HOST_DEVICE inline word atomic_add(word& target, word value) {
+  return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
 }
 
 POLYLBM_HOST_DEVICE inline word atomic_take(word& target) {

@@ -3,6 +3,7 @@
 #include <polylbm/core/config.hpp>
 
 #include <concepts>
+#include <cstddef>
 
 // A backend is a small value. Its primitives are overloads in `detail`, found through the base class:
 //
@@ -11,6 +12,7 @@
 //   wait                   until all queued work is done
 //   reaches                whether kernels can use the caller's pointer
 //   require_addressed      refuses a pointer that they cannot use, even slowly
+//   take_device            makes a device of the node the current one
 //   capture_id             the graph capture that the work goes to, or 0
 //   row_pitch              how many values a stored row of cells should take
 //   for_each_cell          independent calls over a box
@@ -53,6 +55,25 @@ template <backend B>
 struct capture_fork {
   void open(B /*backend*/) {}
   void join(B /*backend*/) {}
+};
+
+/// Brings stretches of a buffer within reach of MPI and back. Host memory is there already.
+template <backend B>
+class relay {
+ public:
+  relay() = default;
+  /// If `direct`, MPI takes the backend's own memory.
+  relay(B /*backend*/, std::byte* memory, std::size_t /*bytes*/, bool /*direct*/) : memory_(memory) {}
+
+  /// After the work queued so far, and beside any that is queued later.
+  void to_host(std::size_t /*first*/, std::size_t /*bytes*/) {}
+  /// Waits for that, and returns the buffer as MPI sees it.
+  [[nodiscard]] std::byte* arrived() const { return memory_; }
+  /// Before the work queued from now on.
+  void from_host(std::size_t /*first*/, std::size_t /*bytes*/) {}
+
+ private:
+  std::byte* memory_ = nullptr;
 };
 
 }  // namespace detail

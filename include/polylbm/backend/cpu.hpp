@@ -64,6 +64,8 @@ inline void require_addressed(cpu /*backend*/, std::string_view name, const void
   if (memory == nullptr) fail("the ", name, " is null; it must point at the caller's memory");
 }
 
+inline void take_device(cpu /*backend*/, int /*turn*/) {}
+
 constexpr std::uint64_t capture_id(cpu /*backend*/) { return 0; }
 
 constexpr int row_pitch(cpu /*backend*/, int cells) { return cells; }

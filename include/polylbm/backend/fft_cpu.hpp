@@ -25,6 +25,10 @@ struct fftw_calls<float> {
   using plan = fftwf_plan_s;
   static constexpr auto make = fftwf_plan_many_dft;
   static constexpr auto execute = fftwf_execute_dft;
+  static constexpr auto make_sheet = fftwf_plan_dft_r2c_2d;
+  static constexpr auto execute_sheet = fftwf_execute_dft_r2c;
+  static constexpr auto make_sheet_back = fftwf_plan_dft_c2r_2d;
+  static constexpr auto execute_sheet_back = fftwf_execute_dft_c2r;
   static constexpr auto destroy = fftwf_destroy_plan;
 };
 
@@ -34,14 +38,49 @@ struct fftw_calls<double> {
   using plan = fftw_plan_s;
   static constexpr auto make = fftw_plan_many_dft;
   static constexpr auto execute = fftw_execute_dft;
+  static constexpr auto make_sheet = fftw_plan_dft_r2c_2d;
+  static constexpr auto execute_sheet = fftw_execute_dft_r2c;
+  static constexpr auto make_sheet_back = fftw_plan_dft_c2r_2d;
+  static constexpr auto execute_sheet_back = fftw_execute_dft_c2r;
   static constexpr auto destroy = fftw_destroy_plan;
 };
 
 /// Of FFTW's calls only those that execute a plan are thread-safe.
 inline std::mutex fftw_planner;
 
-/// Complex transforms of `count` lines, to and fro. Plans are estimated, never timed, so results repeat bit for
-/// bit. They run on any arrays that start on a cache line, as those that they are made with must.
+/// Plans are estimated, never timed, so results repeat bit for bit. They run on any arrays that start on a
+/// cache line, as those that they are made with must.
+template <native_real Real>
+class estimated_plan {
+  using fftw = fftw_calls<Real>;
+
+ public:
+  template <class Planner, class... Arguments>
+  explicit estimated_plan(Planner make, Arguments... arguments) {
+    const std::scoped_lock lock(fftw_planner);
+    plan_.reset(make(arguments..., FFTW_ESTIMATE));
+    if (!plan_) fail<std::runtime_error>("FFTW could not make a plan");
+  }
+
+  [[nodiscard]] auto* get() const { return plan_.get(); }
+
+ private:
+  struct release {
+    void operator()(typename fftw::plan* made) const {
+      const std::scoped_lock lock(fftw_planner);
+      fftw::destroy(made);
+    }
+  };
+
+  std::unique_ptr<typename fftw::plan, release> plan_;
+};
+
+template <native_real Real>
+auto* as_complex(Real* parts) {
+  return reinterpret_cast<typename fftw_calls<Real>::complex*>(parts);
+}
+
+/// Complex transforms of `count` lines, to and fro.
 template <native_real Real>
 class line_transforms {
   using fftw = fftw_calls<Real>;
@@ -63,27 +102,80 @@ class line_transforms {
   }
 
  private:
-  struct release {
-    void operator()(typename fftw::plan* made) const {
-      const std::scoped_lock lock(fftw_planner);
-      fftw::destroy(made);
-    }
-  };
-  using plan = std::unique_ptr<typename fftw::plan, release>;
-
-  static auto* as_complex(Real* values) { return reinterpret_cast<typename fftw::complex*>(values); }
-
-  static plan make(lines all, Real* from, Real* to, int sign) {
-    const std::scoped_lock lock(fftw_planner);
-    auto* const made =
-        fftw::make(1, &all.length, all.count, as_complex(from), nullptr, all.stride, all.distance,
-                   as_complex(to), nullptr, all.stride, all.distance, sign, FFTW_ESTIMATE);
-    if (made == nullptr) fail<std::runtime_error>("FFTW could not make a plan");
-    return plan(made);
+  static estimated_plan<Real> make(lines all, Real* from, Real* to, int sign) {
+    return estimated_plan<Real>(fftw::make, 1, &all.length, all.count, as_complex(from), nullptr, all.stride,
+                                all.distance, as_complex(to), nullptr, all.stride, all.distance, sign);
   }
 
-  plan forward_;
-  plan backward_;
+  estimated_plan<Real> forward_;
+  estimated_plan<Real> backward_;
+};
+
+template <native_real Real>
+class sheet_transforms<Real, cpu> {
+  using fftw = fftw_calls<Real>;
+
+ public:
+  sheet_transforms(cpu /*backend*/, sheet_batch all, Real* values, wave<Real>* waves)
+      : all_(all),
+        values_(values),
+        waves_(waves),
+        forward_(fftw::make_sheet, all.rows, all.columns, values, as_complex(waves->parts)),
+        backward_(fftw::make_sheet_back, all.rows, all.columns, as_complex(waves->parts), values) {}
+
+  void forward() const {
+    for_each_sheet([&](Real* values, auto* waves) { fftw::execute_sheet(forward_.get(), values, waves); });
+  }
+  void backward() const {
+    for_each_sheet(
+        [&](Real* values, auto* waves) { fftw::execute_sheet_back(backward_.get(), waves, values); });
+  }
+  [[nodiscard]] static std::size_t bytes() { return 0; }
+
+ private:
+  template <std::invocable<Real*, typename fftw::complex*> Body>
+  void for_each_sheet(const Body& body) const {
+    share_among_threads(all_.count, all_.real_pitch(), [&](std::int64_t k) {
+      body(values_ + k * all_.real_pitch(), as_complex(waves_[k * all_.wave_pitch()].parts));
+    });
+  }
+
+  sheet_batch all_;
+  Real* values_;
+  wave<Real>* waves_;
+  estimated_plan<Real> forward_;
+  estimated_plan<Real> backward_;
+};
+
+/// A block of columns at a time.
+template <native_real Real>
+class column_transforms<Real, cpu> {
+ public:
+  column_transforms(cpu /*backend*/, int rows, int columns, wave<Real>* waves)
+      : rows_(rows),
+        columns_(columns),
+        waves_(waves),
+        block_({rows, transform_block, columns, 1}, waves->parts, waves->parts) {}
+
+  void forward() const {
+    for_each_block([&](Real* parts) { block_.forward(parts, parts); });
+  }
+  void backward() const {
+    for_each_block([&](Real* parts) { block_.backward(parts, parts); });
+  }
+  [[nodiscard]] static std::size_t bytes() { return 0; }
+
+ private:
+  template <std::invocable<Real*> Body>
+  void for_each_block(const Body& body) const {
+    share_among_threads(columns_ / transform_block, std::int64_t{rows_} * transform_block,
+                        [&](std::int64_t k) { body(waves_[k * transform_block].parts); });
+  }
+
+  int rows_;
+  int columns_;
+  wave<Real>* waves_;
+  line_transforms<Real> block_;
 };
 
 /// Transforms each slab across z, then filters the lines along z a sheet at a time, and transforms the slabs

@@ -21,6 +21,39 @@ template <native_real Real, backend Backend>
 class fourier_filter;
 
 template <native_real Real>
+struct alignas(2 * sizeof(Real)) wave {
+  Real parts[2];
+};
+
+/// Padding to this many values keeps every row on a cache line, and in whole warps.
+inline constexpr int transform_block = 32;
+
+constexpr int in_whole_blocks(int values) {
+  return (values + transform_block - 1) / transform_block * transform_block;
+}
+
+/// Sheets of real values, with packed rows, and their `columns/2 + 1` by `rows` waves.
+struct sheet_batch {
+  int columns;
+  int rows;
+  int count;
+
+  // From one sheet to the next.
+  [[nodiscard]] constexpr int real_pitch() const { return in_whole_blocks(columns * rows); }
+  [[nodiscard]] constexpr int wave_pitch() const { return in_whole_blocks((columns / 2 + 1) * rows); }
+};
+
+// The local steps of a split filter. Each has `forward()`, `backward()` and `bytes()`, and does not normalise.
+
+/// Made from `(backend, batch, values, waves)`. Going backward ruins the waves.
+template <native_real Real, backend Backend>
+class sheet_transforms;
+
+/// Made from `(backend, rows, columns, waves)`, with whole blocks of columns. It transforms each in place.
+template <native_real Real, backend Backend>
+class column_transforms;
+
+template <native_real Real>
 POLYLBM_HOST_DEVICE void scale_wave(Real* parts, Real factor) {
   parts[0] *= factor;
   parts[1] *= factor;

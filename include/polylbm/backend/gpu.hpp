@@ -22,6 +22,7 @@
 #include <cstdint>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -107,10 +108,31 @@ inline void wait(gpu backend) {
   check_cuda(cudaStreamSynchronize(backend.stream()), "finish the queued work");
 }
 
+inline void queue_copy(gpu backend, void* to, const void* from, std::size_t bytes) {
+  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, backend.stream()), "copy memory");
+}
+
 inline void copy(gpu backend, void* to, const void* from, std::size_t bytes) {
   require_no_capture(backend);
-  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, backend.stream()), "copy memory");
+  queue_copy(backend, to, from, bytes);
   wait(backend);
+}
+
+struct unpin {
+  void operator()(std::byte* memory) const noexcept { cudaFreeHost(memory); }
+};
+using pinned_memory = std::unique_ptr<std::byte, unpin>;
+
+inline pinned_memory pin(std::size_t bytes) {
+  void* memory = nullptr;
+  check_cuda(cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped), "pin host memory");
+  return pinned_memory(static_cast<std::byte*>(memory));
+}
+
+inline void take_device(gpu /*backend*/, int turn) {
+  int devices = 0;
+  check_cuda(cudaGetDeviceCount(&devices), "count the devices");
+  check_cuda(cudaSetDevice(turn % devices), "choose a device");
 }
 
 inline int row_pitch(gpu /*backend*/, int cells) { return padded_to_warps(cells); }
@@ -188,12 +210,10 @@ void sweep_cells(gpu backend, const box& region, const Body& body) {
 /// Pinned host memory that kernels write their results to. It is kept, as allocating it takes longer than a
 /// sum.
 inline void* result_memory(std::size_t bytes) {
-  thread_local std::unique_ptr<void, cudaError_t (*)(void*)> memory{nullptr, cudaFreeHost};
+  thread_local pinned_memory memory;
   thread_local std::size_t capacity = 0;
   if (bytes > capacity) {
-    void* larger = nullptr;
-    check_cuda(cudaHostAlloc(&larger, bytes, cudaHostAllocPortable | cudaHostAllocMapped), "pin host memory");
-    memory.reset(larger);
+    memory = pin(bytes);
     capacity = bytes;
   }
   return memory.get();
@@ -213,37 +233,84 @@ T reduce(gpu backend, const box& region, const T& identity, const Term& term, Co
   return total;
 }
 
+/// A second stream beside a backend's.
+class side_stream {
+ public:
+  side_stream() {
+    cudaStream_t stream = nullptr;
+    cudaEvent_t event = nullptr;
+    check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    event_.reset(event);
+    check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    stream_.reset(stream);
+  }
+
+  [[nodiscard]] gpu backend() const { return gpu{stream_.get()}; }
+  void follow(gpu main) const { order(main, backend()); }
+  void precede(gpu main) const { order(backend(), main); }
+
+ private:
+  void order(gpu first, gpu then) const {
+    check_cuda(cudaEventRecord(event_.get(), first.stream()), "record an event");
+    check_cuda(cudaStreamWaitEvent(then.stream(), event_.get()), "wait for an event");
+  }
+
+  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
+};
+
 /// CUDA refuses to end a capture in which another stream's work has not been waited for.
 template <>
 class capture_fork<gpu> {
  public:
   void open(gpu backend) {
-    if (!side_) {
-      cudaStream_t side = nullptr;
-      cudaEvent_t event = nullptr;
-      check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
-      event_.reset(event);
-      check_cuda(cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking), "create a stream");
-      side_.reset(side);
-    }
-    order(backend.stream(), side_.get());
-    for_each_index(gpu{side_.get()}, 1, idle{});
+    if (!side_) side_.emplace();
+    side_->follow(backend);
+    for_each_index(side_->backend(), 1, idle{});
   }
 
-  void join(gpu backend) { order(side_.get(), backend.stream()); }
+  void join(gpu backend) { side_->precede(backend); }
 
   struct idle {
     POLYLBM_HOST_DEVICE void operator()(std::int64_t /*index*/) const {}
   };
 
  private:
-  void order(cudaStream_t first, cudaStream_t then) {
-    check_cuda(cudaEventRecord(event_.get(), first), "record an event");
-    check_cuda(cudaStreamWaitEvent(then, event_.get()), "wait for an event");
+  std::optional<side_stream> side_;
+};
+
+/// Copies through pinned memory, on a stream of its own, so that kernels run meanwhile.
+template <>
+class relay<gpu> {
+ public:
+  relay() = default;
+  relay(gpu backend, std::byte* memory, std::size_t bytes, bool direct)
+      : backend_(backend), memory_(memory), side_(std::in_place) {
+    if (!direct) pinned_ = pin(bytes);
   }
 
-  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> side_{nullptr, cudaStreamDestroy};
-  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
+  void to_host(std::size_t first, std::size_t bytes) {
+    if (!side_) return;
+    side_->follow(backend_);
+    if (pinned_) queue_copy(side_->backend(), pinned_.get() + first, memory_ + first, bytes);
+  }
+
+  [[nodiscard]] std::byte* arrived() const {
+    if (side_) wait(side_->backend());
+    return pinned_ ? pinned_.get() : memory_;
+  }
+
+  void from_host(std::size_t first, std::size_t bytes) {
+    if (!pinned_) return;
+    queue_copy(side_->backend(), memory_ + first, pinned_.get() + first, bytes);
+    side_->precede(backend_);
+  }
+
+ private:
+  gpu backend_;
+  std::byte* memory_ = nullptr;
+  std::optional<side_stream> side_;
+  pinned_memory pinned_;
 };
 
 struct has_value {

@@ -29,13 +29,15 @@ __global__ void __launch_bounds__(tile_threads, resident_tiles)
   __shared__ Real layers[3][Planes][area];
 
   const box& cells = numbers.cells();
+  const box& stored = numbers.stored();
   const int thread = static_cast<int>(threadIdx.x);
   const int block = static_cast<int>(blockIdx.x);
   const cell corner = cells.lower + cell{block % tiles.x * tile_x, block / tiles.x % tiles.y * tile_y,
                                          block / tiles.x / tiles.y * depth};
   const auto column = generate<vec<int, rounds>>([&](int round) {
     const int slot = thread + round * tile_threads;
-    return numbers.index(wrapped(cells, {corner.x + slot % row - 1, corner.y + slot / row - 1, cells.lower.z}));
+    return numbers.index(
+        wrapped(stored, {corner.x + slot % row - 1, corner.y + slot / row - 1, stored.lower.z}));
   });
 
   vec<Real, Planes> fetched[rounds];
@@ -46,7 +48,7 @@ __global__ void __launch_bounds__(tile_threads, resident_tiles)
     });
   };
   const auto fetch = [&](int z, int step) {
-    const int layer = numbers.index(neighbour(cells, replaced(cells.lower, 2, z), {0, 0, step}));
+    const int layer = numbers.index(neighbour(stored, replaced(stored.lower, 2, z), {0, 0, step}));
     for_each_slot([&](int round, int plane, int /*slot*/) {
       fetched[round][plane] = planes[plane] ? planes[plane][layer + column[round]] : 0;
     });

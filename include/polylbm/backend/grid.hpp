@@ -25,28 +25,35 @@ struct neighbourhood {
   }
 };
 
-/// Numbers the cells of a periodic box as each plane of a `planar_array` over it does. A stencil that reads
+/// Numbers the cells of a rank as each plane of a `planar_array` over them does. A stencil that reads
 /// many planes then finds each neighbour once, and in 32 bits, which halves a GPU's address arithmetic.
 class grid {
  public:
   template <backend Backend>
-  grid(Backend backend, const box& cells) : cells_(cells), row_(row_pitch(backend, cells.size().x)) {
+  grid(Backend backend, const box_part& part) : part_(part), row_(row_pitch(backend, stored().size().x)) {
     constexpr int most = std::numeric_limits<int>::max();
-    if (1.0 * row_ * cells.size().y * cells.size().z > most) {
-      fail<std::length_error>("cells is ", cells.size(), "; with padding there can be at most ", most, " here");
-    }
-    slab_ = row_ * cells.size().y;
+    const extents size = stored().size();
+    if (1.0 * row_ * size.y * size.z > most)
+      fail<std::length_error>("cells is ", size, "; with padding there can be at most ", most, " here");
+    slab_ = row_ * size.y;
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE const box& cells() const { return cells_; }
+  [[nodiscard]] const box_part& part() const { return part_; }
+  /// The rank's own.
+  [[nodiscard]] POLYLBM_HOST_DEVICE const box& cells() const { return part_.own; }
+  /// Neighbours wrap around this box.
+  [[nodiscard]] POLYLBM_HOST_DEVICE const box& stored() const { return part_.stored; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE const box& whole() const { return part_.whole; }
+  [[nodiscard]] int row() const { return row_; }
+  [[nodiscard]] int slab() const { return slab_; }
   /// The length of a plane.
-  [[nodiscard]] int size() const { return slab_ * cells_.size().z; }
+  [[nodiscard]] int size() const { return slab_ * stored().size().z; }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE int index(cell at) const { return offset(at - cells_.lower); }
+  [[nodiscard]] POLYLBM_HOST_DEVICE int index(cell at) const { return offset(at - stored().lower); }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE neighbourhood around(cell at) const {
     const auto offsets = [&](int sign) {
-      const cell step = neighbour(cells_, at, {sign, sign, sign}) - at;
+      const cell step = neighbour(stored(), at, {sign, sign, sign}) - at;
       return cell{step.x, step.y * row_, step.z * slab_};
     };
     return {index(at), offsets(-1), offsets(1)};
@@ -57,7 +64,7 @@ class grid {
     return step.x + step.y * row_ + step.z * slab_;
   }
 
-  box cells_;
+  box_part part_;
   int row_;
   int slab_ = 0;
 };

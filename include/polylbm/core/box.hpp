@@ -95,6 +95,25 @@ POLYLBM_HOST_DEVICE constexpr box grown(const box& region, cell margin) {
   return {region.lower - margin, region.upper + margin};
 }
 
+POLYLBM_HOST_DEVICE constexpr box moved(const box& region, cell step) {
+  return {region.lower + step, region.upper + step};
+}
+
+/// One rank's share of a periodic box. It stores ghosts along the axes that are split; the others wrap.
+struct box_part {
+  box whole;
+  box own;
+  box stored;
+
+  constexpr box_part() = default;
+  constexpr box_part(const box& all, const box& cells, cell ghosts)
+      : whole(all), own(cells), stored(grown(cells, ghosts)) {}
+  /// All of a box that is not split.
+  constexpr box_part(extents cells) : box_part(box(cells), box(cells), {}) {}
+
+  [[nodiscard]] constexpr cell ghosts() const { return stored.upper - own.upper; }
+};
+
 POLYLBM_HOST_DEVICE constexpr box intersection(box region, const box& other) {
   for (int a = 0; a < 3; ++a) {
     if (other.lower[a] > region.lower[a]) region.lower[a] = other.lower[a];
@@ -113,6 +132,18 @@ POLYLBM_HOST_DEVICE constexpr cell cell_at(const box& region, std::int64_t flat)
   const extents size = region.size();
   return region.lower + cell{static_cast<int>(flat / size.z / size.y), static_cast<int>(flat / size.z % size.y),
                              static_cast<int>(flat % size.z)};
+}
+
+/// Where a cell stands in an array over `region` with x fastest, as the solvers' fields are.
+POLYLBM_HOST_DEVICE constexpr std::int64_t memory_index(const box& region, cell at) {
+  const cell local = at - region.lower;
+  return (std::int64_t{local.z} * region.size().y + local.y) * region.size().x + local.x;
+}
+
+POLYLBM_HOST_DEVICE constexpr cell cell_in_memory(const box& region, std::int64_t index) {
+  const extents size = region.size();
+  return region.lower + cell{static_cast<int>(index % size.x), static_cast<int>(index / size.x % size.y),
+                             static_cast<int>(index / size.x / size.y)};
 }
 
 /// `at + step` in a periodic box, for a cell inside it and a step of at most one along each axis.

@@ -21,13 +21,31 @@ template <class T>
 concept printable = requires(std::ostream& out, const T& value) { out << value; };
 
 template <printable... Parts>
-std::string text(const Parts&... parts) {
+std::string text_to(int digits, const Parts&... parts) {
   std::ostringstream out;
   out.imbue(std::locale::classic());
-  out.precision(10);
+  out.precision(digits);
   (out << ... << parts);
   return out.str();
 }
+
+template <printable... Parts>
+std::string text(const Parts&... parts) {
+  return text_to(10, parts...);
+}
+
+/// A part of a text that is worked out only if the text is.
+template <std::invocable<std::ostream&> Print>
+struct printed_by {
+  Print print;
+
+  explicit printed_by(Print given) : print(given) {}
+
+  friend std::ostream& operator<<(std::ostream& out, const printed_by& part) {
+    part.print(out);
+    return out;
+  }
+};
 
 template <std::derived_from<std::exception> Error = std::invalid_argument, printable... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {

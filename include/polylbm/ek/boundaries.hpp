@@ -7,6 +7,7 @@
 #include <polylbm/field/planar_array.hpp>
 #include <polylbm/geometry/patch.hpp>
 #include <polylbm/lb/wall_map.hpp>
+#include <polylbm/parallel/domain.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -89,18 +90,21 @@ class boundaries {
  public:
   using record = boundary_record<Backend>;
 
-  boundaries(Backend backend, const box& cells) : backend_(backend), cells_(cells) {}
+  boundaries(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {}
 
   boundary add(const cell_set& solid, const described_condition& condition) {
-    patch<Backend> cells(backend_, cells_, solid);
-    record added{sample(cells, condition), std::move(cells)};
+    record added = ranks().agreed([&] {
+      patch<Backend> cells(backend_, parts_.part(), solid);
+      return record{sample(cells, condition), std::move(cells)};
+    });
     allocate();
     records_.emplace(last_id_ + 1, std::move(added));
     return {++last_id_};
   }
 
   void set(boundary handle, const described_condition& condition) {
-    auto values = sample((*this)[handle].cells, condition);
+    const record& changed = (*this)[handle];
+    auto values = ranks().agreed([&] { return sample(changed.cells, condition); });
     static_cast<boundary_values<Backend>&>(records_.at(handle.id)) = std::move(values);
   }
 
@@ -115,14 +119,14 @@ class boundaries {
 
   void take_walls(const wall_map& walls, std::uint64_t layout) {
     allocate();
-    for_each_cell(backend_, cells_, copy_walls{bits_.view(), walls});
+    for_each_cell(backend_, parts_.part().stored, copy_walls{bits_.view(), walls});
     wall_layout_ = layout;
   }
 
   /// After any change.
   void mark_solids() {
     if (!bits_) return;
-    for_each_cell(backend_, cells_, mark_solid{bits_.view()});
+    for_each_cell(backend_, parts_.part().stored, mark_solid{bits_.view()});
     for (const auto& [id, each] : records_) {
       if (each.rule.solid) each.cells.for_each(mark_solid{bits_.view()});
     }
@@ -130,6 +134,7 @@ class boundaries {
 
   /// Whether there is or was any boundary or wall.
   [[nodiscard]] bool used() const { return static_cast<bool>(bits_); }
+  [[nodiscard]] const team& ranks() const { return parts_.ranks(); }
   [[nodiscard]] obstacles standing() const { return {bits_.view()}; }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -147,7 +152,7 @@ class boundaries {
   }
 
   void allocate() {
-    if (!bits_) bits_ = {backend_, cells_};
+    if (!bits_) bits_ = ranks().agreed([&] { return decltype(bits_)(backend_, parts_.part()); });
   }
 
   static boundary_values<Backend> sample(const patch<Backend>& cells, const described_condition& condition) {
@@ -160,7 +165,7 @@ class boundaries {
   }
 
   Backend backend_;
-  box cells_;
+  domain parts_;
   std::map<std::uint64_t, record> records_;
   std::uint64_t last_id_ = 0;
   planar_array<std::uint8_t, 1, Backend> bits_;

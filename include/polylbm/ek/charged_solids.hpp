@@ -14,7 +14,7 @@ struct wetted_faces {
   POLYLBM_HOST_DEVICE double operator()(patch_cell here) const {
     double count = 0;
     for_each_face([&](int /*axis*/, int /*sign*/, cell step) {
-      if (standing(neighbour(standing.bits.cells(), here.at, step)) == 0) ++count;
+      if (standing(neighbour(standing.bits.stored(), here.at, step)) == 0) ++count;
     });
     return count;
   }
@@ -32,11 +32,12 @@ struct own_charge {
   }
 };
 
-template <backend Backend>
-own_charge charge_of(const boundary_record<Backend>& solid, const obstacles& standing) {
+/// Collective.
+template <native_real Real, backend Backend>
+own_charge charge_of(const boundary_record<Backend>& solid, const boundaries<Real, Backend>& all) {
   if (!solid.rule.is_charge()) return {};
-  const wetted_faces faces{standing};
-  const double count = solid.rule.total == 0 ? 0 : solid.cells.sum(faces);
+  const wetted_faces faces{all.standing()};
+  const double count = solid.rule.total == 0 ? 0 : all.ranks().combine(solid.cells.sum(faces));
   return {solid.value(), solid.rule.kind == condition_kind::surface_charge,
           count == 0 ? 0 : solid.rule.total / count, faces};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ostream>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/precision.hpp>
 #include <polylbm/core/values.hpp>
@@ -109,6 +110,12 @@ struct described_condition {
     if (rule.kind == condition_kind::fixed_density) require_non_negative(name, given[0]);
     for (const double number : given.elements) require_finite<Real>(name, number);
     return given;
+  }
+
+  friend std::ostream& operator<<(std::ostream& out, const described_condition& given) {
+    return out << "condition " << static_cast<int>(given.rule.kind) << " for species "
+               << given.rule.of.value_or(species{}).id << (given.rule.solid ? ", solid," : ",") << " of value "
+               << given.value.uniform << " and total " << given.rule.total;
   }
 };
 

@@ -28,7 +28,7 @@ class solvent {
 
   /// Allocates it on the first call.
   [[nodiscard]] field_view<real, 3> queued_force() const {
-    fluid_.forces_.allocate(force_kind::queued);
+    fluid_.allocate_forces(force_kind::queued);
     return fluid_.forces_.views().queued;
   }
 
@@ -62,6 +62,7 @@ struct fluid_coupling {
     using Real = typename Ions::precision_type;
     using FluidReal = typename solvent<Fluid>::real;
     const solvent<Fluid> water(fluid);
+    ions.ranks().require_same("a coupled step ", count);
     require_steps(count);
     require_match(fluid, ions);
     ions.settle();
@@ -72,7 +73,7 @@ struct fluid_coupling {
       if constexpr (std::same_as<Real, FluidReal>) {
         force[a] = plane_of(queue, a);
       } else {
-        force[a] = ions.workspace_.template reserve<Real>(-1 - a, ions.numbers_.size(), false);
+        force[a] = ions.workspace_.template reserve<Real>(scratch::friction, ions.numbers_.size(), false, a);
       }
     }
     if (!ions.boundaries_.has_walls(water.wall_layout())) {
@@ -83,12 +84,13 @@ struct fluid_coupling {
     ions.prepare(water.most_pressure());
 
     for (std::int64_t k = 0; k < count; ++k) {
-      ions.electric_.solve(ions.mixture_.list());  // first, so that if it throws neither has stepped
+      ions.solve();  // first, so that if it throws neither has stepped
       fluid.step();
       water.write_velocity(ions.velocity_.view());
+      ions.ghosts_filled_ = false;
       ions.advance(force);
       if constexpr (!std::same_as<Real, FluidReal>)
-        for_each_cell(ions.backend(), ions.bounds(),
+        for_each_cell(ions.backend(), ions.local_bounds(),
                       hand_over_force<Real, FluidReal>{ions.numbers_, force, queue});
     }
   }
@@ -99,8 +101,12 @@ struct fluid_coupling {
     if (fluid.cells() != ions.cells())
       fail("the fluid has ", fluid.cells(), " cells and the electrolyte ", ions.cells(),
            "; they must be the same");
-    if (fluid.backend() != ions.backend())
-      fail("the fluid and the electrolyte are on different streams; give both the same backend value");
+    ions.ranks().agree([&] {
+      if (fluid.local_bounds() != ions.local_bounds())
+        fail("the fluid and the electrolyte are split differently; give both the same communicator");
+      if (fluid.backend() != ions.backend())
+        fail("the fluid and the electrolyte are on different streams; give both the same backend value");
+    });
     if (solvent<Fluid>(fluid).sheared())
       fail(
           "an electrolyte cannot be coupled to a fluid under Lees-Edwards shear; call stop_shear(), or shear "

@@ -66,7 +66,7 @@ struct find_edge {
     edge_cell<Real> found{numbers.index(at), roles(at)};
     if (view.fixed_flux) {
       const auto sum = [&](auto flux) {
-        return sum_links<typename Law::links_type>(numbers.cells(), at, flux);
+        return sum_links<typename Law::links_type>(numbers.stored(), at, flux);
       };
       found.gain = sum([&](cell owner, int k) { return species_link(law, view, owner, k).fixed(); }).gain.value;
       found.push =
@@ -96,12 +96,12 @@ struct apply_edge {
   }
 };
 
-/// Closes and opens the cells of a species, and lists its edges. `roles` is scratch.
+/// Closes and opens the cells of a species, ghosts too, and lists its edges. `roles` is scratch.
 template <any_link_law Law, backend Backend, native_real Real = law_real<Law>>
 void lay_out(Backend backend, const grid& numbers, const boundaries<Real, Backend>& all, const Law& law,
              const mobility<Real>& mover, species which, stored_species<Real, Backend>& own,
              const field_view<Real>& roles) {
-  const box& cells = numbers.cells();
+  const box& cells = numbers.stored();
   const auto blocking = obstacles::solid | (own.options.blocked_by_walls ? obstacles::fluid_wall : 0);
   for_each_cell(backend, cells, start_role<Real>{roles, all.standing(), static_cast<std::uint8_t>(blocking)});
   own.fixed_flux = {};
@@ -111,7 +111,8 @@ void lay_out(Backend backend, const grid& numbers, const boundaries<Real, Backen
     const bool holds = each.rule.kind == condition_kind::fixed_density;
     has_edges = has_edges || each.rule.kind != condition_kind::no_flux;
     each.cells.for_each(paint<Real, 1>{roles, holds ? each.value() : prescribed{{closed_role, 0, 0}}});
-    if (each.rule.kind == condition_kind::fixed_flux && !own.fixed_flux) own.fixed_flux = {backend, cells};
+    if (each.rule.kind == condition_kind::fixed_flux && !own.fixed_flux)
+      own.fixed_flux = {backend, numbers.part()};
     if (own.fixed_flux && !holds) each.cells.for_each(paint<Real, 3>{own.fixed_flux.view(), each.value()});
   }
   for_each_cell(backend, cells, apply_role<Real>{numbers, roles, own.values()});
@@ -119,7 +120,7 @@ void lay_out(Backend backend, const grid& numbers, const boundaries<Real, Backen
   if (!has_edges) return;
   const species_view<Real> view{
       .density = own.density.view(), .fixed_flux = own.fixed_flux.view(), .mover = mover};
-  own.edges = {backend, collect(backend, cells, find_edge<Law>{law, view, numbers, roles})};
+  own.edges = {backend, collect(backend, numbers.cells(), find_edge<Law>{law, view, numbers, roles})};
 }
 
 }  // namespace polylbm::detail

@@ -10,10 +10,14 @@
 #include <polylbm/ek/mixture.hpp>
 #include <polylbm/ek/poisson/iterative.hpp>
 #include <polylbm/ek/quantities.hpp>
-#include <polylbm/field/quantity_operations.hpp>
+#include <polylbm/geometry/labels.hpp>
 #include <polylbm/geometry/rasterise.hpp>
 #include <polylbm/lb/timeline.hpp>
 #include <polylbm/lb/workspace.hpp>
+#include <polylbm/parallel/communicator.hpp>
+#include <polylbm/parallel/domain.hpp>
+#include <polylbm/parallel/ghost_exchange.hpp>
+#include <polylbm/parallel/quantity_operations.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -66,28 +70,44 @@ class electrolyte
   using backend_type = typename policies::backend_type;
   using options = electrolyte_options<scheme_type, poisson_type>;
 
-  explicit electrolyte(const options& given, backend_type backend = {})
-      : kT_(detail::validated<real>(given).kT),
+  /// With a communicator the box is split among its ranks, and every call that changes or reads the species is
+  /// collective.
+  explicit electrolyte(const options& given, backend_type backend = {}, const communicator& among = {})
+      : parts_(detail::checked_domain<links_type, real, backend_type>(given, among)),
+        kT_(given.kT),
         permittivity_(given.permittivity),
         scheme_(given.scheme),
         backend_(backend),
-        numbers_(backend, box(given.cells)),
+        numbers_(ranks().agreed([&] { return detail::grid(backend, parts_.part()); })),
+        ghosts_(backend, parts_),
         mixture_(backend, numbers_, given.kT, given.seed),
-        boundaries_(backend, bounds()),
-        electric_(backend, numbers_, given.permittivity, given.external_field, solver_maker(given.poisson)),
-        faults_(backend),
+        boundaries_(backend, parts_),
+        electric_(backend, ranks(), numbers_, given.permittivity, given.external_field,
+                  solver_maker(given.poisson)),
+        faults_(ranks().agreed([&] { return detail::timeline(backend, parts_.is_split()); })),
         workspace_(backend) {}
 
+  /// On GPUs each rank first makes a device of its node the current one.
+  electrolyte(const options& given, const communicator& among)
+      : electrolyte(given, detail::on_own_device<backend_type>(among), among) {}
+
   /// Steps alone, in the flow that `solvent_velocity` holds. The first step after a change checks the scheme's
-  /// limits. On the GPU later ones only queue their work, unless the solver is iterative.
+  /// limits. On one GPU later ones only queue their work, unless the solver is iterative.
   void step(std::int64_t count = 1) {
+    ranks().require_same("the electrolyte's step ", count);
     detail::require_steps(count);
     prepare({});
     for (std::int64_t k = 0; k < count; ++k) advance({});
   }
 
-  /// Waits until the queued steps are done. Reading a quantity waits by itself.
+  /// Waits until the queued steps are done. Reading a quantity waits by itself. On several ranks it also solves
+  /// for the potential, so that `get_local` can read what depends on that.
   void synchronize() const {
+    ranks().require_same("the electrolyte's synchronize");
+    if (parts_.is_split()) {
+      settle();
+      update();
+    }
     wait(backend_);
     faults_.throw_any_fault();
   }
@@ -95,8 +115,9 @@ class electrolyte
   /// Throws `std::runtime_error`, with the species, the first such cell and the likely cause, if a density is
   /// not finite or, without noise, is clearly negative.
   void check() const {
+    ranks().require_same("the electrolyte's check");
     refresh();
-    const std::string symptom = first_bad_density(backend_, numbers_, mixture_.list());
+    const std::string symptom = first_bad_density(backend_, parts_, numbers_, mixture_.list());
     if (symptom.empty()) return;
     const std::string cause = beyond_limits(most_pressure_);
     detail::fail<std::runtime_error>(
@@ -106,29 +127,30 @@ class electrolyte
             : cause);
   }
 
-  [[nodiscard]] extents cells() const { return bounds().size(); }
-  [[nodiscard]] box bounds() const { return numbers_.cells(); }
   [[nodiscard]] backend_type backend() const { return backend_; }
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
   [[nodiscard]] double kT() const { return kT_; }
   [[nodiscard]] Eigen::Vector3d external_field() const { return detail::to_result(electric_.external_field()); }
   /// Of the last solution, if the solver iterates.
   [[nodiscard]] int poisson_iterations() const { return electric_.iterations(); }
-  /// The memory held on the backend.
+  /// The memory that this rank holds on the backend.
   [[nodiscard]] std::size_t bytes() const {
-    return mixture_.bytes() + boundaries_.bytes() + electric_.bytes() + velocity_.bytes() + workspace_.bytes();
+    return mixture_.bytes() + boundaries_.bytes() + electric_.bytes() + velocity_.bytes() + ghosts_.bytes() +
+           workspace_.bytes();
   }
 
   void set_external_field(const vector3& value) {
+    ranks().require_same("set_external_field ", value);
     detail::require_finite<real>("external_field", value);
     electric_.set_external_field(value);
     checked_ = false;
   }
 
   species add_species(const species_options& given) {
+    ranks().require_same("add_species ", detail::label_of_species(given));
     detail::require_species<links_type, real>(detail::label_of(given), given, kT_);
     if (given.valency != 0) expect_charges();
-    const species added = mixture_.add(given);
+    const species added = mixture_.add(given, ranks());
     layout_changed();
     return added;
   }
@@ -145,13 +167,14 @@ class electrolyte
   /// Cells that it closes to a species lose what they held of it. No other cell changes.
   template <shape Shape>
   boundary add_boundary(const Shape& solid, const boundary_condition& condition) {
-    const detail::described_condition described = admit(condition);
-    return begin(boundaries_.add(detail::rasterise(solid, cells()), described));
+    const detail::described_condition described =
+        admit(condition, "add_boundary ", detail::label_of_shape(solid));
+    return begin(boundaries_.add(cells_of(solid), described));
   }
 
   /// Gives the boundary another condition, such as a new voltage.
   void set_boundary(boundary handle, const boundary_condition& condition) {
-    const detail::described_condition described = admit(condition);
+    const detail::described_condition described = admit(condition, "set_boundary ", handle.id);
     refresh();
     boundaries_.set(handle, described);
     begin(handle);
@@ -159,6 +182,7 @@ class electrolyte
 
   /// Cells that it opens are empty.
   void remove_boundary(boundary handle) {
+    ranks().require_same("remove_boundary ", handle.id);
     refresh();
     boundaries_.remove(handle);
     layout_changed();
@@ -170,30 +194,36 @@ class electrolyte
   /// Its fixed charge, or what is induced on it if it is an electrode.
   [[nodiscard]] double charge_on(boundary handle) const { return load_on(handle)[3]; }
 
-  void add_reaction(const reaction& given) { mixture_.add(given, std::nullopt); }
+  void add_reaction(const reaction& given) {
+    ranks().require_same("add_reaction ", detail::label_of_reaction(given));
+    mixture_.add(given, std::nullopt);
+  }
 
   /// It acts in the shape's cells only.
   template <shape Shape>
   void add_reaction(const reaction& given, const Shape& where) {
-    mixture_.add(given, detail::patch<backend_type>(backend_, bounds(), detail::rasterise(where, cells())));
+    ranks().require_same("add_reaction ", detail::label_of_reaction(given), " in ",
+                         detail::label_of_shape(where));
+    mixture_.add(given, detail::patch<backend_type>(backend_, parts_.part(), cells_of(where)));
   }
 
   /// The charge that the next step moves up the axis through the plane at a coordinate, which is the lower face
   /// of the cells with that coordinate.
   [[nodiscard]] double current(axis normal, int coordinate) const {
+    ranks().require_same("current along axis ", static_cast<int>(normal), " at ", coordinate);
     const int a = detail::index_of(normal);
-    if (coordinate < 0 || coordinate >= cells()[a]) {
+    const int length = this->cells()[a];
+    if (coordinate < 0 || coordinate >= length) {
       detail::fail<std::out_of_range>("the plane is at ", "xyz"[a], " = ", coordinate,
-                                      "; it must be from 0 to ", cells()[a] - 1);
+                                      "; it must be from 0 to ", length - 1);
     }
-    const box sheet = detail::sheet_of(bounds(), a, coordinate);
+    const box sheet = detail::sheet_of(parts_.whole(), a, coordinate);
     refresh();
-    electric_.solve(mixture_.list());
+    update();
     double total = 0;
     for (const auto& each : mixture_.list()) {
       const detail::flux_from_below<law_type> term{{{}, law()}, mixture_.view(each, now()), a};
-      if (each.options.valency != 0)
-        total += each.options.valency * reduce(backend_, sheet, 0.0, term, detail::plus{});
+      if (each.options.valency != 0) total += each.options.valency * parts_.total(backend_, sheet, 0.0, term);
     }
     return total;
   }
@@ -208,12 +238,19 @@ class electrolyte
 
   static constexpr bool solves = !std::same_as<poisson_type, no_poisson>;
 
+  [[nodiscard]] const detail::team& ranks() const { return parts_.ranks(); }
+
+  template <shape Shape>
+  [[nodiscard]] detail::cell_set cells_of(const Shape& solid) const {
+    return ranks().agreed([&] { return detail::rasterise(solid, parts_.part()); });
+  }
+
   [[nodiscard]] auto solver_maker([[maybe_unused]] const poisson_type& policy) const {
     typename detail::electrostatics<real, backend_type>::solver_maker maker;
     if constexpr (solves) {
-      maker = [policy, backend = backend_](const poisson_problem<real>& problem) {
+      maker = [policy, backend = backend_, parts = parts_](const poisson_problem<real>& problem) {
         return std::make_unique<detail::solver_adapter<real, backend_type, poisson_type>>(policy, backend,
-                                                                                          problem);
+                                                                                          parts, problem);
       };
     }
     return maker;
@@ -237,8 +274,11 @@ class electrolyte
     expect_charges();
   }
 
-  detail::described_condition admit(const boundary_condition& condition) {
+  template <detail::printable Place>
+  detail::described_condition admit(const boundary_condition& condition, std::string_view call,
+                                    const Place& place) {
     detail::described_condition described = std::visit(detail::describe{}, condition);
+    ranks().require_same(call, place, " with ", described);
     if (described.rule.of) static_cast<void>(mixture_.list()[*described.rule.of]);
     if (described.rule.is_charge()) expect_charges();
     if (std::holds_alternative<electrode>(condition)) expect_medium("an electrode");
@@ -256,7 +296,7 @@ class electrolyte
   }
 
   void layout_changed() {
-    laid_out_ = checked_ = false;
+    laid_out_ = checked_ = ghosts_filled_ = false;
     electric_.charges_changed();
   }
 
@@ -265,7 +305,7 @@ class electrolyte
     if (capture_id(backend_) != 0) detail::fail<std::logic_error>("a CUDA graph cannot capture an electrolyte");
     if (laid_out_ || !boundaries_.used()) return;
     boundaries_.mark_solids();
-    mixture_.lay_out(boundaries_, law());
+    ranks().agree([&] { mixture_.lay_out(boundaries_, law()); });
     electric_.lay_out(boundaries_);
     laid_out_ = true;
   }
@@ -284,8 +324,8 @@ class electrolyte
         found = field_beyond_limit(law(), detail::label_of(each.options), mixture_.mover(each));
     }
     if (found.empty() && electric_.solves())
-      found = mixture_.limits(walls).template screening<links_type>(electric_.field());
-    if (found.empty() && most_pressure) found = mixture_.limits(walls).osmosis(*most_pressure);
+      found = mixture_.limits(ranks(), walls).template screening<links_type>(electric_.field());
+    if (found.empty() && most_pressure) found = mixture_.limits(ranks(), walls).osmosis(*most_pressure);
     return found;
   }
 
@@ -296,15 +336,32 @@ class electrolyte
     checked_ = true;
   }
 
+  void solve() const {
+    if (!electric_.is_solved()) ghosts_filled_ = false;
+    electric_.solve(mixture_.list(), ghosts_);
+  }
+
+  /// Brings up to date all that a cell reads around itself, with one exchange.
+  void update() const {
+    solve();
+    if (ghosts_filled_ || !parts_.is_split()) return;
+    std::vector<real*> planes{electric_.potential().data(), velocity_.plane(0), velocity_.plane(1),
+                              velocity_.plane(2)};
+    for (const auto& each : mixture_.list()) planes.push_back(each.density.plane());
+    ghosts_.fill(planes);
+    ghosts_filled_ = true;
+  }
+
   void advance(const vec<real*>& force) {
-    electric_.solve(mixture_.list());
+    update();
     mixture_.advance(now(), force);
+    ghosts_filled_ = false;
     electric_.charges_changed();
     ++steps_;
   }
 
   void allocate_velocity() {
-    if (!velocity_) velocity_ = {backend_, bounds()};
+    if (!velocity_) velocity_ = ranks().agreed([&] { return decltype(velocity_)(backend_, parts_.part()); });
   }
 
   /// Does not wait for the GPU.
@@ -312,7 +369,7 @@ class electrolyte
   [[nodiscard]] auto accessor(Q which) const {
     settle();
     if (Q::needed == detail::needs::charge) electric_.sum_charges(mixture_.list());
-    if (Q::needed == detail::needs::potential) electric_.solve(mixture_.list());
+    if (Q::needed == detail::needs::potential) update();
     detail::ion_fields<real> fields{numbers_,
                                     electric_.field(),
                                     electric_.charge(),
@@ -334,6 +391,16 @@ class electrolyte
     return accessor(which);
   }
 
+  template <quantity_of<site> Q>
+  [[nodiscard]] auto local_reader(Q which) const {
+    const bool unsolved = Q::needed == detail::needs::potential && !(electric_.is_solved() && ghosts_filled_);
+    if (parts_.is_split() && (unsolved || (!laid_out_ && boundaries_.used()))) {
+      detail::fail<std::logic_error>("this rank cannot bring ", Q::name,
+                                     " up to date by itself; call synchronize() on all ranks before get_local");
+    }
+    return reader(which);
+  }
+
   template <writable_quantity_of<site> Q>
   [[nodiscard]] auto writer(Q which) {
     refresh();
@@ -351,22 +418,28 @@ class electrolyte
       electric_.charges_changed();
       checked_ = false;
     }
-    return accessor(which);
+    const auto target = accessor(which);
+    ghosts_filled_ = false;
+    return target;
   }
 
   [[nodiscard]] Eigen::Vector4d load_on(boundary handle) const {
+    ranks().require_same("the load on boundary ", handle.id);
     const auto& solid = boundaries_[handle];
     refresh();
-    electric_.solve(mixture_.list());
-    return detail::to_result(solid.cells.sum(detail::electric_load<real>{
-        electric_.field(), solid.cells.view(), charge_of(solid, boundaries_.standing())}));
+    update();
+    const detail::electric_load<real> load{electric_.field(), solid.cells.view(),
+                                           charge_of(solid, boundaries_)};
+    return detail::to_result(ranks().combine(solid.cells.sum(load)));
   }
 
+  detail::domain parts_;
   double kT_;
   double permittivity_;
   scheme_type scheme_;
   backend_type backend_;
   detail::grid numbers_;
+  detail::ghost_exchange<real, backend_type> ghosts_;
   // A call that only reads may first lay out the boundaries, or solve for the potential.
   mutable detail::mixture<real, backend_type> mixture_;
   mutable detail::boundaries<real, backend_type> boundaries_;
@@ -377,6 +450,7 @@ class electrolyte
   std::optional<double> most_pressure_;  ///< that the fluid bears, if the last step was coupled
   std::uint64_t steps_ = 0;
   mutable bool laid_out_ = false;
+  mutable bool ghosts_filled_ = false;
   bool checked_ = false;
 };
 

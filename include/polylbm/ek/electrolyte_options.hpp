@@ -1,13 +1,17 @@
 #pragma once
 
+#include <ostream>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/ek/flux_schemes.hpp>
 #include <polylbm/ek/limits.hpp>
+#include <polylbm/ek/poisson/iterative.hpp>
 #include <polylbm/ek/poisson/policy.hpp>
+#include <polylbm/ek/reactions.hpp>
 #include <polylbm/ek/species.hpp>
+#include <polylbm/parallel/domain.hpp>
 #include <polylbm/stencil/links.hpp>
 
 #include <concepts>
@@ -70,18 +74,47 @@ void require_given(std::string_view name, double value, std::string_view purpose
   require_positive<Real>(name, value);
 }
 
-template <native_real Real, std::semiregular Scheme, std::semiregular Poisson>
-const electrolyte_options<Scheme, Poisson>& validated(const electrolyte_options<Scheme, Poisson>& options) {
+/// Checks the options, and that all ranks have the same.
+template <link_stencil Links, native_real Real, backend Backend, std::semiregular Scheme,
+          std::semiregular Poisson>
+domain checked_domain(const electrolyte_options<Scheme, Poisson>& options, const communicator& among) {
+  const printed_by goal([&](std::ostream& out) {
+    if constexpr (std::same_as<Poisson, iterative_poisson>)
+      out << ", tolerance " << options.poisson.tolerance.value_or(0) << ", most_iterations "
+          << options.poisson.most_iterations;
+  });
+  domain::ranks_of(among).require_same("an electrolyte of cells ", options.cells, ", kT ", options.kT,
+                                       ", permittivity ", options.permittivity, ", external_field ",
+                                       options.external_field, ", seed ", options.seed, goal,
+                                       label_of_policies<Links, Real, Scheme, Poisson>());
+  if (among.size() > 1 && !std::same_as<Poisson, no_poisson> && !poisson_on_ranks<Poisson, Real, Backend>)
+    fail("a Poisson policy of one's own runs on one rank only; use iterative_poisson or fft_poisson");
   require_cells(options.cells);
   if (options.kT != 0) require_positive<Real>("kT", options.kT);
   if (options.permittivity != 0) require_positive<Real>("permittivity", options.permittivity);
   require_finite<Real>("external_field", options.external_field);
   if constexpr (requires { options.scheme.validate(); }) options.scheme.validate();
   if constexpr (requires { options.poisson.validate(); }) options.poisson.validate();
-  return options;
+  return {options.cells, among};
 }
 
 inline std::string label_of(const species_options& given) { return text("species '", given.name, "'"); }
+
+inline auto label_of_species(const species_options& given) {
+  return printed_by([&](std::ostream& out) {
+    out << label_of(given) << " of diffusion " << given.diffusion << ", valency " << given.valency
+        << ", density " << given.density << ", switches " << given.advection << given.friction << given.noise
+        << given.blocked_by_walls;
+  });
+}
+
+inline auto label_of_reaction(const reaction& given) {
+  return printed_by([&](std::ostream& out) {
+    out << "of rate " << given.rate;
+    for (const reactant& each : given.reactants)
+      out << ", species " << each.of.id << " times " << each.stoichiometry << " at order " << each.order;
+  });
+}
 
 /// `name` stands for the species in messages.
 template <link_stencil Links, native_real Real>

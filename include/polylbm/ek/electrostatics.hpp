@@ -7,6 +7,8 @@
 #include <polylbm/ek/poisson/policy.hpp>
 #include <polylbm/ek/species.hpp>
 #include <polylbm/ek/weighted_sum.hpp>
+#include <polylbm/parallel/ghost_exchange.hpp>
+#include <polylbm/parallel/team.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -26,9 +28,10 @@ class electrostatics {
   /// Empty if there is no solver.
   using solver_maker = std::function<std::unique_ptr<any_solver<Real>>(const poisson_problem<Real>&)>;
 
-  electrostatics(Backend backend, const grid& numbers, double permittivity, const vec<double>& external_field,
-                 solver_maker make_solver)
+  electrostatics(Backend backend, team ranks, const grid& numbers, double permittivity,
+                 const vec<double>& external_field, solver_maker make_solver)
       : backend_(backend),
+        ranks_(std::move(ranks)),
         numbers_(numbers),
         permittivity_(permittivity),
         external_field_(external_field),
@@ -43,9 +46,10 @@ class electrostatics {
   /// From now on there are sources, so there is something to solve.
   void switch_on() {
     if (solver_ || !make_solver_) return;
-    allocate(charge_);
+    charge_ = made();
     allocate(potential_);
-    solver_ = make_solver_(problem());
+    charges_changed();
+    solver_ = ranks_.agreed([&] { return make_solver_(problem()); });
     medium_changed();
   }
 
@@ -70,7 +74,7 @@ class electrostatics {
     for (const auto& [id, each] : all) {
       if (each.rule.is_charge()) {
         allocate(fixed_);
-        each.cells.for_each(deposit_charge<Real>{fixed_.view(), charge_of(each, all.standing())});
+        each.cells.for_each(deposit_charge<Real>{fixed_.view(), charge_of(each, all)});
       } else if (each.rule.kind == condition_kind::electrode) {
         if (!voltage_) voltage_ = filled(vacant<Real>);
         each.cells.for_each(paint<Real, 1>{voltage_.view(), each.value()});
@@ -82,7 +86,7 @@ class electrostatics {
 
   void sum_charges(const species_list<Real, Backend>& ions) {
     if (summed_) return;
-    allocate(charge_);
+    if (!charge_) charge_ = {backend_, numbers_.part()};  // a rank may ask for this by itself
     weighted_sum<Real, Backend> sum(backend_, numbers_, charge_.plane());
     for (const auto& each : ions) sum.add(each.density.plane(), each.options.valency);
     sum.add(fixed_.plane(), 1);
@@ -91,9 +95,15 @@ class electrostatics {
     summed_ = true;
   }
 
-  void solve(const species_list<Real, Backend>& ions) {
-    if (solved_ || !solver_) return;
-    if (!wired_) solver_->set_medium(field());
+  [[nodiscard]] bool is_solved() const { return solved_ || !solver_; }
+
+  /// It leaves the potential's ghosts as they were.
+  void solve(const species_list<Real, Backend>& ions, const ghost_exchange<Real, Backend>& ghosts) {
+    if (is_solved()) return;
+    if (!wired_) {
+      ghosts.fill({varying_.plane()});
+      solver_->set_medium(field());
+    }
     wired_ = true;
     sum_charges(ions);
     solver_->solve(problem());
@@ -102,7 +112,7 @@ class electrostatics {
 
   /// Where no permittivity was needed, any will do.
   [[nodiscard]] field_in_medium<Real> field() const {
-    return {{numbers_.cells(), permittivity_ > 0 ? permittivity_ : 1, varying_.view(), voltage_.view(),
+    return {{numbers_.stored(), permittivity_ > 0 ? permittivity_ : 1, varying_.view(), voltage_.view(),
              external_field_},
             potential_.view()};
   }
@@ -119,13 +129,17 @@ class electrostatics {
   }
 
  private:
+  [[nodiscard]] plane made() const {
+    return ranks_.agreed([&] { return plane(backend_, numbers_.part()); });
+  }
+
   void allocate(plane& values) const {
-    if (!values) values = {backend_, numbers_.cells()};
+    if (!values) values = made();
   }
 
   [[nodiscard]] plane filled(Real value) const {
-    plane values(backend_, numbers_.cells());
-    for_each_cell(backend_, numbers_.cells(), fill_cell<Real>{values.view(), value});
+    plane values = made();
+    for_each_cell(backend_, numbers_.stored(), fill_cell<Real>{values.view(), value});
     return values;
   }
 
@@ -134,6 +148,7 @@ class electrostatics {
   }
 
   Backend backend_;
+  team ranks_;
   grid numbers_;
   double permittivity_;
   vec<double> external_field_;

@@ -5,6 +5,7 @@
 #include <polylbm/ek/limits.hpp>
 #include <polylbm/ek/species.hpp>
 #include <polylbm/field/write.hpp>
+#include <polylbm/parallel/domain.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -29,25 +30,26 @@ struct find_bad_density {
   POLYLBM_HOST_DEVICE finding<double> operator()(cell at) const {
     const double density = values.read(numbers.index(at));
     if (least <= density && density <= std::numeric_limits<Real>::max()) return {};
-    return {flat_index(numbers.cells(), at), density};
+    return {flat_index(numbers.whole(), at), density};
   }
 };
 
 /// Describes the first density that is not finite, or is clearly negative. Noise rightly makes densities
 /// negative, also those of the species that it acts on through the potential.
 template <native_real Real, backend Backend>
-std::string first_bad_density(Backend backend, const grid& numbers, const species_list<Real, Backend>& ions) {
+std::string first_bad_density(Backend backend, const domain& parts, const grid& numbers,
+                              const species_list<Real, Backend>& ions) {
   constexpr double tolerated_share = 0.01;
   const bool noisy = std::any_of(ions.begin(), ions.end(), [](const auto& each) { return each.options.noise; });
   for (const auto& each : ions) {
     const peak highest =
-        reduce(backend, numbers.cells(), peak{}, density_peak<Real>{numbers, each.values()}, higher{});
+        parts.total(backend, parts.whole(), peak{}, density_peak<Real>{numbers, each.values()}, higher{});
     const double least = noisy ? vacant<Real> : -tolerated_share * highest.value;
-    const auto found = reduce(backend, numbers.cells(), finding<double>{},
-                              find_bad_density<Real>{numbers, each.values(), least}, earlier{});
+    const auto found = parts.total(backend, parts.whole(), finding<double>{},
+                                   find_bad_density<Real>{numbers, each.values(), least}, earlier{});
     if (found) {
       return text("species '", each.options.name, "' has density ", found.value, " at cell ",
-                  cell_at(numbers.cells(), found.index));
+                  cell_at(numbers.whole(), found.index));
     }
   }
   return {};

@@ -7,6 +7,7 @@
 #include <polylbm/ek/species.hpp>
 #include <polylbm/ek/weighted_sum.hpp>
 #include <polylbm/lb/wall_map.hpp>
+#include <polylbm/parallel/team.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -95,9 +96,10 @@ struct sum_over_permittivity {
   field_view<const Real> sum;
   medium<Real> layout;
   wall_map skipped;
+  box whole;
 
   POLYLBM_HOST_DEVICE peak operator()(cell at) const {
-    return {skipped.is_wall(at) ? 0 : sum(at) / layout.permittivity(at), flat_index(layout.cells, at)};
+    return {skipped.is_wall(at) ? 0 : sum(at) / layout.permittivity(at), flat_index(whole, at)};
   }
 };
 
@@ -119,6 +121,7 @@ struct count_held {
 template <native_real Real, backend Backend>
 struct density_limits {
   Backend backend;
+  const team& ranks;
   grid numbers;
   const species_list<Real, Backend>& ions;
   field_view<Real> scratch;
@@ -138,17 +141,17 @@ struct density_limits {
     const peak worst = highest(
         layout, [&](const species_options& each) { return each.diffusion * each.valency * each.valency / kT; });
     if (worst.value <= limit) return {};
-    return text("the Debye length is too short for D: at cell ", cell_at(numbers.cells(), worst.index),
+    return text("the Debye length is too short for D: at cell ", cell_at(numbers.whole(), worst.index),
                 ", D/λ² = Σ D z² n/(ε kT) is ", worst.value, "; it must be at most ", limit,
                 ". Lower the densities or D, or raise the permittivity");
   }
 
   [[nodiscard]] std::string osmosis(double most) const {
-    const peak worst = highest({numbers.cells()}, [&](const species_options& each) {
+    const peak worst = highest({numbers.stored()}, [&](const species_options& each) {
       return each.friction && each.advection ? kT : 0;
     });
     if (worst.value <= most) return {};
-    return text("n·kT is too large for the coupled fluid: at cell ", cell_at(numbers.cells(), worst.index),
+    return text("n·kT is too large for the coupled fluid: at cell ", cell_at(numbers.whole(), worst.index),
                 " it is ", worst.value, "; it must be at most ", most,
                 ". Lower kT or the densities, raise the fluid's density, or bring its viscosity nearer to 0.3");
   }
@@ -160,7 +163,8 @@ struct density_limits {
       return each.blocked_by_walls ? 0 : weight(each);
     };
     const peak in_fluid = highest(layout, weight, walls);
-    return walls.slots == 0 ? in_fluid : higher{}(in_fluid, highest(layout, unblocked, {}));
+    return ranks.combine(walls.slots == 0 ? in_fluid : higher{}(in_fluid, highest(layout, unblocked, {})),
+                         higher{});
   }
 
   template <std::invocable<species_options> Weight>
@@ -173,8 +177,8 @@ struct density_limits {
                      count_held<Real>{each.edges.data(), each.density.plane(),
                                       static_cast<Real>(weight(each.options)), scratch.data()});
     }
-    return reduce(backend, numbers.cells(), peak{}, sum_over_permittivity<Real>{scratch, layout, skipped},
-                  higher{});
+    return reduce(backend, numbers.cells(), peak{},
+                  sum_over_permittivity<Real>{scratch, layout, skipped, numbers.whole()}, higher{});
   }
 };
 

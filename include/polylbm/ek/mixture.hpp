@@ -38,9 +38,11 @@ class mixture {
 
   [[nodiscard]] const species_list<Real, Backend>& list() const { return list_; }
 
-  species add(const species_options& options) {
-    if (plane& spare = spare_[list_.size() % 2]; !spare) spare = {backend_, numbers_.cells()};
-    return list_.add(backend_, numbers_, options);
+  species add(const species_options& options, const team& ranks) {
+    return list_.add(ranks.agreed([&] {
+      if (plane& spare = spare_[list_.size() % 2]; !spare) spare = {backend_, numbers_.part()};
+      return list_.make(backend_, numbers_, options);
+    }));
   }
 
   void add(const reaction& given, std::optional<patch<Backend>> where) {
@@ -90,8 +92,8 @@ class mixture {
   [[nodiscard]] mobility<Real> mover(const entry& own) const { return mobility_of<Real>(own.options, kT_); }
 
   /// There must be a species.
-  [[nodiscard]] density_limits<Real, Backend> limits(const wall_map& walls) const {
-    return {backend_, numbers_, list_, spare_[0].view(), kT_, walls};
+  [[nodiscard]] density_limits<Real, Backend> limits(const team& ranks, const wall_map& walls) const {
+    return {backend_, ranks, numbers_, list_, spare_[0].view(), kT_, walls};
   }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -100,7 +102,7 @@ class mixture {
 
  private:
   [[nodiscard]] link_noise noise(const entry& own, std::uint64_t step) const {
-    return {link_noise::key_of(seed_, list_.handle_of(own).id - 1), step, numbers_.cells()};
+    return {link_noise::key_of(seed_, list_.handle_of(own).id - 1), step, numbers_.whole()};
   }
 
   template <int Count, bool Noisy, any_link_law Law>

@@ -20,9 +20,12 @@ namespace detail {
 struct charge_passes {
   node_finder finder;
   particle_scalars charges;
+  std::int64_t all_particles;  ///< of all ranks
   grid numbers;
   word* bound;
   word* sums;  ///< 0 between calls
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE fixed_point scale() const { return {*bound, all_particles}; }
 };
 
 struct bound_charge : charge_passes {
@@ -33,11 +36,18 @@ struct bound_charge : charge_passes {
 };
 
 struct sum_charge : charge_passes {
+  by_foreign_node<double> outbox;
+
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     if (finder.clock.faults) return;
     const node here = finder(index, 0);
-    const double share = here.weight * charges.load(finder.particle_of(index))[0];
-    add_quanta(sums[numbers.index(here.at)], share * fixed_point(*bound, finder.particles).per_quantum());
+    const double share = here.weight * charges.load(finder.particle_of(index))[0] * scale().per_quantum();
+    if (finder.own.contains(here.at)) return (*this)(index, here.at, share);
+    outbox[index] = share;
+  }
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t /*guest*/, cell at, double share) const {
+    add_quanta(sums[numbers.index(at)], share);
   }
 };
 
@@ -48,8 +58,8 @@ struct store_charge : charge_passes {
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
     if (finder.clock.faults) return;
     word& sum = sums[numbers.index(at)];
-    density[numbers.index(at)] = static_cast<Real>(static_cast<double>(static_cast<std::int64_t>(sum)) *
-                                                   fixed_point(*bound, finder.particles).quantum());
+    density[numbers.index(at)] =
+        static_cast<Real>(static_cast<double>(static_cast<std::int64_t>(sum)) * scale().quantum());
     sum = 0;
   }
 };
@@ -65,7 +75,8 @@ struct check_position {
 template <accessor A>
 struct interpolate_quantity {
   node_finder finder;
-  A source;
+  read_term<A> source;
+  by_foreign_node<typename A::value_type> fetched;
   particle_array<double, A::value_type::size> results;
   double unit;
 
@@ -73,8 +84,9 @@ struct interpolate_quantity {
     if (finder.clock.faults) return;
     numbers_of<A> sum{};
     for (int k = 0; k < finder.nodes(); ++k) {
-      const node here = finder(particle * finder.nodes() + k, 0);
-      sum = sum + here.weight * source.read(here.at);
+      const std::int64_t index = particle * finder.nodes() + k;
+      const node here = finder(index, 0);
+      sum = sum + here.weight * (finder.own.contains(here.at) ? source(here.at) : fetched[index]);
     }
     results.store(particle, unit * sum);
   }
@@ -84,17 +96,24 @@ struct point_coupling {
   template <any_electrolyte Ions>
   static void place(Ions& ions, const particle_vectors& positions, const particle_scalars& charges,
                     const particle_options& options) {
+    require_same_call(ions.parts_, options, "place_charges");
     ions.settle();
-    particle_staging batch(ions.backend(), ions.faults_, ions.workspace_, positions.count());
-    const charge_passes passes{
-        batch.find_nodes(positions, ions.cells(), options), batch.bring("charges", charges), ions.numbers_,
-        batch.template reserve<word>(ledger, 1), batch.template reserve<word>(cell_sums, ions.numbers_.size())};
+    particle_staging batch(ions.backend(), ions.parts_, ions.faults_, ions.workspace_, positions.count());
+    const charge_passes passes{batch.find_nodes(positions, options),
+                               batch.bring("charges", charges),
+                               batch.total(),
+                               ions.numbers_,
+                               batch.template reserve<word>(scratch::ledger, 1),
+                               batch.template reserve<word>(scratch::cell_sums, ions.numbers_.size())};
     ions.expect_charges();
     const store_charge<typename Ions::precision_type> store{passes, ions.electric_.point_charges()};
     for_each_index(ions.backend(), 1, clear_words{passes.bound});
     for_each_index(ions.backend(), positions.count(), bound_charge{passes});
-    for_each_index(ions.backend(), passes.finder.size(), sum_charge{passes});
-    for_each_cell(ions.backend(), ions.bounds(), store);
+    batch.share_bound(passes.bound);
+    const sum_charge sum{passes, batch.routes().template outbox<double>()};
+    for_each_index(ions.backend(), passes.finder.size(), sum);
+    batch.routes().deliver(sum.outbox, sum);
+    for_each_cell(ions.backend(), ions.local_bounds(), store);
     ions.electric_.charges_changed();
     batch.finish();
   }
@@ -102,14 +121,16 @@ struct point_coupling {
   template <any_electrolyte Ions, std::derived_from<ion_quantity> Q, int Size>
   static void interpolate(const Ions& ions, Q which, const particle_vectors& positions,
                           const particle_array<double, Size>& results, const particle_options& options) {
-    const auto source = ions.accessor(which);
-    particle_staging batch(ions.backend(), ions.faults_, ions.workspace_, positions.count());
-    const node_finder finder = batch.find_nodes(positions, ions.cells(), options);
+    require_same_call(ions.parts_, options, "interpolate ", label_of_quantity(which));
+    using view = decltype(ions.accessor(which));
+    const read_term<view> source{ions.accessor(which), false};
+    particle_staging batch(ions.backend(), ions.parts_, ions.faults_, ions.workspace_, positions.count());
+    const node_finder finder = batch.find_nodes(positions, options);
     const auto target = batch.bring("results", results);
     const double unit = unit_of(options.units, Q::powers);
     for_each_index(ions.backend(), positions.count(), check_position{finder});
     for_each_index(ions.backend(), positions.count(),
-                   interpolate_quantity<std::remove_const_t<decltype(source)>>{finder, source, target, unit});
+                   interpolate_quantity<view>{finder, source, batch.routes().fetch(source), target, unit});
     batch.finish(target, results);
   }
 };

@@ -7,7 +7,7 @@
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/ek/species.hpp>
 #include <polylbm/ek/species_view.hpp>
-#include <polylbm/field/quantity_operations.hpp>
+#include <polylbm/parallel/quantity_operations.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -106,7 +106,7 @@ struct flux_vector_tag : flux_quantity<Law> {
   template <native_real Real>
   POLYLBM_HOST_DEVICE vec<double> read(const ion_cell<Real>& site) const {
     const auto flux = [&](cell owner, int k) { return this->amount(site.fields.species, owner, k); };
-    return sum_links<typename Law::links_type>(site.fields.numbers.cells(), site.at, flux).vector();
+    return sum_links<typename Law::links_type>(site.fields.numbers.stored(), site.at, flux).vector();
   }
 };
 

@@ -85,14 +85,18 @@ class species_list {
  public:
   using entry = stored_species<Real, Backend>;
 
-  species add(Backend backend, const grid& numbers, const species_options& options) {
+  [[nodiscard]] entry make(Backend backend, const grid& numbers, const species_options& options) const {
     if (options.name.empty()) fail("the species has no name; give it one");
     if (std::ranges::any_of(entries_, [&](const entry& each) { return each.options.name == options.name; }))
       fail("there is a species named '", options.name, "' already; each needs its own name");
-    entry added{options, {backend, numbers.cells()}};
-    if (keeps_remainder<Real>) added.remainder = {backend, numbers.cells()};
+    entry added{options, {backend, numbers.part()}};
+    if (keeps_remainder<Real>) added.remainder = {backend, numbers.part()};
     sweep_grid(backend, numbers, start_density<Real>{added.values(), options.density});
-    entries_.push_back(std::move(added));
+    return added;
+  }
+
+  species add(entry made) {
+    entries_.push_back(std::move(made));
     return {size()};
   }
 

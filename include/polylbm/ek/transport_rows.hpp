@@ -112,7 +112,7 @@ void march_tile(const grid& numbers, const Sweep& sweep, const box& strip) {
     const int blocks = (cells + tile.block - 1) / tile.block;
     cell first = replaced(strip.lower, 0, x);
     const auto gather = [&](int y) {
-      gather_layer(tile, sweep, numbers, neighbour(numbers.cells(), first, {0, y, 0}), cells);
+      gather_layer(tile, sweep, numbers, neighbour(numbers.stored(), first, {0, y, 0}), cells);
     };
     gather(-1);
     gather(0);

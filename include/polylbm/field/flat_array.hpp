@@ -74,7 +74,7 @@ template <int Components>
 class box_values {
  public:
   template <flat_array Array>
-  box_values(const box& region, const box& /*needed*/, const Array& array) {
+  box_values(const box& region, const box& /*needed*/, const Array& array) : region_(region) {
     const std::int64_t size = flat_size<Components>(region);
     if (static_cast<std::int64_t>(array.size()) != size) {
       fail("the array has ", array.size(), " values; box ", region, " needs ", size, ", ", Components,
@@ -96,16 +96,19 @@ class box_values {
 
   /// The function is called on this thread, for the cells of `needed` only.
   template <function_of_position<Components> Function>
-  box_values(const box& region, const box& needed, const Function& function)
-      : copy_(zeros_over<Components>(region)), size_(copy_.size()) {
-    const flat_view<Components> target{copy_.data(), region};
+  box_values(const box& /*region*/, const box& needed, const Function& function)
+      : region_(needed.empty() ? box{} : needed), copy_(zeros_over<Components>(region_)), size_(copy_.size()) {
+    const flat_view<Components> target{copy_.data(), region_};
     in_flat_order(needed,
                   [&](cell at) { store_vec(target, at, values<Components>(function(position_of(at)))); });
   }
 
+  /// What `span` runs over.
+  [[nodiscard]] const box& region() const { return region_; }
   [[nodiscard]] std::span<const double> span() const { return {borrowed_ ? borrowed_ : copy_.data(), size_}; }
 
  private:
+  box region_;
   Eigen::VectorXd copy_;
   const double* borrowed_ = nullptr;
   std::size_t size_ = 0;

@@ -36,6 +36,9 @@ class planar_array {
     for_each_cell(backend, stored, clear_cell<T, Components>{unchecked<true>(view_)});
   }
 
+  planar_array(Backend backend, const box_part& part)
+      : planar_array(backend, part.own, {part.ghosts().x, part.ghosts().y, part.ghosts().z}) {}
+
   planar_array(planar_array&& other) noexcept { *this = std::move(other); }
   planar_array& operator=(planar_array&& other) noexcept {
     memory_ = std::move(other.memory_);

@@ -67,6 +67,35 @@ struct tally_line {
   }
 };
 
+template <backend Backend, accessor A>
+std::vector<tally<A::value_type::size>> tally_planes(Backend backend, const A& source, int normal) {
+  using plane_tally = tally<A::value_type::size>;
+  const extents size = source.cells().size();
+  const int first = normal == 0 ? 1 : 0;
+  const int second = normal == 2 ? 1 : 2;
+  const int along = size[first] > size[second] ? first : second;
+  const box face = sheet_of(source.cells(), along, source.cells().lower[along]);
+
+  const buffer<plane_tally, Backend> lines(backend, face.volume());
+  for_each_cell(backend, face, tally_line<A>{source, face, along, lines.data()});
+  std::vector<plane_tally> host(lines.size());
+  lines.download(host);
+
+  std::vector<plane_tally> planes(size[normal]);
+  in_flat_order(face,
+                [&](cell at) { planes[at[normal] - face.lower[normal]].include(host[flat_index(face, at)]); });
+  return planes;
+}
+
+template <int Components>
+Eigen::Matrix<double, Eigen::Dynamic, Components> means_of(const std::vector<tally<Components>>& planes) {
+  Eigen::Matrix<double, Eigen::Dynamic, Components> means(planes.size(), Components);
+  for (int plane = 0; plane < means.rows(); ++plane) {
+    for (int k = 0; k < Components; ++k) means(plane, k) = planes[plane].sum[k] / planes[plane].cells;
+  }
+  return means;
+}
+
 }  // namespace detail
 
 // These operations run on `backend`, where the view's memory must be, and wait for their result.
@@ -116,32 +145,8 @@ auto sum(Backend backend, const View& view) {
 /// out, except in a plane that has nothing else.
 template <backend Backend, readable_view View>
 auto profile(Backend backend, const View& view, axis direction) {
-  constexpr int components = detail::components_of<View>;
-  using tally = detail::tally<components>;
-  const int normal = detail::index_of(direction);
-  const extents size = view.cells().size();
-  const int first = normal == 0 ? 1 : 0;
-  const int second = normal == 2 ? 1 : 2;
-  const int along = size[first] > size[second] ? first : second;
-  box face = view.cells();
-  face.upper[along] = face.lower[along] + 1;
-
-  const detail::buffer<tally, Backend> lines(backend, face.volume());
-  for_each_cell(
-      backend, face,
-      detail::tally_line<detail::accessor_t<View>>{detail::accessor_of(view), face, along, lines.data()});
-  std::vector<tally> host(lines.size());
-  lines.download(host);
-
-  std::vector<tally> planes(size[normal]);
-  detail::in_flat_order(face, [&](cell at) {
-    planes[at[normal] - face.lower[normal]].include(host[detail::flat_index(face, at)]);
-  });
-  Eigen::Matrix<double, Eigen::Dynamic, components> means(size[normal], components);
-  for (int plane = 0; plane < size[normal]; ++plane) {
-    for (int k = 0; k < components; ++k) means(plane, k) = planes[plane].sum[k] / planes[plane].cells;
-  }
-  return means;
+  return detail::means_of(
+      detail::tally_planes(backend, detail::accessor_of(view), detail::index_of(direction)));
 }
 
 }  // namespace polylbm

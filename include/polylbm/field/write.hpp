@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 
 namespace polylbm {
@@ -74,28 +75,49 @@ void require_accepted(Backend backend, const box& region, const modification<A>&
   fail("the new ", name, " is ", refused.value, "; it must ", proposed.target.requirement());
 }
 
-template <backend Backend, writable_accessor A>
-void modify(Backend backend, const A& target, change kind, const box& region, const numbers_of<A>& value) {
+/// Runs the checks that come before a write. A solver's ranks stand in its place, so that all refuse or none.
+struct sole_judge {
+  template <std::invocable Check>
+  void agree(const Check& check) const {
+    check();
+  }
+};
+
+template <class Judge>
+concept judge = requires(const Judge& given, void (*check)()) { given.agree(check); };
+
+template <backend Backend, writable_accessor A, judge Judge = sole_judge>
+void modify(Backend backend, const A& target, change kind, const box& region, const numbers_of<A>& value,
+            const Judge& checks = {}) {
   require_ordered(region);
   const box held = intersection(region, target.stored());
   const modification<A> proposed{target, kind, {}, value};
-  require_accepted(backend, held, proposed);
+  checks.agree([&] { require_accepted(backend, held, proposed); });
   for_each_cell(backend, held, proposed);
 }
 
 /// Checks all values before it writes any, so that a refusal changes nothing.
-template <backend Backend, writable_accessor A, box_source<A::value_type::size> Source>
-void modify_each(Backend backend, const A& target, change kind, const box& region, const Source& source) {
+template <backend Backend, writable_accessor A, box_source<A::value_type::size> Source,
+          judge Judge = sole_judge>
+void modify_each(Backend backend, const A& target, change kind, const box& region, const Source& source,
+                 const Judge& checks = {}) {
   constexpr int components = A::value_type::size;
-  const box_values<components> given(region, intersection(region, target.stored()), source);
-  for (const bool checking : {true, false}) {
-    for_each_slab<components>(backend, region, [&](const slab<components>& part, auto& staging) {
+  std::optional<box_values<components>> given;
+  const auto pass = [&](bool checking) {
+    for_each_slab<components>(backend, given->region(), [&](const slab<components>& part, auto& staging) {
       const box held = intersection(part.region, target.stored());
+      if (held.empty()) return;
       const modification<A> proposed{target, kind, part.view, {}};
-      staging.upload(part.part_of(given.span()));
+      staging.upload(part.part_of(given->span()));
       checking ? require_accepted(backend, held, proposed) : for_each_cell(backend, held, proposed);
     });
-  }
+  };
+  checks.agree([&] {
+    require_ordered(region);
+    given.emplace(region, intersection(region, target.stored()), source);
+    pass(true);
+  });
+  pass(false);
 }
 
 template <writable_view View>

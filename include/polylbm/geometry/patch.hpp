@@ -21,12 +21,12 @@ struct patch_cell {
 
 struct patch_view {
   placement where;
-  box periodic;
+  box stored;
   const std::uint8_t* mask;
 
-  /// For a cell of the periodic box.
+  /// For a stored cell.
   [[nodiscard]] POLYLBM_HOST_DEVICE bool contains(cell at) const {
-    const cell image = where.unwrapped(at);
+    const cell image = where.image_of(at);
     return where.window.contains(image) && mask[where.index(image)] != 0;
   }
 };
@@ -40,7 +40,7 @@ struct on_patch {
   POLYLBM_HOST_DEVICE std::invoke_result_t<Body, patch_cell> operator()(cell image) const {
     const std::int64_t index = cells.where.index(image);
     if (cells.mask[index] == 0) return std::invoke_result_t<Body, patch_cell>();
-    return body(patch_cell{wrapped(cells.periodic, image), index});
+    return body(patch_cell{wrapped(cells.stored, image), index});
   }
 };
 
@@ -48,22 +48,25 @@ struct on_patch {
 template <backend Backend>
 class patch {
  public:
-  patch(Backend backend, const box& periodic, const cell_set& cells)
-      : backend_(backend), periodic_(periodic), where_(cells.where()), mask_(backend, cells.mask()) {}
+  patch(Backend backend, const box_part& part, const cell_set& cells)
+      : backend_(backend), part_(part), where_(cells.where()), mask_(backend, cells.mask()) {}
 
   [[nodiscard]] const placement& where() const { return where_; }
-  [[nodiscard]] patch_view view() const { return {where_, periodic_, mask_.data()}; }
+  [[nodiscard]] patch_view view() const { return {where_, part_.stored, mask_.data()}; }
   [[nodiscard]] std::size_t bytes() const { return mask_.bytes(); }
 
+  /// Ghosts too.
   template <std::invocable<patch_cell> Body>
   void for_each(const Body& body) const {
     for_each_cell(backend_, where_.window, on_patch<Body>{view(), body});
   }
 
+  /// Over the rank's own cells.
   template <std::invocable<patch_cell> Term>
   [[nodiscard]] auto sum(const Term& term) const {
-    return reduce(backend_, where_.window, std::invoke_result_t<Term, patch_cell>{},
-                  on_patch<Term>{view(), term}, plus{});
+    const box own = intersection(where_.window, grown(where_.period, -part_.ghosts()));
+    return reduce(backend_, own, std::invoke_result_t<Term, patch_cell>{}, on_patch<Term>{view(), term},
+                  plus{});
   }
 
   /// An array over the window, with `value(cell)` in the patch. It runs on the calling thread, and sees the
@@ -74,14 +77,14 @@ class patch {
     mask_.download(mask);
     std::vector<T> values(mask.size());
     in_memory_order(where_.window, [&](cell at) {
-      if (mask[where_.index(at)] != 0) values[where_.index(at)] = value(at);
+      if (mask[where_.index(at)] != 0) values[where_.index(at)] = value(where_.unwrapped(at));
     });
     return {backend_, values};
   }
 
  private:
   Backend backend_;
-  box periodic_;
+  box_part part_;
   placement where_;
   buffer<std::uint8_t, Backend> mask_;
 };

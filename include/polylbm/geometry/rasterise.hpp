@@ -25,7 +25,8 @@ struct reach {
 
 /// The cells whose centre, or a periodic image of it, satisfies `inside`.
 template <std::predicate<vec<double>> Inside>
-cell_set rasterise_periodic(extents cells, const reach& extent, const Inside& inside) {
+cell_set rasterise_periodic(const box_part& part, const reach& extent, const Inside& inside) {
+  const extents cells = part.whole.size();
   constexpr double most_images = 1000;
   box frame(cells);
   box candidates = frame;
@@ -51,7 +52,7 @@ cell_set rasterise_periodic(extents cells, const reach& extent, const Inside& in
     farthest[a] = static_cast<int>(lengths);
   }
   return {
-      frame, candidates, [&](cell at) {
+      part, frame, candidates, [&](cell at) {
         bool found = false;
         in_flat_order(grown(only({}), farthest), [&](cell image) {
           const vec<double> shift = {1.0 * image.x * cells.x, 1.0 * image.y * cells.y, 1.0 * image.z * cells.z};
@@ -68,25 +69,25 @@ inline vec<double> unit_vector(std::string_view name, const vec<double>& vector)
   return {vector[0] / length, vector[1] / length, vector[2] / length};
 }
 
-inline cell_set rasterise(const plane& solid, extents cells) {
+inline cell_set rasterise(const plane& solid, const box_part& part) {
   require_finite("the plane's point", solid.point);
   unit_vector("the plane's normal", solid.normal);  // the normal as given decides, so that it is not rounded
-  return {box(cells), box(cells), [&](cell at) {
+  return {part, part.whole, part.whole, [&](cell at) {
             return dot<vec<double>>(centre_of<double>(at) - vec<double>(solid.point), solid.normal) < 0;
           }};
 }
 
-inline cell_set rasterise(const sphere& solid, extents cells) {
+inline cell_set rasterise(const sphere& solid, const box_part& part) {
   require_finite("the sphere's center", solid.center);
   require_non_negative("the sphere's radius", solid.radius);
   const vec<double> centre = solid.center;
   const double radius = solid.radius;
-  return rasterise_periodic(cells, {centre, {radius, radius, radius}}, [&](const vec<double>& point) {
+  return rasterise_periodic(part, {centre, {radius, radius, radius}}, [&](const vec<double>& point) {
     return dot(point - centre, point - centre) < radius * radius;
   });
 }
 
-inline cell_set rasterise(const cylinder& solid, extents cells) {
+inline cell_set rasterise(const cylinder& solid, const box_part& part) {
   require_finite("the cylinder's center", solid.center);
   require_non_negative("the cylinder's radius", solid.radius);
   if (!(solid.length >= 0)) require_non_negative("the cylinder's length", solid.length);
@@ -100,14 +101,14 @@ inline cell_set rasterise(const cylinder& solid, extents cells) {
         (cosine > 0 ? cosine * half_length : 0) + solid.radius * std::sqrt(1 - cosine * cosine);
     extent.mirrored[a] = cosine == 0 || cosine == 1;
   }
-  return rasterise_periodic(cells, extent, [&](const vec<double>& point) {
+  return rasterise_periodic(part, extent, [&](const vec<double>& point) {
     const double height = dot(point - extent.centre, along);
     const vec<double> radial = point - extent.centre - height * along;
     return -half_length <= height && height < half_length && dot(radial, radial) < solid.radius * solid.radius;
   });
 }
 
-inline cell_set rasterise(const cuboid& solid, extents cells) {
+inline cell_set rasterise(const cuboid& solid, const box_part& part) {
   require_finite("the cuboid's lower corner", solid.lower);
   require_finite("the cuboid's upper corner", solid.upper);
   const vec<double> lower = solid.lower;
@@ -118,30 +119,33 @@ inline cell_set rasterise(const cuboid& solid, extents cells) {
            ", on each axis");
     }
   }
-  return rasterise_periodic(cells, {0.5 * (lower + upper), 0.5 * (upper - lower)},
+  return rasterise_periodic(part, {0.5 * (lower + upper), 0.5 * (upper - lower)},
                             [&](const vec<double>& point) {
                               return lower[0] <= point[0] && point[0] < upper[0] && lower[1] <= point[1] &&
                                      point[1] < upper[1] && lower[2] <= point[2] && point[2] < upper[2];
                             });
 }
 
-inline cell_set rasterise(const voxel_mask& solid, extents cells) {
-  const box all(cells);
+inline cell_set rasterise(const voxel_mask& solid, const box_part& part) {
+  const box& all = part.whole;
   if (std::ssize(solid.voxels) != all.volume()) {
-    fail("the voxel mask has ", solid.voxels.size(), " values; ", cells, " cells need ", all.volume());
+    fail("the voxel mask has ", solid.voxels.size(), " values; ", all.size(), " cells need ", all.volume());
   }
-  return {all, all, [&](cell at) { return solid.voxels[flat_index(all, at)] != 0; }};
+  return {part, all, all, [&](cell at) { return solid.voxels[flat_index(all, at)] != 0; }};
 }
 
 template <predicate Function>
-cell_set rasterise(const Function& solid, extents cells) {
-  return {box(cells), box(cells), [&](cell at) { return solid(position_of(at)); }};
+cell_set rasterise(const Function& solid, const box_part& part) {
+  return {part, part.whole, part.whole, [&](cell at) { return solid(position_of(at)); }};
 }
 
-inline cell_set rasterise(const cell_set& solid, extents /*cells*/) { return solid; }
+/// From a set over the whole box.
+inline cell_set rasterise(const cell_set& solid, const box_part& part) {
+  return {part, solid.where().frame, solid.where().window, [&](cell at) { return solid.contains(at); }};
+}
 
 template <class Shape>
-inline constexpr bool is_shape = requires(const Shape& solid) { rasterise(solid, extents{}); };
+inline constexpr bool is_shape = requires(const Shape& solid) { rasterise(solid, box_part{}); };
 
 template <class Shape>
 inline constexpr bool is_shape<complement<Shape>> = is_shape<Shape>;
@@ -155,10 +159,8 @@ concept shape = detail::is_shape<Shape>;
 namespace detail {
 
 template <shape Shape>
-cell_set rasterise(const complement<Shape>& solid, extents cells) {
-  const cell_set hollow = rasterise(solid.shape, cells);
-  const box& frame = hollow.where().frame;
-  return {frame, frame, [&](cell at) { return !hollow.contains(at); }};
+cell_set rasterise(const complement<Shape>& solid, const box_part& part) {
+  return rasterise(solid.shape, part).inverted();
 }
 
 }  // namespace detail

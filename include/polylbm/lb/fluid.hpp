@@ -6,11 +6,12 @@
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/precision.hpp>
 #include <polylbm/core/values.hpp>
-#include <polylbm/field/quantity_operations.hpp>
+#include <polylbm/geometry/labels.hpp>
 #include <polylbm/geometry/rasterise.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/fluid_options.hpp>
 #include <polylbm/lb/forces.hpp>
+#include <polylbm/lb/halo_pass.hpp>
 #include <polylbm/lb/health.hpp>
 #include <polylbm/lb/lees_edwards.hpp>
 #include <polylbm/lb/quantity_view.hpp>
@@ -19,6 +20,9 @@
 #include <polylbm/lb/timeline.hpp>
 #include <polylbm/lb/walls.hpp>
 #include <polylbm/lb/workspace.hpp>
+#include <polylbm/parallel/communicator.hpp>
+#include <polylbm/parallel/domain.hpp>
+#include <polylbm/parallel/quantity_operations.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -67,22 +71,31 @@ class fluid : public detail::quantity_operations<
   using backend_type = typename policies::backend_type;
   using options = fluid_options<detail::constants_of<collision_type>>;
 
-  /// Starts at rest with the body force counted, so that k steps give ρu = kF.
-  explicit fluid(const options& given, backend_type backend = {})
-      : options_(detail::validated<stencil_type, real, collision_type>(given)),
+  /// Starts at rest with the body force counted, so that k steps give ρu = kF. With a communicator the box is
+  /// split among its ranks, and every call that changes or reads the flow is collective.
+  explicit fluid(const options& given, backend_type backend = {}, const communicator& among = {})
+      : options_(given),
         backend_(backend),
-        populations_(backend, bounds(), given.density),
-        forces_(backend, bounds(), given.body_force),
-        walls_(backend, bounds()),
-        shear_(backend, bounds()),
-        time_(backend),
+        parts_(detail::checked_domain<stencil_type, precision_type, collision_type>(given, among)),
+        populations_(ranks().agreed([&] { return storage(backend, parts_.part(), given.density); })),
+        halo_(ranks().agreed([&] { return halo(backend, parts_); })),
+        forces_(backend, parts_.part(), given.body_force),
+        walls_(backend, parts_),
+        shear_(backend, parts_),
+        time_(backend, parts_.is_split()),
         workspace_(backend) {
-    for_each_cell(backend_, bounds(), detail::start_flow<view>{lattice(), {{given.density}}, {}});
+    for_each_cell(backend_, parts_.own(), detail::start_flow<view>{lattice(), {{given.density}}, {}});
   }
 
-  /// Collides and streams `count` times. On the GPU this only queues the work, and the caller's graph can
+  /// On GPUs each rank first makes a device of its node the current one.
+  fluid(const options& given, const communicator& among)
+      : fluid(given, detail::on_own_device<backend_type>(among), among) {}
+
+  /// Collides and streams `count` times. On one GPU this only queues the work, and the caller's graph can
   /// capture an even number of steps.
   void step(std::int64_t count = 1) {
+    ranks().require_same("step ", count);
+    if (parts_.is_split()) time_.require_no_capture();
     detail::require_steps(count);
     for (std::int64_t k = 0; k < count; ++k) advance();
   }
@@ -95,37 +108,37 @@ class fluid : public detail::quantity_operations<
 
   /// Throws `std::runtime_error`, with the first such cell and the likely cause, if the run has blown up.
   void check() const {
+    ranks().require_same("check");
     time_.throw_any_fault();
-    detail::check_health(backend_, lattice(), {walls_.fastest(), shear().velocity, steps()});
+    detail::check_health(backend_, parts_, lattice(), {walls_.fastest(), shear().velocity, steps()});
   }
 
-  [[nodiscard]] extents cells() const { return options_.cells; }
-  [[nodiscard]] box bounds() const { return box(options_.cells); }
   [[nodiscard]] backend_type backend() const { return backend_; }
   [[nodiscard]] std::uint64_t steps() const { return time_.steps(); }
   [[nodiscard]] double kT() const { return options_.kT; }
   [[nodiscard]] double viscosity() const { return options_.viscosity; }
   [[nodiscard]] Eigen::Vector3d body_force() const { return detail::to_result(forces_.body()); }
-  /// The memory held on the backend.
+  /// The memory that this rank holds on the backend.
   [[nodiscard]] std::size_t bytes() const {
-    return populations_.bytes() + forces_.bytes() + walls_.bytes() + shear_.bytes() + workspace_.bytes();
+    return populations_.bytes() + halo_.bytes() + forces_.bytes() + walls_.bytes() + shear_.bytes() +
+           workspace_.bytes();
   }
 
   void set_viscosity(double value) {
-    time_.require_no_capture();
+    begin_change("set_viscosity ", value);
     detail::require_positive<real>("viscosity", value);
     options_.viscosity = value;
   }
 
   void set_kT(double value) {
-    time_.require_no_capture();
+    begin_change("set_kT ", value);
     detail::require_temperature<real, collision_type>(value);
     options_.kT = value;
   }
 
   /// Acts from the next step on. Until then the velocity counts the force last applied.
   void set_body_force(const vector3& value) {
-    time_.require_no_capture();
+    begin_change("set_body_force ", value);
     detail::require_vector<stencil_type, real>("body_force", value);
     forces_.set_body(value);
   }
@@ -134,31 +147,27 @@ class fluid : public detail::quantity_operations<
   /// cell.
   template <shape Shape>
   wall add_wall(const Shape& solid, const vector3& wall_velocity = {}) {
-    return add_cells(detail::rasterise(solid, cells()), wall_velocity);
+    return add_shape(solid, wall_velocity);
   }
 
   /// The velocity is a function of position. It is sampled now, at the centres of the wall's cells; those that
   /// wrapped through a face are passed where the shape put them.
   template <shape Shape, detail::function_of_position<3> Function>
   wall add_wall(const Shape& solid, const Function& wall_velocity) {
-    return add_cells(detail::rasterise(solid, cells()), wall_velocity);
+    return add_shape(solid, wall_velocity);
   }
 
-  void set_wall_velocity(wall handle, const vector3& wall_velocity) {
-    time_.require_no_capture();
-    walls_.set_velocity(handle, wall_velocity);
-  }
+  void set_wall_velocity(wall handle, const vector3& wall_velocity) { move_wall(handle, wall_velocity); }
 
   template <detail::function_of_position<3> Function>
   void set_wall_velocity(wall handle, const Function& wall_velocity) {
-    time_.require_no_capture();
-    walls_.set_velocity(handle, wall_velocity);
+    move_wall(handle, wall_velocity);
   }
 
   /// Cells that no other wall covers become fluid at equilibrium, with the first density and the wall's
   /// velocity.
   void remove_wall(wall handle) {
-    time_.require_no_capture();
+    begin_change("remove_wall ", handle.id);
     walls_.remove(handle, lattice());
   }
 
@@ -167,7 +176,6 @@ class fluid : public detail::quantity_operations<
 
   /// The torque of that force about a point, given in the same periodic image as the wall's shape.
   [[nodiscard]] Eigen::Vector3d torque_on(wall handle, const vector3& about) const {
-    detail::require_finite("the torque's point", about);
     return load_on(handle, about).template tail<3>();
   }
 
@@ -175,7 +183,8 @@ class fluid : public detail::quantity_operations<
   /// plane.
   template <shear_protocol Protocol>
   void set_shear(shear_axes axes, Protocol protocol) {
-    time_.require_no_capture();
+    begin_change("set_shear along axis ", static_cast<int>(axes.flow), " with normal ",
+                 static_cast<int>(axes.normal), std::invocable<Protocol&, double> ? ", by a function" : "");
     const detail::shear_plane plane = detail::checked_plane<stencil_type>(axes);
     if (!shear_.is_across(plane))
       shear_.require_clear(plane, [&](const box& row) { return walls_.touch(row); });
@@ -184,7 +193,7 @@ class fluid : public detail::quantity_operations<
 
   /// The box is plainly periodic again, with no offset. `steady_shear{0}` would keep the offset.
   void stop_shear() {
-    time_.require_no_capture();
+    begin_change("stop_shear");
     shear_.stop();
   }
 
@@ -194,6 +203,8 @@ class fluid : public detail::quantity_operations<
  private:
   using real = detail::compute_t<precision_type>;
   using view = detail::streaming_view<stencil_type, precision_type>;
+  using storage = detail::population_storage<stencil_type, precision_type, backend_type>;
+  using halo = detail::halo_pass<stencil_type, precision_type, backend_type>;
   using site = detail::fluid_cell<view>;
   friend detail::quantity_operations<fluid, site>;
   template <detail::any_fluid Fluid>
@@ -201,13 +212,25 @@ class fluid : public detail::quantity_operations<
   template <detail::any_fluid Fluid>
   friend class detail::solvent;
 
+  [[nodiscard]] const detail::team& ranks() const { return parts_.ranks(); }
+
+  template <detail::printable... Parts>
+  void begin_change(const Parts&... call) {
+    ranks().require_same(call...);
+    ranks().agree([&] { time_.require_no_capture(); });
+  }
+
   /// The plane is gathered before the walls' pass and scattered after it, as that reads what the sweep sent.
   void advance() {
     shear_.prepare(time_);
     walls_.prepare();
     const detail::noise_for<stencil_type, real, collision_type> noise{options_.seed};
     forces_.apply([&](const auto& force) {
-      detail::collide_cells(backend_, lattice(), bounds(), collision(), force, noise);
+      halo_.around(
+          [&](const box& region) {
+            detail::collide_cells(backend_, lattice(), region, collision(), force, noise);
+          },
+          populations_.view(!time_.odd()));
     });
     time_.count_step();
     couplings_ = 0;
@@ -230,11 +253,26 @@ class fluid : public detail::quantity_operations<
             .shear = shear_.view(clock)};
   }
 
+  template <shape Shape, detail::wall_velocity Motion>
+  wall add_shape(const Shape& solid, const Motion& wall_velocity) {
+    begin_change("add_wall ", detail::label_of_shape(solid), detail::label_of_motion(wall_velocity));
+    const detail::cell_set cells = ranks().agreed([&] {
+      detail::cell_set found = detail::rasterise(solid, parts_.part());
+      shear_.require_clear(
+          [&](const box& row) { return found.touches(detail::intersection(row, parts_.own())); });
+      return found;
+    });
+    return walls_.add(cells, wall_velocity);
+  }
+
   template <detail::wall_velocity Motion>
-  wall add_cells(const detail::cell_set& solid, const Motion& wall_velocity) {
-    time_.require_no_capture();
-    shear_.require_clear([&](const box& row) { return solid.touches(row); });
-    return walls_.add(solid, wall_velocity);
+  void move_wall(wall handle, const Motion& wall_velocity) {
+    begin_change("set_wall_velocity ", handle.id, detail::label_of_motion(wall_velocity));
+    walls_.set_velocity(handle, wall_velocity);
+  }
+
+  void allocate_forces(detail::force_kind kind) {
+    ranks().agree([&] { forces_.allocate(kind); });
   }
 
   template <quantity_of<site> Q>
@@ -243,20 +281,29 @@ class fluid : public detail::quantity_operations<
     return detail::view_quantity(lattice(), which, options_.collision);
   }
 
+  template <quantity_of<site> Q>
+  [[nodiscard]] auto local_reader(Q which) const {
+    return reader(which);
+  }
+
   template <writable_quantity_of<site> Q>
   [[nodiscard]] auto writer(Q which) {
-    if constexpr (detail::is_force<Q>) forces_.allocate(Q::kind);
+    if constexpr (detail::is_force<Q>) allocate_forces(Q::kind);
     return reader(which);
   }
 
   [[nodiscard]] auto load_on(wall handle, const vector3& pivot) const {
+    ranks().require_same("the load on wall ", handle.id, " about ", pivot);
+    detail::require_finite("the torque's point", pivot);
     time_.throw_any_fault();
     return detail::to_result(walls_.load_on(handle, pivot, options_.density, steps()));
   }
 
   options options_;
   backend_type backend_;
-  detail::population_storage<stencil_type, precision_type, backend_type> populations_;
+  detail::domain parts_;
+  storage populations_;
+  halo halo_;
   detail::forces<real, backend_type> forces_;
   detail::walls<stencil_type, real, backend_type> walls_;
   detail::lees_edwards<view, backend_type> shear_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ostream>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/box.hpp>
@@ -10,6 +11,7 @@
 #include <polylbm/lb/collision/shipped.hpp>
 #include <polylbm/lb/collision/thermal.hpp>
 #include <polylbm/lb/equilibrium.hpp>
+#include <polylbm/parallel/domain.hpp>
 #include <polylbm/stencil/shipped.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
@@ -86,8 +88,24 @@ void require_temperature(double kT) {
   require_positive<Real>("kT", kT);
 }
 
-template <stencil S, std::floating_point Real, collision_for<S, Real> Collision>
-const fluid_options<constants_of<Collision>>& validated(const fluid_options<constants_of<Collision>>& options) {
+/// A user's constants may hold addresses, which rightly differ between ranks.
+template <kernel_value Collision>
+auto label_of_constants([[maybe_unused]] const Collision& given) {
+  return printed_by([&](std::ostream& out) {
+    if constexpr (std::same_as<Collision, trt>) out << ", magic " << given.magic;
+    if constexpr (std::same_as<Collision, mrt>)
+      out << ", rates " << vec<double>{given.bulk_rate, given.odd_rate, given.even_rate};
+  });
+}
+
+/// Checks the options, and that all ranks have the same.
+template <stencil S, precision P, collision_for<S, compute_t<P>> Collision>
+domain checked_domain(const fluid_options<constants_of<Collision>>& options, const communicator& among) {
+  using Real = compute_t<P>;
+  domain::ranks_of(among).require_same(
+      "a fluid of cells ", options.cells, ", viscosity ", options.viscosity, ", density ", options.density,
+      ", body_force ", options.body_force, ", kT ", options.kT, ", seed ", options.seed,
+      label_of_constants(options.collision), label_of_policies<S, P, Collision>());
   require_cells(options.cells);
   require_flat_enough<S>(options.cells);
   require_positive<Real>("viscosity", options.viscosity);
@@ -95,7 +113,7 @@ const fluid_options<constants_of<Collision>>& validated(const fluid_options<cons
   require_vector<S, Real>("body_force", options.body_force);
   require_temperature<Real, Collision>(options.kT);
   validate(options.collision);
-  return options;
+  return {options.cells, among};
 }
 
 }  // namespace detail

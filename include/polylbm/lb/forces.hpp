@@ -60,21 +60,21 @@ class forces {
   using array = planar_array<Real, 3, Backend>;
 
  public:
-  forces(Backend backend, const box& cells, const vec<double>& body)
-      : backend_(backend), cells_(cells), body_(body), applied_body_(body) {}
+  forces(Backend backend, const box_part& part, const vec<double>& body)
+      : backend_(backend), part_(part), body_(body), applied_body_(body) {}
 
   [[nodiscard]] const vec<double>& body() const { return body_; }
   void set_body(const vec<double>& body) { body_ = body; }
 
   void allocate(force_kind kind) {
     if (!queued_) {
-      array queued(backend_, cells_);
-      array applied(backend_, cells_);
-      zero_row_ = planar_array<Real, 1, Backend>(backend_, box(extents{cells_.size().x}));
+      array queued(backend_, part_);
+      array applied(backend_, part_);
+      zero_row_ = planar_array<Real, 1, Backend>(backend_, box(extents{part_.own.size().x}));
       queued_ = std::move(queued);
       applied_ = std::move(applied);
     }
-    if (kind == force_kind::lasting && !lasting_) lasting_ = array(backend_, cells_);
+    if (kind == force_kind::lasting && !lasting_) lasting_ = array(backend_, part_);
   }
 
   [[nodiscard]] force_views<Real> views() const {
@@ -87,7 +87,7 @@ class forces {
     const vec<Real> body = convert<Real>(body_);
     if (queued_) {
       // Without a lasting force every row reads one row of zeros, which stays in cache.
-      const raw_view<Real, true> zeros{zero_row_.view().data(), cells_.lower, {}};
+      const raw_view<Real, true> zeros{zero_row_.view().data(), part_.own.lower, {}};
       sweep(consumed_force<Real>{body, lasting_ ? unchecked<true>(lasting_.view()) : zeros,
                                  unchecked<true>(queued_.view()), unchecked<true>(applied_.view())});
     } else {
@@ -102,7 +102,7 @@ class forces {
 
  private:
   Backend backend_;
-  box cells_;
+  box_part part_;
   vec<double> body_;
   vec<double> applied_body_;
   array lasting_;

@@ -5,6 +5,7 @@
 #include <polylbm/core/values.hpp>
 #include <polylbm/field/write.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
+#include <polylbm/parallel/domain.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -24,6 +25,7 @@ struct symptoms {
 template <population_view View>
 struct find_blown_up {
   lattice_view<View> lattice;
+  box whole;
 
   POLYLBM_HOST_DEVICE finding<symptoms> operator()(cell at) const {
     if (lattice.walls.is_wall(at)) return {};
@@ -31,7 +33,7 @@ struct find_blown_up {
     const bool sound = state.density > 0 && state.density <= std::numeric_limits<double>::max() &&
                        dot(state.velocity, state.velocity) < 1.0 / 3;
     if (sound) return {};
-    return {flat_index(lattice.populations.cells(), at), {state.density, state.velocity, state.force}};
+    return {flat_index(whole, at), {state.density, state.velocity, state.force}};
   }
 };
 
@@ -65,9 +67,11 @@ std::string likely_cause(const symptoms& seen, const lattice_view<View>& lattice
 }
 
 template <backend Backend, population_view View>
-void check_health(Backend backend, const lattice_view<View>& lattice, const circumstances& run) {
-  const box cells = lattice.populations.cells();
-  const auto found = reduce(backend, cells, finding<symptoms>{}, find_blown_up<View>{lattice}, earlier{});
+void check_health(Backend backend, const domain& parts, const lattice_view<View>& lattice,
+                  const circumstances& run) {
+  const box& cells = parts.whole();
+  const auto found =
+      parts.total(backend, cells, finding<symptoms>{}, find_blown_up<View>{lattice, cells}, earlier{});
   if (!found) return;
   fail<std::runtime_error>("the fluid has blown up by step ", run.steps, ": cell ", cell_at(cells, found.index),
                            " has density ", found.value.density, " and velocity ", found.value.velocity,

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
-#include <polylbm/field/planar_array.hpp>
 #include <polylbm/lb/shear.hpp>
 #include <polylbm/lb/shear_passes.hpp>
+#include <polylbm/lb/shear_rows.hpp>
 #include <polylbm/lb/timeline.hpp>
+#include <polylbm/parallel/domain.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -23,11 +25,11 @@ class lees_edwards {
   using Real = real_of<View>;
 
  public:
-  lees_edwards(Backend backend, const box& cells) : backend_(backend), cells_(cells) {}
+  lees_edwards(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {}
 
-  [[nodiscard]] bool active() const { return static_cast<bool>(scratch_); }
+  [[nodiscard]] bool active() const { return rows_.has_value(); }
   [[nodiscard]] bool is_across(const shear_plane& plane) const { return active() && plane == view_.plane; }
-  [[nodiscard]] std::size_t bytes() const { return scratch_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const { return rows_ ? rows_->bytes() : 0; }
   [[nodiscard]] shear_state state(std::uint64_t step) const { return view_.schedule.at(step); }
 
   /// The host evaluates the protocol once, unless a graph must be able to.
@@ -38,10 +40,11 @@ class lees_edwards {
   /// No wall may have a cell in the two rows at the plane. `has_wall(box)` looks for one.
   template <std::predicate<box> HasWall>
   void require_clear(const shear_plane& plane, const HasWall& has_wall) const {
-    for (const int row : {cells_.lower[plane.normal], cells_.upper[plane.normal] - 1}) {
-      if (has_wall(sheet_of(cells_, plane.normal, row))) {
+    const int height = parts_.whole().size()[plane.normal];
+    for (const int row : {0, height - 1}) {
+      if (has_wall(sheet_of(parts_.whole(), plane.normal, row))) {
         fail("a wall touches the shear plane at ", "xyz"[plane.normal], " = ", row,
-             "; walls must stay within rows 1 to ", cells_.upper[plane.normal] - 2);
+             "; walls must stay within rows 1 to ", height - 2);
       }
     }
   }
@@ -54,19 +57,21 @@ class lees_edwards {
   template <shear_protocol Protocol>
   void set(const shear_plane& plane, Protocol protocol, std::uint64_t step) {
     const bool same_plane = is_across(plane);
-    shear_schedule schedule = plan(protocol, same_plane ? state(step).offset : 0);
+    const team& ranks = parts_.ranks();
+    shear_schedule schedule = ranks.agreed([&] { return plan(protocol, same_plane ? state(step).offset : 0); });
+    require_shared(schedule);
     schedule.first_step = step;
     require_state(schedule.at(step));
     std::function<shear_state(double)> function;
     if constexpr (std::invocable<Protocol&, double>) function = std::move(protocol);
-    if (!same_plane) scratch_ = array(backend_, box{cells_.lower, replaced(cells_.upper, plane.normal, 2)});
+    if (!same_plane) rows_ = ranks.agreed([&] { return rows(backend_, parts_, plane); });
     view_ = {plane, schedule};
     function_ = std::move(function);
     gather_ = &lees_edwards::run<gather_plane>;
     scatter_ = &lees_edwards::run<scatter_plane>;
   }
 
-  void stop() { *this = lees_edwards(backend_, cells_); }
+  void stop() { *this = lees_edwards(backend_, parts_); }
 
   /// Asks the user's function about the coming step, before anything has changed.
   void prepare(timeline<Backend>& time) {
@@ -76,31 +81,43 @@ class lees_edwards {
           "a shear function runs on the host, so a graph cannot replay it; use steady_shear or "
           "oscillating_shear");
     }
-    const shear_state next = function_(static_cast<double>(time.steps() + 1 - view_.schedule.first_step));
+    const auto since_start = static_cast<double>(time.steps() + 1 - view_.schedule.first_step);
+    const shear_state next = parts_.ranks().agreed([&] { return function_(since_start); });
+    require_shared({.start = next});
     require_state(next);
     view_.schedule.start = next;
   }
 
   void gather(const lattice_view<View>& lattice) {
-    if (active()) (this->*gather_)(lattice);
+    if (active()) (this->*gather_)(lattice, false);
   }
 
   void scatter(const lattice_view<View>& lattice) {
-    if (active()) (this->*scatter_)(lattice);
+    if (!active()) return;
+    if (rows_->is_moved()) rows_->fetch(shear_of(lattice).offset);
+    (this->*scatter_)(lattice, true);
   }
 
  private:
-  using array = planar_array<Real, most_crossing<S>, Backend>;
-  using pass = void (lees_edwards::*)(const lattice_view<View>&);
+  using rows = shear_rows<Real, most_crossing<S>, Backend>;
+  using pass = void (lees_edwards::*)(const lattice_view<View>&, bool);
 
   /// With the normal known at compile time, so are the directions that cross.
   template <template <in_flight_view, int> class Pass, int Normal = 0>
-  void run(const lattice_view<View>& lattice) {
+  void run(const lattice_view<View>& lattice, bool entering) {
     if constexpr (Normal + 1 < dimensions<S>) {
-      if (view_.plane.normal != Normal) return run<Pass, Normal + 1>(lattice);
+      if (view_.plane.normal != Normal) return run<Pass, Normal + 1>(lattice, entering);
     }
-    const box& faces = scratch_.view().cells();
-    sweep_cells(backend_, faces, Pass<View, Normal>{{lattice, faces, unchecked<true>(scratch_.view())}});
+    const auto& scratch = entering ? rows_->entering() : rows_->leaving();
+    sweep_cells(backend_, rows_->leaving().cells(),
+                Pass<View, Normal>{{lattice, scratch.cells(), unchecked<true>(scratch),
+                                    parts_.whole().size()[view_.plane.flow], rows_->is_moved()}});
+  }
+
+  void require_shared(const shear_schedule& given) const {
+    parts_.ranks().require_same("shear of offset ", given.start.offset, ", velocity ", given.start.velocity,
+                                ", drift ", given.drift, ", amplitude ", given.amplitude, ", period ",
+                                given.period);
   }
 
   static void require_state(const shear_state& given) {
@@ -127,10 +144,10 @@ class lees_edwards {
   }
 
   Backend backend_;
-  box cells_;
+  domain parts_;
   shear_view view_;
   std::function<shear_state(double)> function_;
-  array scratch_;
+  std::optional<rows> rows_;
   pass gather_ = nullptr;  // pointers, so that only a program that shears compiles the passes
   pass scatter_ = nullptr;
 };

@@ -2,11 +2,11 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
-#include <polylbm/field/quantity_operations.hpp>
 #include <polylbm/lb/collision/policy.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/quantities.hpp>
 #include <polylbm/lb/storage.hpp>
+#include <polylbm/parallel/quantity_operations.hpp>
 
 #include <concepts>
 #include <string_view>

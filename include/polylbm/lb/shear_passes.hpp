@@ -44,13 +44,16 @@ struct shear_pass {
   using Real = real_of<View>;
 
   lattice_view<View> lattice;
-  box faces;
+  box faces;  ///< of the scratch, around which neighbours wrap
   raw_view<Real, true> scratch;
+  int length;     ///< of the whole box, along the flow
+  bool is_moved;  ///< whether the scratch holds the shift's whole cells already
 
   [[nodiscard]] POLYLBM_HOST_DEVICE int flow() const { return lattice.shear.plane.flow; }
   [[nodiscard]] POLYLBM_HOST_DEVICE int outward(const cell& face) const { return 2 * face[Normal] - 1; }
   [[nodiscard]] POLYLBM_HOST_DEVICE cell in_box(const cell& face) const {
-    return replaced(face, Normal, face[Normal] * (lattice.populations.cells().size()[Normal] - 1));
+    const box& own = lattice.populations.cells();
+    return replaced(face, Normal, own.lower[Normal] + face[Normal] * (own.size()[Normal] - 1));
   }
 };
 
@@ -74,9 +77,9 @@ struct scatter_plane : shear_pass<View, Normal> {
     const box& faces = this->faces;
     const int flow = this->flow();
     const int in = -this->outward(face);
-    const int length = faces.size()[flow];
+    const int length = this->length;
     const row_shift shift(in * shear_of(this->lattice).offset, length);
-    const int moved = face[flow] + shift.cells;
+    const int moved = face[flow] + (this->is_moved ? 0 : shift.cells);
     const cell opposite = replaced(face, flow, moved < length ? moved : moved - length);
     const cell next = neighbour(faces, opposite, replaced({}, flow, 1));
     int k = 0;

@@ -97,8 +97,8 @@ struct streaming_view {
 template <stencil S, precision P, backend Backend>
 class population_storage {
  public:
-  population_storage(Backend backend, const box& cells, double reference_density, ghost_layers ghosts = {})
-      : array_(backend, cells, ghosts), reference_density_(reference_density) {}
+  population_storage(Backend backend, const box_part& part, double reference_density)
+      : array_(backend, part), reference_density_(reference_density) {}
 
   /// After an even or an odd number of steps.
   [[nodiscard]] streaming_view<S, P> view(bool odd) const {

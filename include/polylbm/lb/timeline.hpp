@@ -72,13 +72,15 @@ struct step_clock {
 template <backend Backend>
 class timeline {
  public:
-  explicit timeline(Backend backend) : backend_(backend), shared_(backend, std::array<word, 3>{}) {}
+  /// A solver that is `split` waits for its neighbours on the host, so no graph can replay it.
+  timeline(Backend backend, bool split)
+      : backend_(backend), shared_(backend, std::array<word, 3>{}), split_(split) {}
 
   [[nodiscard]] bool odd() const { return counted() % 2 == 1; }
   [[nodiscard]] bool was_captured() const { return capture_ != 0; }
 
   [[nodiscard]] step_clock clock() const {
-    if constexpr (!replayable<Backend>) return {.fixed = counted(), .faults = faults()};
+    if (!replayable<Backend> || split_) return {.fixed = counted(), .faults = faults()};
     return {0, shared_.data() + (odd() ? 1 : 0), shared_.data() + (odd() ? 0 : 1), faults()};
   }
 
@@ -89,6 +91,7 @@ class timeline {
   bool capturing() {
     count_ = counted();
     const std::uint64_t current = capture_id(backend_);
+    if (current != 0 && split_) fail<std::logic_error>("a CUDA graph cannot capture a solver on several ranks");
     if (current != capture_) half_a_pair_ = false;
     if (current != 0) capture_ = current;
     return current != 0;
@@ -138,6 +141,7 @@ class timeline {
 
   Backend backend_;
   buffer<word, Backend> shared_;  ///< the two counters, then the fault
+  bool split_;
   capture_fork<Backend> fork_;
   std::uint64_t count_ = 0;
   std::uint64_t capture_ = 0;  ///< the latest one

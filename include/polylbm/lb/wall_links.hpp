@@ -19,7 +19,7 @@ namespace polylbm::detail {
 
 inline constexpr wall_slot most_walls = (1U << 27U) - 1;
 
-/// From a fluid cell into a wall.
+/// From one of the rank's fluid cells into a wall, which may be a ghost.
 struct alignas(16) link {
   cell from;
   std::uint32_t direction : 5;
@@ -38,13 +38,14 @@ struct surface_cell {
 template <stencil S>
 struct find_surface {
   wall_map walls;
-  box periodic;
+  box_part part;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE surface_cell operator()(cell at) const {
     surface_cell found{at, walls.owners(at)};
     if (found.slot == no_wall) return found;
     for_each_direction<S>([&](int i) {
-      if (walls.owners(neighbour(periodic, at, -velocity_of<S>(i))) == no_wall) found.entering |= 1U << i;
+      const cell from = neighbour(part.stored, at, -velocity_of<S>(i));
+      if (part.own.contains(from) && walls.owners(from) == no_wall) found.entering |= 1U << i;
     });
     return found;
   }
@@ -102,9 +103,9 @@ class wall_links {
  public:
   wall_links() = default;
 
-  wall_links(Backend backend, const wall_map& walls, const box& cells, std::size_t slots)
+  wall_links(Backend backend, const wall_map& walls, const box_part& part, std::size_t slots)
       : starts_(slots * directions<S> + 1) {
-    const std::vector<surface_cell> surface = collect(backend, cells, find_surface<S>{walls, cells});
+    const std::vector<surface_cell> surface = collect(backend, part.stored, find_surface<S>{walls, part});
     const auto for_each_link = [&](auto visit) {
       for (const surface_cell& solid : surface) {
         for (std::uint32_t bits = solid.entering; bits != 0; bits &= bits - 1) {
@@ -120,7 +121,7 @@ class wall_links {
     std::vector<link> sorted(starts_.back());
     std::vector<std::size_t> next = starts_;
     for_each_link([&](const surface_cell& solid, int direction, std::size_t group) {
-      const cell from = neighbour(cells, solid.at, -velocity_of<S>(direction));
+      const cell from = neighbour(part.stored, solid.at, -velocity_of<S>(direction));
       sorted[next[group]++] = {from, static_cast<std::uint32_t>(direction), solid.slot};
     });
     links_ = buffer<link, Backend>(backend, sorted);

@@ -22,7 +22,7 @@ struct wall_motion {
   placement where{};
 
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> at(cell solid) const {
-    return velocities != nullptr ? velocities[where.index(where.unwrapped(solid))] : velocity;
+    return velocities != nullptr ? velocities[where.index(where.image_of(solid))] : velocity;
   }
 };
 

@@ -11,6 +11,7 @@
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/wall_links.hpp>
 #include <polylbm/lb/wall_map.hpp>
+#include <polylbm/parallel/domain.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -36,6 +37,13 @@ namespace detail {
 template <class Motion>
 concept wall_velocity = std::same_as<Motion, vector3> || function_of_position<Motion, 3>;
 
+template <wall_velocity Motion>
+auto label_of_motion([[maybe_unused]] const Motion& velocity) {
+  return printed_by([&](std::ostream& out) {
+    if constexpr (std::same_as<Motion, vector3>) out << " moving at " << velocity;
+  });
+}
+
 /// Gives a wall its cells: all of them, or only those that `previous` owns.
 struct claim_cells {
   raw_view<wall_slot, true> owners;
@@ -54,7 +62,7 @@ struct free_cells {
   wall_slot slot;
 
   POLYLBM_HOST_DEVICE void operator()(cell image) const {
-    const cell at = wrapped(lattice.populations.cells(), image);
+    const cell at = wrapped(lattice.populations.stored(), image);
     if (lattice.walls.owners(at) != slot) return;
     fluid_cell<View>(lattice, at).set_flow(0, lattice.walls.velocity(at));
     lattice.walls.owners(at) = no_wall;
@@ -73,18 +81,22 @@ inline std::uint64_t new_layout() {
 }
 
 /// The walls of a fluid. Each is kept as its cells and their velocities; the latest one over a cell owns it.
-/// A change costs time in proportion to its wall, and the links are found again once, by the next step.
+/// A change costs time in proportion to its wall, and the links are found again once, by the next step. Each
+/// rank keeps the part that it stores.
 template <stencil S, std::floating_point Real, backend Backend>
 class walls {
  public:
-  walls(Backend backend, const box& cells) : backend_(backend), cells_(cells) {}
+  walls(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {}
 
   template <wall_velocity Motion>
   wall add(const cell_set& solid, const Motion& velocity) {
-    record added{.cells = {backend_, cells_, solid}};
-    added.motion = sample(added, velocity);
-    if (free_slots_.empty()) add_slots();
-    if (!owners_) owners_ = planar_array<wall_slot, 1, Backend>(backend_, cells_);
+    record added = parts_.ranks().agreed([&] {
+      record made{.cells = {backend_, parts_.part(), solid}};
+      made.motion = sample(made, velocity);
+      if (free_slots_.empty()) add_slots();
+      if (!owners_) owners_ = planar_array<wall_slot, 1, Backend>(backend_, parts_.part());
+      return made;
+    });
 
     added.slot = free_slots_.back();
     const record& kept = records_.emplace(last_id_ + 1, std::move(added)).first->second;
@@ -99,7 +111,7 @@ class walls {
   template <wall_velocity Motion>
   void set_velocity(wall handle, const Motion& velocity) {
     record& changed = find(records_, handle);
-    changed.motion = sample(changed, velocity);
+    changed.motion = parts_.ranks().agreed([&] { return sample(changed, velocity); });
     publish(changed, sizeof(wall_motion));
   }
 
@@ -109,7 +121,8 @@ class walls {
     const record& removed = find(records_, handle);
     for (auto earlier = std::make_reverse_iterator(records_.find(handle.id)); earlier != records_.rend();
          ++earlier) {
-      if (earlier->second.cells.where().overlaps(removed.cells.where())) claim(earlier->second, removed.slot);
+      if (earlier->second.cells.where().overlaps(removed.cells.where().window))
+        claim(earlier->second, removed.slot);
     }
     for_each_cell(backend_, removed.cells.where().window, free_cells<View>{lattice, removed.slot});
     free_slots_.push_back(removed.slot);
@@ -122,7 +135,7 @@ class walls {
   /// Finds the links if walls have come or gone. The pass after it allocates nothing.
   void prepare() {
     if (!links_stale_) return;
-    links_ = wall_links<S, Real, Backend>(backend_, map(), cells_, rows_.size());
+    parts_.ranks().agree([&] { links_ = {backend_, map(), parts_.part(), rows_.size()}; });
     for (auto& [id, each] : records_) each.linked = true;
     links_stale_ = false;
   }
@@ -140,14 +153,14 @@ class walls {
     wall_row row;
     rows_.download(std::span(&row, 1), loaded.slot);
     const auto spread = row.receipts.in(step);
-    return links_.load_on(backend_, loaded.slot, loaded.cells.where(), pivot, reference_density) +
-           load_of({spread[0], spread[1], spread[2]},
-                   to_vec<double>(loaded.cells.where().frame.lower) - pivot) +
-           wall_load{0, 0, 0, spread[3], spread[4], spread[5]};
+    return parts_.ranks().combine(
+        links_.load_on(backend_, loaded.slot, loaded.cells.where(), pivot, reference_density) +
+        load_of({spread[0], spread[1], spread[2]}, to_vec<double>(loaded.cells.where().frame.lower) - pivot) +
+        wall_load{0, 0, 0, spread[3], spread[4], spread[5]});
   }
 
   [[nodiscard]] bool touch(const box& region) const {
-    return owners_ && reduce(backend_, region, std::int64_t{0}, count_wall{map()}, plus{}) > 0;
+    return !records_.empty() && parts_.total(backend_, region, std::int64_t{0}, count_wall{map()}) > 0;
   }
 
   [[nodiscard]] wall_map map() const {
@@ -160,7 +173,7 @@ class walls {
   [[nodiscard]] double fastest() const {
     double speed = 0;
     for (const auto& [id, each] : records_) speed = std::max(speed, each.motion.fastest);
-    return speed;
+    return parts_.ranks().combine(speed, std::ranges::max);
   }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -238,12 +251,12 @@ class walls {
   /// Without walls a fluid holds nothing for them.
   void reset() {
     const std::uint64_t last_id = last_id_;
-    *this = walls(backend_, cells_);
+    *this = walls(backend_, parts_);
     last_id_ = last_id;
   }
 
   Backend backend_;
-  box cells_;
+  domain parts_;
   std::map<std::uint64_t, record> records_;  ///< by handle, so in the order of adding
   std::uint64_t last_id_ = 0;
   std::uint64_t layout_ = 0;

@@ -19,6 +19,23 @@ struct clear_words {
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const { words[index] = 0; }
 };
 
+enum class scratch {
+  node_terms,
+  flow_field,
+  ledger,
+  found_nodes,
+  cell_sums,
+  foreign_count,
+  foreign_nodes,
+  foreign_slots,
+  foreign_shares,
+  fetched_values,
+  guest_cells,
+  guest_values,
+  friction,
+  copies
+};
+
 /// Memory that free functions keep in a solver between calls, so that only their first call allocates.
 template <backend Backend>
 class workspace {
@@ -26,10 +43,10 @@ class workspace {
   explicit workspace(Backend backend) : backend_(backend) {}
 
   /// At least `count` values, zero when they are new. If `pinned`, a graph may still use the memory that they
-  /// replace.
+  /// replace. `number` tells apart several for one purpose.
   template <plain_data T>
-  [[nodiscard]] T* reserve(int purpose, std::size_t count, bool pinned) {
-    block& current = blocks_[purpose];
+  [[nodiscard]] T* reserve(scratch purpose, std::size_t count, bool pinned, int number = 0) {
+    block& current = blocks_[{purpose, number}];
     const std::size_t words = (count * sizeof(T) + sizeof(word) - 1) / sizeof(word);
     if (words > current.size()) {
       block larger(backend_, std::max(words, current.size() + current.size() / 2));
@@ -51,7 +68,7 @@ class workspace {
   using block = buffer<word, Backend>;
 
   Backend backend_;
-  std::map<int, block> blocks_;
+  std::map<std::pair<scratch, int>, block> blocks_;
   std::vector<block> retired_;
 };
 

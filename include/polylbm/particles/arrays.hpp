@@ -68,13 +68,9 @@ class particle_array {
         wide_(sizeof(number_in<Record>) == 8) {
     constexpr std::ptrdiff_t width = sizeof(number_in<Record>);
     static_assert(packed<Record> >= Size * width, "polylbm: this record is too small for a particle's numbers");
-    if (count > most) fail<std::length_error>("there are ", count, " particles; a call takes at most ", most);
-    if (data == nullptr && count > 0)
-      fail("an array of ", count, " particles is null; it must point at their data");
-    if (stride % width != 0 || component_stride % width != 0) {
-      fail("the strides are ", stride, " and ", component_stride,
-           "; they are in bytes, and must be multiples of ", width);
-    }
+    if (count > most) note(flaw::too_many, count_);
+    if (data == nullptr && count > 0) note(flaw::null, count_);
+    if (stride % width != 0 || component_stride % width != 0) note(flaw::strides, stride, component_stride);
   }
 
   /// A `std::vector`, a `std::span` or an Eigen matrix with a column for each particle.
@@ -83,19 +79,35 @@ class particle_array {
              (!requires { std::remove_cvref_t<Range>::components; })
   particle_array(Range&& range)
       : particle_array(range.data(), static_cast<std::size_t>(range.size()) * sizeof(Record) / packed<Record>) {
-    if (count_ * stride_ != static_cast<std::int64_t>(range.size() * sizeof(Record))) {
-      fail("the array has ", range.size(), " values; it must have ", Size, " for each particle");
-    }
+    const auto size = static_cast<std::int64_t>(range.size());
+    if (size * sizeof(Record) % packed<Record> != 0) note(flaw::ragged, size);
     if constexpr (requires { range.innerStride(); }) {
       const bool vector = range.rows() == 1 || range.cols() == 1;
       if (range.innerStride() != 1 ||
           !(vector || (!range.IsRowMajor && range.rows() == Size && range.outerStride() == Size))) {
-        fail("the matrix is ", range.rows(), " x ", range.cols(),
-             "; it must be packed, with a column for each particle");
+        note(flaw::matrix, range.rows(), range.cols());
       }
     }
   }
 
+  /// The call that takes the array refuses it, rather than the constructor, so that all ranks can throw.
+  void require_sound() const {
+    if (flaw_ == flaw::too_many)
+      fail<std::length_error>("there are ", static_cast<std::size_t>(stride_),
+                              " particles; a call takes at most ", most);
+    if (flaw_ == flaw::null) fail("an array of ", stride_, " particles is null; it must point at their data");
+    if (flaw_ == flaw::strides) {
+      fail("the strides are ", stride_, " and ", component_stride_,
+           "; they are in bytes, and must be multiples of ", wide_ ? 8 : 4);
+    }
+    if (flaw_ == flaw::ragged)
+      fail("the array has ", stride_, " values; it must have ", Size, " for each particle");
+    if (flaw_ == flaw::matrix)
+      fail("the matrix is ", stride_, " x ", component_stride_,
+           "; it must be packed, with a column for each particle");
+  }
+
+  [[nodiscard]] bool absent() const { return data_ == nullptr && flaw_ == flaw::none; }
   [[nodiscard]] POLYLBM_HOST_DEVICE std::int64_t count() const { return count_; }
   [[nodiscard]] POLYLBM_HOST_DEVICE const void* address() const { return data_; }
 
@@ -119,7 +131,17 @@ class particle_array {
  private:
   using narrow = std::conditional_t<std::floating_point<number>, float, std::int32_t>;
 
+  enum class flaw : std::uint8_t { none, too_many, null, strides, ragged, matrix };
+
   static constexpr std::size_t most = std::size_t{1} << 32U;
+
+  /// The array becomes empty, and its strides hold the numbers for the message.
+  void note(flaw found, std::int64_t first, std::int64_t second = 0) {
+    flaw_ = found;
+    count_ = 0;
+    stride_ = first;
+    component_stride_ = second;
+  }
 
   template <class T>
   [[nodiscard]] POLYLBM_HOST_DEVICE auto& at(std::int64_t particle, int k) const {
@@ -132,11 +154,15 @@ class particle_array {
   std::ptrdiff_t stride_ = 0;
   std::ptrdiff_t component_stride_ = 0;
   bool wide_ = true;
+  flaw flaw_ = flaw::none;
 };
 
-inline void require_one_each(std::string_view name, std::int64_t count, std::int64_t positions) {
-  if (count != positions)
-    fail("there are ", count, " ", name, "; there must be one for each of the ", positions, " positions");
+template <class Value, int Size>
+void require_one_each(std::string_view name, const particle_array<Value, Size>& given, std::int64_t positions) {
+  given.require_sound();
+  if (given.count() != positions)
+    fail("there are ", given.count(), " ", name, "; there must be one for each of the ", positions,
+         " positions");
 }
 
 }  // namespace detail

@@ -18,14 +18,11 @@ template <any_fluid Fluid>
 class particle_batch : public particle_staging<typename Fluid::backend_type> {
  public:
   particle_batch(Fluid& fluid, const particle_vectors& positions, const particle_options& options)
-      : particle_staging<typename Fluid::backend_type>(fluid.backend(), fluid.time_, fluid.workspace_,
-                                                       positions.count()),
+      : particle_staging<typename Fluid::backend_type>(fluid.backend(), fluid.parts_, fluid.time_,
+                                                       fluid.workspace_, positions.count()),
         fluid_(fluid),
         lattice_(fluid.lattice()),
-        finder_(this->find_nodes(positions, fluid.cells(), options)) {
-    finder_.walls = lattice_.walls;
-    finder_.shear = lattice_.shear;
-  }
+        finder_(this->find_nodes(positions, options, lattice_.walls, lattice_.shear)) {}
 
   [[nodiscard]] const node_finder& finder() const { return finder_; }
   [[nodiscard]] std::uint64_t seed() const { return fluid_.options_.seed; }
@@ -35,49 +32,59 @@ class particle_batch : public particle_staging<typename Fluid::backend_type> {
 
   template <int Size, std::invocable<std::int64_t, node, vec<double, Size>> Inspect>
   node_values<Size> sample(const Inspect& inspect) {
-    const node_values<Size> values{this->template reserve<vec<double, Size>>(node_terms, finder_.size()),
-                                   finder_.nodes()};
+    const node_values<Size> values{
+        this->template reserve<vec<double, Size>>(scratch::node_terms, finder_.size()), finder_.nodes()};
     flow_sampler<view> sampler{lattice_};
-    if (const box all = fluid_.bounds(); crowded()) {
-      sampler.cache = this->template reserve<flow_sample<real_of<view>>>(flow_field, all.volume());
-      for_each_cell(fluid_.backend(), all, sampler);
+    if (const box all = finder_.own; crowded()) {
+      sampler.cache = this->template reserve<flow_sample<real_of<view>>>(scratch::flow_field, all.volume());
+      for_each_cell(fluid_.backend(), all, fill_flow_cache<view>{sampler});
     }
-    for_each_index(fluid_.backend(), finder_.size(),
-                   sample_nodes<view, Size, Inspect>{finder_, sampler, values, inspect});
+    for_each_index(
+        fluid_.backend(), finder_.size(),
+        sample_nodes<view, Size, Inspect>{finder_, sampler, this->routes().fetch(sampler), values, inspect});
     return values;
   }
 
   /// Allocates all that `spread` needs, so that nothing can fail once a pass has run.
   [[nodiscard]] const spread_target& prepare_spread() {
-    fluid_.forces_.allocate(force_kind::queued);
+    this->ranks().agree([&] {
+      fluid_.forces_.allocate(force_kind::queued);
+      target_ = {finder_,
+                 this->total(),
+                 finder_.cells,
+                 finder_.own,
+                 finder_.clock,
+                 this->template reserve<spread_ledger>(scratch::ledger, 1),
+                 this->template reserve<node>(scratch::found_nodes, nodes_served()),
+                 this->template reserve<word>(scratch::cell_sums, 3 * finder_.own.volume()),
+                 lattice_.walls.rows};
+    });
     lattice_.forces = fluid_.forces_.views();
-    target_ = {finder_,
-               finder_.cells,
-               finder_.clock,
-               this->template reserve<spread_ledger>(ledger, 1),
-               this->template reserve<node>(found_nodes, finder_.size()),
-               this->template reserve<word>(cell_sums, 3 * fluid_.bounds().volume()),
-               lattice_.walls.rows};
     return target_;
   }
 
   template <std::invocable<std::int64_t, bool> Force>
   void spread(const Force& force) {
-    for_each_index(fluid_.backend(), finder_.size(), sum_forces<Force>{target_, force});
+    this->share_bound(&target_.ledger->bound);
+    const auto outbox = this->routes().template outbox<vec<double>>();
+    for_each_index(fluid_.backend(), finder_.size(), sum_forces<Force>{target_, force, outbox});
+    this->routes().deliver(outbox, sum_guest_force{target_, lattice_.walls});
     const deposit_forces<real_of<view>> deposit{target_, std::max<std::int64_t>(lattice_.walls.slots, 1),
                                                 unchecked<true>(lattice_.forces.queued)};
-    if (crowded()) for_each_cell(fluid_.backend(), fluid_.bounds(), deposit);
-    for_each_index(fluid_.backend(), deposit.wall_slots + (crowded() ? 0 : finder_.size()), deposit);
+    if (crowded()) for_each_cell(fluid_.backend(), finder_.own, deposit);
+    for_each_index(fluid_.backend(), deposit.wall_slots + (crowded() ? 0 : nodes_served()), deposit);
   }
 
  private:
   using view = typename Fluid::view;
 
+  [[nodiscard]] std::int64_t nodes_served() const { return finder_.size() + this->guests(); }
+
   /// Whether a pass over all cells is cheaper than one over the nodes: a scattered access costs about three in
   /// order. On a GPU a small box takes as long as a launch either way, so there it gets the fewest launches.
   [[nodiscard]] bool crowded() const {
     constexpr std::int64_t worth_a_launch = replayable<typename Fluid::backend_type> ? 1 << 17 : 0;
-    return 3 * finder_.size() > fluid_.bounds().volume() + worth_a_launch;
+    return 3 * nodes_served() > finder_.own.volume() + worth_a_launch;
   }
 
   Fluid& fluid_;

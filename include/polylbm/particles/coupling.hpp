@@ -13,6 +13,9 @@
 // Batched calls on the caller's arrays. Positions may lie any number of boxes away. With device arrays a call
 // only queues its work: a bad particle then makes it do nothing, and the next call of the fluid that waits
 // throws.
+//
+// On several ranks the calls are collective and wait. Each particle is passed by one rank, which gets its
+// result. Any rank will do, but the one that holds the particle is the fastest.
 
 namespace polylbm {
 
@@ -34,7 +37,8 @@ struct particles {
   particle_vectors velocities{};
   writable_particle_vectors forces{};  ///< added to
   particle_friction friction{};
-  particle_ids ids{};  ///< they key the noise; without them a particle's id is its index
+  particle_ids
+      ids{};  ///< they key the noise; without them a particle's id is its index, counted through the ranks
 };
 
 namespace detail {
@@ -44,10 +48,11 @@ inline constexpr dimension force_dimension{.length = 1, .time = -2, .mass = 1};
 template <any_fluid Fluid, int Size>
 void interpolate_flow(const Fluid& fluid, dimension powers, const particle_vectors& positions,
                       const particle_array<double, Size>& results, const particle_options& options) {
+  require_same_call(domain_of(fluid), options, "interpolate ", Size == 1 ? "density" : "velocity");
   particle_batch<const Fluid> batch(fluid, positions, options);
   const double unit = unit_of(options.units, powers);
   const auto target = batch.bring("results", results);
-  if (positions.count() == 0) return;
+  if (batch.total() == 0) return;
   const auto values = batch.template sample<Size>(ignore_node{});
   for_each_index(fluid.backend(), positions.count(),
                  store_interpolated<Size>{values, target, unit, batch.finder().clock.faults});
@@ -75,12 +80,13 @@ void interpolate(const Fluid& fluid, detail::density_tag /*which*/, const partic
 template <detail::any_fluid Fluid>
 void spread(Fluid& fluid, const particle_vectors& positions, const particle_vectors& forces,
             const particle_options& options = {}) {
+  detail::require_same_call(domain_of(fluid), options, "spread");
   detail::particle_batch<Fluid> batch(fluid, positions, options);
   const detail::given_forces given{
       batch.bring("forces", forces),
       1 / (detail::unit_of(options.units, detail::force_dimension) * options.substeps),
       dimensions<typename Fluid::stencil_type>};
-  if (positions.count() == 0) return;
+  if (batch.total() == 0) return;
   for_each_index(fluid.backend(), batch.finder().size(),
                  detail::bound_given_forces{batch.finder(), given, batch.prepare_spread()});
   batch.spread(given);
@@ -91,12 +97,12 @@ void spread(Fluid& fluid, const particle_vectors& positions, const particle_vect
 /// opposite. Call it once in each of the caller's steps; each call has fresh noise.
 template <detail::any_fluid Fluid>
 void couple(Fluid& fluid, const particles& beads, const particle_options& options = {}) {
-  detail::require_non_negative("friction", beads.friction.common);
+  detail::require_same_call(domain_of(fluid), options, "couple");
+  domain_of(fluid).ranks().agree([&] { detail::require_non_negative("friction", beads.friction.common); });
   detail::particle_batch<Fluid> batch(fluid, beads.positions, options);
   const detail::friction_law law{
       .velocities = batch.bring("velocities", beads.velocities),
-      .frictions =
-          beads.friction.individual ? batch.bring("frictions", beads.friction.each) : particle_scalars{},
+      .frictions = batch.bring("frictions", beads.friction.each, beads.friction.individual),
       .friction = beads.friction.common,
       .per_speed_unit = 1 / detail::unit_of(options.units, detail::velocity_tag::powers),
       .per_friction_unit = 1 / detail::unit_of(options.units, {.time = -1, .mass = 1}),
@@ -105,12 +111,12 @@ void couple(Fluid& fluid, const particles& beads, const particle_options& option
       .dimensions = dimensions<typename Fluid::stencil_type>};
   const double force_unit = detail::unit_of(options.units, detail::force_dimension);
   const auto forces = batch.bring("forces", beads.forces);
-  const auto ids = beads.ids.address() != nullptr ? batch.bring("ids", beads.ids) : particle_ids{};
-  if (beads.positions.count() == 0) return;
+  const auto ids = batch.bring("ids", beads.ids, !beads.ids.absent());
+  if (batch.total() == 0) return;
 
   const auto flow = batch.template sample<3>(detail::bound_friction{law, batch.prepare_spread()});
-  batch.spread(detail::friction_forces{law, flow, forces, ids, force_unit, batch.seed(), batch.substep(),
-                                       batch.finder().clock});
+  batch.spread(detail::friction_forces{law, flow, forces, ids, batch.first(), force_unit, batch.seed(),
+                                       batch.substep(), batch.finder().clock});
   batch.finish(forces, beads.forces);
   batch.count_substep();
 }

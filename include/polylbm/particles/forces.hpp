@@ -87,6 +87,7 @@ struct friction_forces {
   node_values<3> flow;
   writable_particle_vectors forces;
   particle_ids ids;
+  std::int64_t first_id;  ///< without ids
   double force_unit;
   std::uint64_t seed;
   std::uint32_t substep;
@@ -96,7 +97,7 @@ struct friction_forces {
     const double gamma = law.friction_of(particle);
     vec<double> force = law.drag(particle, gamma, flow.at_particle(particle));
     if (law.kT > 0) {
-      const auto id = static_cast<std::uint64_t>(ids.count() > 0 ? ids.load(particle)[0] : particle);
+      const auto id = static_cast<std::uint64_t>(ids.count() > 0 ? ids.load(particle)[0] : first_id + particle);
       const vec<std::uint32_t> index{static_cast<std::uint32_t>(id), static_cast<std::uint32_t>(id >> 28U),
                                      substep};
       const random_words block = philox(counter_of(clock.step(), particle_channel, index), seed);

@@ -72,7 +72,8 @@ nodes_in_view checked_nodes(Backend backend, const box& stored, const particle_v
                             const particle_array<Value, Size>& other,
                             const particle_array<const double, Size>& values = {}, double largest = 0) {
   if (stored.empty()) fail("the view is empty; it must be made from the caller's array");
-  require_one_each(name, other.count(), positions.count());
+  positions.require_sound();
+  require_one_each(name, other, positions.count());
   if (positions.count() > largest_coordinate) {
     fail<std::length_error>("there are ", positions.count(), " particles; pass at most ", largest_coordinate,
                             " at a time");

@@ -75,6 +75,7 @@ struct node_finder : node_numbering {
   particle_vectors positions;
   double cells_per_length;
   extents cells;
+  box own;  ///< this rank's
   wall_map walls;
   shear_view shear;
   step_clock clock;
@@ -108,7 +109,7 @@ struct node_finder : node_numbering {
     found.image = place(shear.plane.normal, 0);
     place(shear.plane.flow, found.image * offset);
     place(3 - shear.plane.normal - shear.plane.flow, 0);
-    found.owner = walls.owner(found.at);
+    if (own.contains(found.at)) found.owner = walls.owner(found.at);
     return found;
   }
 };

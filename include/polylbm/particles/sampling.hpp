@@ -5,6 +5,7 @@
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/particles/arrays.hpp>
 #include <polylbm/particles/nodes.hpp>
+#include <polylbm/particles/routing.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -17,11 +18,6 @@ struct alignas(4 * sizeof(Real)) flow_sample {
   vec<Real> velocity;
   Real density;
 };
-
-/// x fastest, as the populations are.
-POLYLBM_HOST_DEVICE inline std::int64_t memory_index(extents cells, cell at) {
-  return (std::int64_t{at.z} * cells.y + at.y) * cells.x + at.x;
-}
 
 /// The flow at a cell, from the populations or, for many particles, from a field of the same values.
 /// A wall gives its velocity, and the fluid's first density.
@@ -41,15 +37,19 @@ struct flow_sampler {
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE flow_sample<Real>& cached(cell at) const {
-    return cache[memory_index(lattice.populations.cells().size(), at)];
+    return cache[memory_index(lattice.populations.cells(), at)];
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE flow_sample<Real> sample(cell at) const {
+  [[nodiscard]] POLYLBM_HOST_DEVICE flow_sample<Real> operator()(cell at) const {
     return cache ? cached(at) : computed(at);
   }
+};
 
-  /// Fills the field.
-  POLYLBM_HOST_DEVICE void operator()(cell at) const { cached(at) = computed(at); }
+template <population_view View>
+struct fill_flow_cache {
+  flow_sampler<View> sampler;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const { sampler.cached(at) = sampler.computed(at); }
 };
 
 /// Each node's weight times its velocity (`Size` 3) or density (1).
@@ -78,6 +78,7 @@ template <population_view View, int Size, std::invocable<std::int64_t, node, vec
 struct sample_nodes {
   node_finder finder;
   flow_sampler<View> sampler;
+  by_foreign_node<flow_sample<real_of<View>>> fetched;
   node_values<Size> values;
   Inspect inspect;
 
@@ -86,7 +87,7 @@ struct sample_nodes {
     if (!finder.placed(particle)) return;
     const shear_state shear = finder.shear_now();
     const auto here = finder(index, shear.offset);
-    const auto flow = sampler.sample(here.at);
+    const auto flow = finder.own.contains(here.at) ? sampler(here.at) : fetched[index];
     const auto value = generate<vec<double, Size>>([&](int a) {
       if (Size == 1) return double{flow.density};
       return flow.velocity[a] + (a == finder.shear.plane.flow ? here.image * shear.velocity : 0);

@@ -56,10 +56,12 @@ struct spread_ledger {
 
 /// What the three passes share. The integers, three for each cell and six for each wall, are 0 between calls.
 struct spread_target : node_numbering {
+  std::int64_t all_particles;  ///< of all ranks
   extents cells;
+  box own;
   step_clock clock;
   spread_ledger* ledger;
-  node* found;
+  node* found;  ///< the particles' nodes, and then the guests
   word* cell_sums;
   wall_row* walls;
 
@@ -73,11 +75,26 @@ struct spread_target : node_numbering {
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE word* sums_of(cell at) const {
-    return cell_sums + 3 * memory_index(cells, at);
+    return cell_sums + 3 * memory_index(own, at);
   }
 
   /// Torques are divided by a length that no lever arm reaches, so that they fit wherever the forces do.
   [[nodiscard]] POLYLBM_HOST_DEVICE double lever() const { return 1.0 * cells.x + cells.y + cells.z; }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE fixed_point scale() const { return {ledger->bound, all_particles}; }
+
+  /// The second pass calls this for each node on this rank. The share is in quanta.
+  POLYLBM_HOST_DEVICE void add(const node& here, const vec<double>& share) const {
+    const auto add_to = [](word* sums, const vec<double>& amount) {
+      unrolled<3>([&](int a) { add_quanta(sums[a], amount[a]); });
+    };
+    if (here.owner == no_wall) return add_to(sums_of(here.at), share);
+    wall_row& row = walls[here.owner];
+    const placement& where = row.motion.where;
+    add_to(row.receipts.sums, share);
+    add_to(row.receipts.sums + 3,
+           cross((1 / lever()) * centre_of<double>(where.unwrapped(here.at) - where.frame.lower), share));
+  }
 };
 
 /// `force(particle, first)` is the force on the fluid. It is asked at each node, and `first` is true for one of
@@ -86,25 +103,29 @@ template <std::invocable<std::int64_t, bool> Force>
 struct sum_forces {
   spread_target target;
   Force force;
+  by_foreign_node<vec<double>> outbox;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const node here = target.found[index];
-    const fixed_point scale(target.ledger->bound, target.particles);
+    const fixed_point scale = target.scale();
     if (target.clock.faults) return;
     if (index == 0) target.ledger->quantum = scale.quantum();
 
     const std::int64_t particle = target.particle_of(index);
     const vec<double> share =
         here.weight * scale.per_quantum() * force(particle, index == particle * target.nodes());
-    const auto add = [](word* sums, const vec<double>& amount) {
-      unrolled<3>([&](int a) { add_quanta(sums[a], amount[a]); });
-    };
-    if (here.owner == no_wall) return add(target.sums_of(here.at), share);
-    wall_row& row = target.walls[here.owner];
-    const placement& where = row.motion.where;
-    add(row.receipts.sums, share);
-    add(row.receipts.sums + 3,
-        cross((1 / target.lever()) * centre_of<double>(where.unwrapped(here.at) - where.frame.lower), share));
+    if (target.own.contains(here.at)) return target.add(here, share);
+    outbox[index] = share;
+  }
+};
+
+struct sum_guest_force {
+  spread_target target;
+  wall_map walls;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t guest, cell at, const vec<double>& share) const {
+    if (guest == 0) target.ledger->quantum = target.scale().quantum();
+    target.add(target.found[target.size() + guest] = {at, walls.owner(at)}, share);
   }
 };
 
@@ -125,7 +146,7 @@ struct deposit_forces {
                      return take(receipts.sums[k]) * (k < 3 ? 1 : target.lever());
                    }));
     } else if (!target.clock.faults) {
-      deposit(target.found[index - wall_slots].at);
+      if (const cell at = target.found[index - wall_slots].at; target.own.contains(at)) deposit(at);
     }
   }
 

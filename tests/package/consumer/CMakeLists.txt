@@ -7,8 +7,11 @@ if(FETCH_FROM)
   FetchContent_Declare(polylbm SOURCE_DIR ${FETCH_FROM})
   FetchContent_MakeAvailable(polylbm)
 else()
-  find_package(polylbm 0.1 REQUIRED COMPONENTS dispatch fft native)
+  find_package(polylbm 0.1 REQUIRED COMPONENTS dispatch fft mpi native)
 endif()
 
 add_executable(first_flow first_flow.cpp)
 target_link_libraries(first_flow PRIVATE polylbm::polylbm polylbm::dispatch polylbm::fft)
+
+add_executable(ranks ranks.cpp)
+target_link_libraries(ranks PRIVATE polylbm::mpi)

@@ -6,6 +6,8 @@
 #include <polylbm/ek/poisson/multigrid.hpp>
 #include <polylbm/ek/poisson/network.hpp>
 #include <polylbm/field/planar_array.hpp>
+#include <polylbm/parallel/domain.hpp>
+#include <polylbm/parallel/ghost_exchange.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -114,30 +116,37 @@ struct read_solution : gradient_passes {
 template <backend Backend>
 class conjugate_gradients {
  public:
-  conjugate_gradients(Backend backend, const box& cells, convergence goal)
+  conjugate_gradients(Backend backend, const domain& parts, convergence goal)
       : backend_(backend),
-        numbers_(backend, cells),
+        parts_(parts),
+        numbers_(backend, parts.part()),
         goal_(goal),
-        conductances_(backend, cells),
-        vectors_(backend, cells),
-        cycle_(backend, cells.size()) {}
+        conductances_(backend, parts.part()),
+        vectors_(backend, parts.part()),
+        ghosts_(backend, parts),
+        cycle_(backend, parts) {}
 
   [[nodiscard]] network<double> links() const { return network<double>(conductances_); }
   [[nodiscard]] network<float> rounded_links() const { return cycle_.finest(); }
-  void links_changed() { cycle_.coarsen(); }
+  void links_changed() {
+    ghosts_.fill(links().planes());
+    cycle_.coarsen();
+  }
 
   /// `solve` uses it up.
   [[nodiscard]] double* source() const { return vectors_.plane(1); }
   [[nodiscard]] const double* solution() const { return vectors_.plane(0); }
   [[nodiscard]] double solution_sum() const { return sum(read_solution{passes()}); }
   [[nodiscard]] int iterations() const { return iterations_; }
-  [[nodiscard]] std::size_t bytes() const { return conductances_.bytes() + vectors_.bytes() + cycle_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const {
+    return conductances_.bytes() + vectors_.bytes() + ghosts_.bytes() + cycle_.bytes();
+  }
 
   /// For the source less `background`. A network that is not `grounded` can take no net source, so the mean
   /// that rounding leaves in the residual is taken out.
   void solve(double background, bool grounded) {
     const gradient_passes all = passes();
-    sweep(apply_network{all.links, all.solution, all.response});
+    respond_to(all.solution);
     const vec<double> first = sum(first_residual{all, background});
     const double source_norm = std::sqrt(first[0]);
     if (!std::isfinite(source_norm))
@@ -148,7 +157,7 @@ class conjugate_gradients {
       rest = {first[0], 0};
     }
 
-    const double per_cell = grounded ? 0 : 1 / static_cast<double>(numbers_.cells().volume());
+    const double per_cell = grounded ? 0 : 1 / static_cast<double>(numbers_.whole().volume());
     double curvature = 0;
     for (iterations_ = 0;; ++iterations_) {
       const double norm = std::sqrt(std::max(rest[0] - rest[1] * rest[1] * per_cell, 0.0));
@@ -157,13 +166,19 @@ class conjugate_gradients {
       sweep(feed_cycle{all, rest[1] * per_cell, 1 / norm});
       cycle_.cycle();
       sweep(turn_direction{all, iterations_ == 0 ? 0 : -sum(answer_times_response{all}) / curvature});
-      sweep(apply_network{all.links, all.direction, all.response});
+      respond_to(all.direction);
       const vec<double, 2> along = sum(measure_direction{all});
       curvature = along[1];
       if (curvature == 0) return;  // the residual was uniform, and so only rounding
       if (!(curvature > 0)) refuse(norm / source_norm);
       rest = sum(descend{all, along[0] / curvature});
     }
+  }
+
+  /// Over the cells of all ranks.
+  template <std::invocable<cell> Term>
+  [[nodiscard]] std::invoke_result_t<Term, cell> sum(const Term& term) const {
+    return parts_.total(backend_, parts_.whole(), std::invoke_result_t<Term, cell>{}, term);
   }
 
  private:
@@ -177,9 +192,9 @@ class conjugate_gradients {
     sweep_grid(backend_, numbers_, body);
   }
 
-  template <std::invocable<cell> Term>
-  [[nodiscard]] std::invoke_result_t<Term, cell> sum(const Term& term) const {
-    return reduce(backend_, numbers_.cells(), std::invoke_result_t<Term, cell>{}, term, plus{});
+  void respond_to(double* potential) const {
+    ghosts_.fill({potential});
+    sweep(apply_network{links(), potential, passes().response});
   }
 
   [[noreturn]] void refuse(double residual) const {
@@ -189,10 +204,12 @@ class conjugate_gradients {
   }
 
   Backend backend_;
+  domain parts_;
   grid numbers_;
   convergence goal_;
   planar_array<double, 4, Backend> conductances_;
   planar_array<double, 4, Backend> vectors_;
+  ghost_exchange<double, Backend> ghosts_;
   multigrid<Backend> cycle_;
   int iterations_ = 0;
 };

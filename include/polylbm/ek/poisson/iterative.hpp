@@ -79,21 +79,24 @@ struct write_potential {
 template <native_real Real, backend Backend>
 class iterative_solver {
  public:
-  iterative_solver(Backend backend, const box& cells, convergence goal)
-      : backend_(backend), numbers_(backend, cells), drive_(backend, cells), system_(backend, cells, goal) {}
+  iterative_solver(Backend backend, const domain& parts, convergence goal)
+      : backend_(backend),
+        numbers_(backend, parts.part()),
+        drive_(backend, parts.part()),
+        system_(backend, parts, goal) {}
 
   void set_medium(const medium<Real>& layout) {
     layout_ = layout;
-    grounded_ =
-        sum(wire_medium<Real>{layout, numbers_, system_.links(), system_.rounded_links(), drive_.plane()}) > 0;
+    grounded_ = system_.sum(wire_medium<Real>{layout, numbers_, system_.links(), system_.rounded_links(),
+                                              drive_.plane()}) > 0;
     system_.links_changed();
   }
 
   /// Without electrodes a uniform background cancels the net charge, and the mean potential is 0.
   void solve(const poisson_problem<Real>& problem) {
-    const double per_cell = grounded_ ? 0 : 1 / static_cast<double>(numbers_.cells().volume());
-    const double net =
-        sum(write_source<Real>{layout_, numbers_, problem.charge.data(), drive_.plane(), system_.source()});
+    const double per_cell = grounded_ ? 0 : 1 / static_cast<double>(numbers_.whole().volume());
+    const double net = system_.sum(
+        write_source<Real>{layout_, numbers_, problem.charge.data(), drive_.plane(), system_.source()});
     system_.solve(net * per_cell, grounded_);
     const double mean = grounded_ ? 0 : system_.solution_sum() * per_cell;
     for_each_cell(backend_, numbers_.cells(),
@@ -104,11 +107,6 @@ class iterative_solver {
   [[nodiscard]] std::size_t bytes() const { return drive_.bytes() + system_.bytes(); }
 
  private:
-  template <std::invocable<cell> Term>
-  [[nodiscard]] double sum(const Term& term) const {
-    return reduce(backend_, numbers_.cells(), 0.0, term, plus{});
-  }
-
   Backend backend_;
   grid numbers_;
   planar_array<double, 1, Backend> drive_;
@@ -138,9 +136,13 @@ struct iterative_poisson {
   template <backend Backend, detail::native_real Real>
   [[nodiscard]] detail::iterative_solver<Real, Backend> solver(Backend backend,
                                                                const poisson_problem<Real>& problem) const {
-    return {backend,
-            problem.charge.cells(),
-            {tolerance.value_or(sizeof(Real) == 4 ? 1e-6 : 1e-10), most_iterations}};
+    return split_solver<Real>(backend, detail::domain(problem.charge.cells().size()));
+  }
+
+  template <detail::native_real Real, backend Backend>
+  [[nodiscard]] detail::iterative_solver<Real, Backend> split_solver(Backend backend,
+                                                                     const detail::domain& parts) const {
+    return {backend, parts, {tolerance.value_or(sizeof(Real) == 4 ? 1e-6 : 1e-10), most_iterations}};
   }
 };
 

@@ -28,7 +28,7 @@ struct cell_face {
 /// All that shapes the electric field, except for the charges.
 template <native_real Real>
 struct medium {
-  box cells;
+  box cells;  ///< with their ghosts
   double uniform_permittivity = 1;
   field_view<const Real> varying_permittivity{};
   field_view<const Real> voltage{};  ///< `vacant` outside the electrodes

@@ -1,16 +1,22 @@
 #pragma once
 
+#include <cstdint>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/grid.hpp>
 #include <polylbm/core/select.hpp>
 #include <polylbm/ek/poisson/network.hpp>
 #include <polylbm/field/planar_array.hpp>
+#include <polylbm/parallel/domain.hpp>
+#include <polylbm/parallel/exchange.hpp>
+#include <polylbm/parallel/ghost_exchange.hpp>
+#include <span>
 
 #include <cstddef>
 #include <vector>
 
 // A V-cycle that merges 2³ cells into one, down to a single cell. Merging cells and their conductances needs no
 // special case for odd sides, electrodes or jumps in ε. The cycle only preconditions, so it runs in float.
+// Small levels are held whole by every rank, so the cycle is the same on any number of ranks.
 
 namespace polylbm::detail {
 
@@ -20,7 +26,7 @@ template <std::invocable<cell> Visit>
 POLYLBM_HOST_DEVICE void for_each_part(const grid& fine, cell merged, Visit visit) {
   unrolled<8>([&](int k) {
     const cell part = merged + merged + cell{k % 2, k / 2 % 2, k / 4};
-    if (fine.cells().contains(part)) visit(part);
+    if (fine.whole().contains(part)) visit(part);
   });
 }
 
@@ -37,7 +43,7 @@ struct merge_network {
     for_each_part(fine_grid, at, [&](cell part) {
       to_ground += fine.to_ground[fine_grid.index(part)];
       unrolled<3>([&](int a) {
-        if (merged_cell(neighbour(fine_grid.cells(), part, replaced({}, a, 1))) != at)
+        if (merged_cell(neighbour(fine_grid.whole(), part, replaced({}, a, 1))) != at)
           forward[a] += fine.forward[a][fine_grid.index(part)];
       });
     });
@@ -101,11 +107,21 @@ struct add_correction {
 template <backend Backend>
 class multigrid {
  public:
-  multigrid(Backend backend, extents cells) : backend_(backend) {
-    for (;; cells = {(cells.x + 1) / 2, (cells.y + 1) / 2, (cells.z + 1) / 2}) {
-      const box all(cells);
-      levels_.push_back({grid(backend, all), {backend, all}, {backend, all}});
-      if (all.volume() == 1) break;
+  multigrid(Backend backend, const domain& parts) : backend_(backend) {
+    levels_.emplace_back(backend, parts);
+    for (domain fine = parts; fine.whole().volume() > 1;) {
+      const domain coarse = fine.halved();
+      const bool shared =
+          coarse.is_split() && (coarse.whole().volume() <= small_level || coarse.has_empty_part());
+      fine = shared ? domain(coarse.whole().size()) : coarse;
+      level& added = levels_.emplace_back(backend, fine);
+      added.merged = coarse.own();
+      if (!shared) continue;
+      added.gather = {backend, coarse.ranks(), traffic::all_to_all};
+      added.gather.follow(
+          plan_route(coarse.ranks(), coarse.whole().size(), 1, arrays::same, [&](int rank, int) {
+            return claim{coarse.own_of(rank), coarse.whole()};
+          }));
     }
   }
 
@@ -113,10 +129,14 @@ class multigrid {
   [[nodiscard]] network<float> finest() const { return levels_[0].links(); }
 
   void coarsen() {
+    levels_[0].ghosts.fill(levels_[0].links().planes());
     for (std::size_t k = 1; k < levels_.size(); ++k) {
       const level& fine = levels_[k - 1];
-      for_each_cell(backend_, levels_[k].numbers.cells(),
-                    merge_network{fine.numbers, fine.links(), levels_[k].numbers, levels_[k].links()});
+      level& coarse = levels_[k];
+      for_each_cell(backend_, coarse.merged,
+                    merge_network{fine.numbers, fine.links(), coarse.numbers, coarse.links()});
+      for (float* const plane : coarse.links().planes()) coarse.complete(plane);
+      coarse.ghosts.fill(coarse.links().planes());
     }
   }
 
@@ -124,31 +144,37 @@ class multigrid {
   [[nodiscard]] const float* answer() const { return levels_[0].answer(); }
 
   /// From `source` to `answer`. The map is symmetric and positive, as conjugate gradients need.
-  void cycle(std::size_t depth = 0) const {
+  void cycle(std::size_t depth = 0) {
     const level& here = levels_[depth];
     const auto sweep = [&](const auto& body) { sweep_grid(backend_, here.numbers, body); };
-    const auto from_scratch = [&](float weight) {
-      return jacobi_step<false>{here.links(), here.source(), here.scratch(), here.answer(), weight};
+    const auto smooth = [&](float* guess, float* improved, float weight) {
+      here.ghosts.fill({guess});
+      sweep(jacobi_step<false>{here.links(), here.source(), guess, improved, weight});
     };
     if (depth + 1 == levels_.size())
       return sweep(jacobi_step<true>{here.links(), here.source(), nullptr, here.answer(), 1});
 
-    const level& below = levels_[depth + 1];
+    level& below = levels_[depth + 1];
     sweep(jacobi_step<true>{here.links(), here.source(), nullptr, here.scratch(), weights[0]});
-    sweep(from_scratch(weights[1]));
+    smooth(here.scratch(), here.answer(), weights[1]);
+    here.ghosts.fill({here.answer()});
     sweep(store_residual{here.links(), here.source(), here.answer(), here.scratch()});
-    for_each_cell(backend_, below.numbers.cells(),
+    here.ghosts.fill({here.scratch()});
+    for_each_cell(backend_, below.merged,
                   merge_residual{here.numbers, here.scratch(), below.numbers, below.source()});
+    below.complete(below.source());
     cycle(depth + 1);
+    below.ghosts.fill({below.answer()});
     for_each_cell(backend_, here.numbers.cells(),
                   add_correction{here.numbers, here.answer(), below.numbers, below.answer()});
-    sweep(jacobi_step<false>{here.links(), here.source(), here.answer(), here.scratch(), weights[1]});
-    sweep(from_scratch(weights[0]));
+    smooth(here.answer(), here.scratch(), weights[1]);
+    smooth(here.scratch(), here.answer(), weights[0]);
   }
 
   [[nodiscard]] std::size_t bytes() const {
     std::size_t total = 0;
-    for (const level& each : levels_) total += each.conductances.bytes() + each.vectors.bytes();
+    for (const level& each : levels_)
+      total += each.conductances.bytes() + each.vectors.bytes() + each.ghosts.bytes() + each.gather.bytes();
     return total;
   }
 
@@ -156,10 +182,26 @@ class multigrid {
   /// Chebyshev's pair for the eigenvalues from 1/3 to 2, which are those that the next level cannot see.
   static constexpr float weights[2] = {0.5695F, 1.7319F};
 
+  static constexpr std::int64_t small_level = 4096;
+
   struct level {
     grid numbers;
     planar_array<float, 4, Backend> conductances;
     planar_array<float, 3, Backend> vectors;
+    ghost_exchange<float, Backend> ghosts;
+    box merged;                       ///< the cells that this rank makes from the level above
+    exchange<float, Backend> gather;  ///< of all ranks' merged cells, on the first level that each holds whole
+
+    level(Backend backend, const domain& parts)
+        : numbers(backend, parts.part()),
+          conductances(backend, parts.part()),
+          vectors(backend, parts.part()),
+          ghosts(backend, parts) {}
+
+    void complete(float* plane) {
+      const plane_set<float> values{{plane}, numbers.stored().lower, {1, numbers.row(), numbers.slab()}};
+      gather.run(values, values);
+    }
 
     [[nodiscard]] network<float> links() const { return network<float>(conductances); }
     [[nodiscard]] float* source() const { return vectors.plane(0); }

@@ -7,6 +7,8 @@
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/field/planar_array.hpp>
 
+#include <array>
+
 namespace polylbm::detail {
 
 /// The operator −∇·ε∇ as a network of conductances: from each cell to the next along each axis, and to the
@@ -19,6 +21,8 @@ struct network {
   template <backend Backend>
   explicit network(const planar_array<Real, 4, Backend>& planes)
       : forward{planes.plane(0), planes.plane(1), planes.plane(2)}, to_ground(planes.plane(3)) {}
+
+  [[nodiscard]] std::array<Real*, 4> planes() const { return {forward[0], forward[1], forward[2], to_ground}; }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE Real conductance(const neighbourhood& around, int a, cell step) const {
     return forward[a][step[a] > 0 ? around.here : around(step)];

@@ -5,6 +5,7 @@
 #include <polylbm/core/precision.hpp>
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/field/field_view.hpp>
+#include <polylbm/parallel/domain.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -49,6 +50,12 @@ template <class Policy, class Real, class Backend>
 concept poisson_in_media =
     requires(solver_of<Policy, Real, Backend> solver, medium<Real> layout) { solver.set_medium(layout); };
 
+/// Whether the policy can solve on several ranks. Its solver then writes no ghosts.
+template <class Policy, class Real, class Backend>
+concept poisson_on_ranks = requires(const Policy& policy, Backend backend, domain parts) {
+  policy.template split_solver<Real>(backend, parts);
+};
+
 /// Hides the policy, so that the rest of an electrolyte is compiled once for all of them.
 template <native_real Real>
 class any_solver {
@@ -63,8 +70,15 @@ class any_solver {
 template <native_real Real, backend Backend, poisson_for<Real, Backend> Policy>
 class solver_adapter final : public any_solver<Real> {
  public:
-  solver_adapter(const Policy& policy, Backend backend, const poisson_problem<Real>& problem)
-      : solver_(policy.solver(backend, problem)) {}
+  solver_adapter(const Policy& policy, Backend backend, const domain& parts,
+                 const poisson_problem<Real>& problem)
+      : solver_([&] {
+          if constexpr (poisson_on_ranks<Policy, Real, Backend>) {
+            return policy.template split_solver<Real>(backend, parts);
+          } else {
+            return policy.solver(backend, problem);
+          }
+        }()) {}
 
   void solve(const poisson_problem<Real>& problem) override { solver_.solve(problem); }
 

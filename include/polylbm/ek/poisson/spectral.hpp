@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/buffer.hpp>
 #include <polylbm/backend/fourier_filter.hpp>
 #include <polylbm/core/select.hpp>
 #include <polylbm/ek/poisson/policy.hpp>
+#include <polylbm/parallel/domain.hpp>
+#include <polylbm/parallel/split_filter.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -28,7 +31,13 @@ struct inverse_laplacian {
 template <native_real Real, backend Backend>
 class spectral_solver {
  public:
-  spectral_solver(Backend backend, extents cells) : filter_(backend, cells) {
+  spectral_solver(Backend backend, const domain& parts) : volume_(static_cast<double>(parts.whole().volume())) {
+    const extents cells = parts.whole().size();
+    if (parts.is_split()) {
+      split_.emplace(backend, parts);
+    } else {
+      whole_.emplace(backend, cells);
+    }
     for (int a = 0; a < 3; ++a) {
       std::vector<Real> values(cells[a]);
       for (int m = 0; m < cells[a]; ++m)  // 4 sin²(k/2) keeps the digits that 2 − 2 cos k loses in long waves
@@ -38,16 +47,18 @@ class spectral_solver {
   }
 
   void solve(const poisson_problem<Real>& problem) {
-    const double scale = 1 / (problem.permittivity * static_cast<double>(problem.charge.cells().volume()));
-    filter_.apply(problem.charge.data(), problem.potential.data(),
-                  inverse_laplacian<Real>{{curvature_[0].data(), curvature_[1].data(), curvature_[2].data()},
-                                          static_cast<Real>(scale)});
+    const inverse_laplacian<Real> gain{{curvature_[0].data(), curvature_[1].data(), curvature_[2].data()},
+                                       static_cast<Real>(1 / (problem.permittivity * volume_))};
+    if (whole_) return whole_->apply(problem.charge.data(), problem.potential.data(), gain);
+    split_->apply(planes_of(problem.charge), planes_of(problem.potential), gain);
   }
 
-  [[nodiscard]] std::size_t bytes() const { return filter_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const { return whole_ ? whole_->bytes() : split_->bytes(); }
 
  private:
-  fourier_filter<Real, Backend> filter_;
+  double volume_;
+  std::optional<fourier_filter<Real, Backend>> whole_;
+  std::optional<split_filter<Real, Backend>> split_;
   buffer<Real, Backend> curvature_[3];
 };
 
