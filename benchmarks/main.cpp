@@ -1,3 +1,4 @@
+#include "mpi_row.hpp"
 #include "row.hpp"
 
 #include <omp.h>
@@ -33,7 +34,13 @@ nlohmann::ordered_json report(const std::string& name, const char* precision,
           {"mlups", result.mlups()},
           {"bandwidth_share", result.bandwidth_share()},
           {"bytes_per_cell", result.bytes_per_cell()},
-          {"iterations", result.iterations}};
+          {"iterations", result.iterations},
+          {"efficiency", result.efficiency}};
+}
+
+std::vector<bench::row> with_mpi(std::vector<bench::row> rows, const std::string& precision) {
+  rows.push_back({"mpi", [=] { return bench::time_two_ranks(precision); }});
+  return rows;
 }
 
 void require_writable(const std::ofstream& file, const std::string& path) {
@@ -63,6 +70,9 @@ void run(const request& wanted, const std::vector<bench::row>& singles,
     std::printf(" | %6.1f", in_float.memory_rate / 1e9);
     if (in_double.iterations > 0)
       std::printf("  %d and %d iterations", in_float.iterations, in_double.iterations);
+    if (name == "mpi")
+      std::printf("  %.1f%% and %.1f%% of two runs apart", 100 * in_float.efficiency,
+                  100 * in_double.efficiency);
     std::printf("\n");
     std::fflush(stdout);
   }
@@ -75,7 +85,7 @@ void run(const request& wanted, const std::vector<bench::row>& singles,
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const auto singles = bench::rows<float>();
+  const auto singles = with_mpi(bench::rows<float>(), "float");
   std::vector<std::string> names(singles.size());
   std::ranges::transform(singles, names.begin(), &bench::row::name);
 
@@ -88,7 +98,7 @@ int main(int argc, char** argv) try {
   app.add_option("--json", wanted.json_file, "Also write the rows to this file");
   CLI11_PARSE(app, argc, argv);
 
-  run(wanted, singles, bench::rows<double>());
+  run(wanted, singles, with_mpi(bench::rows<double>(), "double"));
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

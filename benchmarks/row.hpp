@@ -15,7 +15,8 @@ struct measurement {
   double bytes_moved = 0;  ///< the least that it could move
   double memory_rate = 0;  ///< bytes a second, measured in turns with it
   double bytes_held = 0;
-  int iterations = 0;  ///< of the Poisson solver, in the last step
+  int iterations = 0;     ///< of the Poisson solver, in the last step
+  double efficiency = 1;  ///< of ranks, against as many that do not communicate
 
   [[nodiscard]] double mlups() const { return static_cast<double>(cells) / seconds / 1e6; }
   [[nodiscard]] double bandwidth_share() const { return bytes_moved / seconds / memory_rate; }

@@ -132,7 +132,7 @@ TEST_CASE("ion limits/check names the species and the cell") {
     ions->add_boundary(layer(0, 0, 1), plbm::no_flux{});
     ions->check();
     ions->add_reaction({1, {{wild, 1, 2}}},
-                       plbm::detail::rasterise(plbm::cuboid{{2, 1, 1}, {3, 2, 2}}, {4, 3, 2}));
+                       plbm::detail::rasterise(plbm::cuboid{{2, 1, 1}, {3, 2, 2}}, plbm::extents{4, 3, 2}));
     ions->step(12);
     check_refused<std::runtime_error>([&] { ions->check(); },
                                       {"by step 12", "species 'wild'", "at cell (", "reaction"});

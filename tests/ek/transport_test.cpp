@@ -201,7 +201,8 @@ TEST_CASE("ions/a reaction follows its closed form, and acts only on its shape")
     constexpr double rate = 1e-4;
     constexpr int steps = 2000;
     ions->add_reaction({rate, {{monomer, -2, 2}, {dimer, 1, 0}}});
-    ions->add_reaction({rate, {{decaying, -1, 1}}}, plbm::detail::rasterise(layer(0, 0, 1), {4, 3, 2}));
+    ions->add_reaction({rate, {{decaying, -1, 1}}},
+                       plbm::detail::rasterise(layer(0, 0, 1), plbm::extents{4, 3, 2}));
     ions->step(steps);
 
     // Euler's step is off by at most half the first step's change.

@@ -59,7 +59,8 @@ TEST_CASE("mpi/options and calls that differ between ranks are refused") {
   check_refused([&] { fluid->step(is_last_rank() ? 2 : 1); }, {"step 1", "step 2"});
   check_refused([&] { is_last_rank() ? fluid->check() : fluid->step(1); }, {"step 1", "check"});
   check_refused([&] { fluid->set_viscosity(on_last_rank(0.2, 0.1)); }, {"set_viscosity 0.2"});
-  check_refused([&] { fluid->add_wall(plbm::sphere{{4, 4, 4}, on_last_rank(3, 2)}); }, {"radius 3"});
+  plbm::fluid<plbm::d2q9, float, plbm::bgk> plain({.cells = {9, 8}, .viscosity = 0.1}, everyone());
+  check_refused([&] { plain.add_wall(plbm::sphere{{4, 4, 0}, on_last_rank(3, 2)}); }, {"radius 3"});
   check_refused([&] { fluid->set_shear({}, plbm::steady_shear{on_last_rank(0.01, 0)}); }, {"velocity 0.01"});
   check_refused([&] { (void)fluid->get(plbm::density, fluid->local_bounds()); }, {"get density in"});
   fluid->set_shear({}, [](double time) { return plbm::shear_state{on_last_rank(time, 0), 0}; });

@@ -144,7 +144,7 @@ TEST_CASE("mpi/a rank reads and writes its own part") {
 }
 
 TEST_CASE("mpi/a rank holds little more than its share") {
-  const setup options{.cells = {64, 64, 64}, .viscosity = 0.1};
+  const setup options{.cells = {96, 96, 96}, .viscosity = 0.1};
   const auto whole = static_cast<double>(plain_kind().make(options)->bytes());
   CHECK(static_cast<double>(plain_kind().on(everyone()).make(options)->bytes()) <
         1.3 * whole / everyone().size());
