@@ -15,6 +15,8 @@ find_package(Boost 1.74 CONFIG QUIET)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 include(cmake/polylbm-fft.cmake)
+pkg_check_modules(polylbm_hdf5 QUIET IMPORTED_TARGET GLOBAL hdf5>=1.10.7)  # FindHDF5 would need a C compiler
+find_package(PNG 1.6 QUIET)
 
 add_library(polylbm INTERFACE)
 target_include_directories(polylbm INTERFACE
@@ -48,17 +50,24 @@ target_link_libraries(polylbm_fft INTERFACE polylbm polylbm::fft_libraries)
 add_library(polylbm_mpi INTERFACE)
 target_link_libraries(polylbm_mpi INTERFACE polylbm MPI::MPI_CXX)
 
+add_library(polylbm_checkpoint INTERFACE)
+target_link_libraries(polylbm_checkpoint INTERFACE polylbm PkgConfig::polylbm_hdf5)
+
+add_library(polylbm_png INTERFACE)
+target_link_libraries(polylbm_png INTERFACE polylbm PNG::PNG)
+
 add_library(polylbm::polylbm ALIAS polylbm)
-foreach(component native dispatch fft mpi)
+install(TARGETS polylbm EXPORT polylbm-targets)
+foreach(component native dispatch fft mpi checkpoint png)
   add_library(polylbm::${component} ALIAS polylbm_${component})
   set_target_properties(polylbm_${component} PROPERTIES EXPORT_NAME ${component})
+  install(TARGETS polylbm_${component} EXPORT polylbm-targets)
 endforeach()
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/polylbm)
 write_basic_package_version_file(polylbm-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(DIRECTORY include/polylbm TYPE INCLUDE)
-install(TARGETS polylbm polylbm_native polylbm_dispatch polylbm_fft polylbm_mpi EXPORT polylbm-targets)
 install(EXPORT polylbm-targets NAMESPACE polylbm:: DESTINATION ${package_dir})
 install(FILES cmake/polylbm-config.cmake cmake/polylbm-fft.cmake ${PROJECT_BINARY_DIR}/polylbm-config-version.cmake
   DESTINATION ${package_dir})

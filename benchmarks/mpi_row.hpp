@@ -16,6 +16,7 @@ namespace bench {
 
 /// Runs `weak_scaling` on two ranks, which share the threads.
 inline measurement time_two_ranks(const std::string& precision) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread is at work
   setenv("WEAK_SCALING", POLYLBM_WEAK_SCALING, 1);  // so that the shell does not read the path
   const std::string command = "OMP_NUM_THREADS=" + std::to_string(std::max(1, omp_get_max_threads() / 2)) +
                               " " POLYLBM_MPIRUN " -n 2 \"$WEAK_SCALING\" " + precision;

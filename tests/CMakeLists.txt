@@ -9,7 +9,8 @@ target_include_directories(test_settings INTERFACE .)
 target_compile_definitions(test_settings INTERFACE
   POLYLBM_TEST_BACKEND="$<IF:$<BOOL:${POLYLBM_GPU}>,gpu,cpu>"
   POLYLBM_SHIPPED_REFERENCES="${CMAKE_CURRENT_SOURCE_DIR}/reference")
-target_link_libraries(test_settings INTERFACE polylbm::dispatch polylbm::fft nlohmann_json::nlohmann_json)
+target_link_libraries(test_settings INTERFACE
+  polylbm::checkpoint polylbm::dispatch polylbm::fft polylbm::png nlohmann_json::nlohmann_json)
 
 # Each whole solver is compiled once, and the tests reach it through support/any_fluid.hpp or any_electrolyte.hpp.
 function(add_solvers backend extension)
@@ -108,6 +109,7 @@ catch_discover_tests(tests)
 # Catch2 2 discovers no tests, and says nothing, if the program crashes as it starts.
 add_test(NAME tests/start COMMAND tests "core/*")
 
+add_subdirectory(io)
 add_subdirectory(parallel)
 if(NOT POLYLBM_QUICK_TESTS AND NOT POLYLBM_GPU)
   add_subdirectory(compile_fail)

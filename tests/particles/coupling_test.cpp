@@ -142,7 +142,7 @@ TEST_CASE("particles/total momentum is conserved, in the caller's units and with
   for_each_thermal_variant([](const variant& kind) {
     for (const plbm::particle_options& options :
          {plbm::particle_options{}, {plbm::interpolation::three_point, {0.5, 0.2, 3}, 10}}) {
-      const auto [length, time, density] = options.units;
+      const auto [length, time, density, charge] = options.units;
       const double momentum_unit = density * std::pow(length, 4) / time;
       const auto fluid = kind.make({.cells = kind.cells(5, 6, 4), .viscosity = 0.1, .kT = 1e-5});
       points positions = random_points(9, 0, 9, 1);

@@ -44,6 +44,11 @@ class any_electrolyte {
   [[nodiscard]] virtual std::size_t bytes() const = 0;
   [[nodiscard]] virtual int poisson_iterations() const = 0;
 
+  [[nodiscard]] virtual plbm::output_field output(ion_quantity which, const std::string& name) const = 0;
+  virtual void keep_in(plbm::checkpoint& state) = 0;
+  virtual plbm::outcome simulate(const plbm::plan& given) = 0;
+  virtual plbm::outcome simulate_with(any_fluid& fluid, const plbm::plan& given) = 0;
+
   virtual plbm::species add_species(const plbm::species_options& options) = 0;
   [[nodiscard]] virtual array get(ion_quantity which, const plbm::box& region) const = 0;
   [[nodiscard]] virtual array get_local(ion_quantity which) const = 0;

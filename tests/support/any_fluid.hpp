@@ -3,6 +3,7 @@
 #include <support/numbers.hpp>
 
 #include <polylbm/geometry/rasterise.hpp>
+#include <polylbm/io/plan.hpp>
 #include <polylbm/lb/fluid_options.hpp>
 #include <polylbm/lb/quantities.hpp>
 #include <polylbm/lb/walls.hpp>
@@ -20,6 +21,11 @@
 #include <string_view>
 #include <variant>
 #include <vector>
+
+namespace polylbm {
+class checkpoint;
+class output_field;
+}  // namespace polylbm
 
 namespace test {
 
@@ -59,6 +65,11 @@ class any_fluid {
   [[nodiscard]] virtual plbm::box bounds() const = 0;
   [[nodiscard]] virtual plbm::box local_bounds() const = 0;
   [[nodiscard]] virtual std::size_t bytes() const = 0;
+  [[nodiscard]] virtual std::uint64_t steps() const = 0;
+
+  [[nodiscard]] virtual plbm::output_field output(any_quantity which, const std::string& name) const = 0;
+  virtual void keep_in(plbm::checkpoint& state) = 0;
+  virtual plbm::outcome simulate(const plbm::plan& given) = 0;
 
   [[nodiscard]] virtual array get(any_quantity which, plbm::cell at) const = 0;
   [[nodiscard]] virtual array get(any_quantity which, const plbm::box& region) const = 0;

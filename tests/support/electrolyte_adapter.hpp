@@ -2,6 +2,7 @@
 
 #include <support/any_electrolyte.hpp>
 
+#include <polylbm/checkpoint.hpp>
 #include <polylbm/dispatch.hpp>
 #include <polylbm/fft.hpp>
 #include <polylbm/polylbm.hpp>
@@ -22,12 +23,7 @@ class electrolyte_adapter final : public any_electrolyte {
 
   void step(std::int64_t count) override { ions_.step(count); }
   void step_with(any_fluid& fluid, std::int64_t count) override {
-    using Real = typename Ions::precision_type;
-    if (!stepped<plbm::d3q19, Real, plbm::trt>(fluid, count) &&
-        !stepped<plbm::d3q19, Real, plbm::thermal<plbm::mrt>>(fluid, count) &&
-        !stepped<plbm::d2q9, double, plbm::trt>(fluid, count)) {
-      throw std::logic_error("the coupling to this fluid was not built");
-    }
+    with_native(fluid, [&](auto& native) { plbm::step(native, ions_, count); });
   }
   void synchronize() const override { ions_.synchronize(); }
   void check() const override { ions_.check(); }
@@ -37,6 +33,17 @@ class electrolyte_adapter final : public any_electrolyte {
   [[nodiscard]] plbm::box local_bounds() const override { return ions_.local_bounds(); }
   [[nodiscard]] std::size_t bytes() const override { return ions_.bytes(); }
   [[nodiscard]] int poisson_iterations() const override { return ions_.poisson_iterations(); }
+
+  [[nodiscard]] plbm::output_field output(ion_quantity which, const std::string& name) const override {
+    return std::visit([&](auto tag) { return plbm::output_field(ions_, tag, name); }, which);
+  }
+  void keep_in(plbm::checkpoint& state) override { state.keep(ions_); }
+  plbm::outcome simulate(const plbm::plan& given) override { return plbm::simulate(ions_, given); }
+  plbm::outcome simulate_with(any_fluid& fluid, const plbm::plan& given) override {
+    plbm::outcome ended{};
+    with_native(fluid, [&](auto& native) { ended = plbm::simulate(native, ions_, given); });
+    return ended;
+  }
 
   plbm::species add_species(const plbm::species_options& options) override {
     return ions_.add_species(options);
@@ -92,12 +99,21 @@ class electrolyte_adapter final : public any_electrolyte {
     return options;
   }
 
-  template <class Stencil, class Real, class Collision>
-  bool stepped(any_fluid& fluid, std::int64_t count) {
-    const std::any native = fluid.native();
+  template <class Action>
+  static void with_native(any_fluid& fluid, const Action& action) {
+    using Real = typename Ions::precision_type;
+    if (!acted_on<plbm::d3q19, Real, plbm::trt>(fluid.native(), action) &&
+        !acted_on<plbm::d3q19, Real, plbm::thermal<plbm::mrt>>(fluid.native(), action) &&
+        !acted_on<plbm::d2q9, double, plbm::trt>(fluid.native(), action)) {
+      throw std::logic_error("the coupling to this fluid was not built");
+    }
+  }
+
+  template <class Stencil, class Real, class Collision, class Action>
+  static bool acted_on(const std::any& native, const Action& action) {
     auto* const* typed =
         std::any_cast<plbm::fluid<Stencil, Real, Collision, typename Ions::backend_type>*>(&native);
-    if (typed != nullptr) plbm::step(**typed, ions_, count);
+    if (typed != nullptr) action(**typed);
     return typed != nullptr;
   }
 

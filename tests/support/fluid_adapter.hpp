@@ -2,6 +2,7 @@
 
 #include <support/any_fluid.hpp>
 
+#include <polylbm/checkpoint.hpp>
 #include <polylbm/dispatch.hpp>
 #include <polylbm/polylbm.hpp>
 
@@ -27,6 +28,13 @@ class fluid_adapter final : public any_fluid {
   [[nodiscard]] plbm::box bounds() const override { return fluid_.bounds(); }
   [[nodiscard]] plbm::box local_bounds() const override { return fluid_.local_bounds(); }
   [[nodiscard]] std::size_t bytes() const override { return fluid_.bytes(); }
+  [[nodiscard]] std::uint64_t steps() const override { return fluid_.steps(); }
+
+  [[nodiscard]] plbm::output_field output(any_quantity which, const std::string& name) const override {
+    return std::visit([&](auto tag) { return plbm::output_field(fluid_, tag, name); }, which);
+  }
+  void keep_in(plbm::checkpoint& state) override { state.keep(fluid_); }
+  plbm::outcome simulate(const plbm::plan& given) override { return plbm::simulate(fluid_, given); }
 
   [[nodiscard]] array get(any_quantity which, plbm::cell at) const override {
     return std::visit([&](auto tag) { return flat(fluid_.get(tag, at)); }, which);

@@ -63,6 +63,15 @@ struct copy_walls {
   }
 };
 
+struct wall_differs {
+  obstacles standing;
+  wall_map walls;
+
+  POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const {
+    return walls.is_wall(at) == ((standing(at) & obstacles::fluid_wall) != 0) ? 0 : 1;
+  }
+};
+
 struct mark_solid {
   field_view<std::uint8_t> bits;
 
@@ -123,6 +132,27 @@ class boundaries {
     wall_layout_ = layout;
   }
 
+  /// Takes the name of walls that stand where the present ones do, and returns whether they do. Collective.
+  bool recognise_walls(const wall_map& walls, std::uint64_t layout) {
+    if (has_walls(layout)) return true;
+    if (wall_layout_ != unknown_layout ||
+        parts_.total(backend_, parts_.whole(), std::int64_t{0}, wall_differs{standing(), walls}) > 0)
+      return false;
+    wall_layout_ = layout;
+    return true;
+  }
+
+  /// For a checkpoint to write 1 into each wall cell.
+  [[nodiscard]] field_view<std::uint8_t> walls_of_unknown_fluid() {
+    allocate();
+    wall_layout_ = unknown_layout;
+    return bits_.view();
+  }
+
+  /// The next boundary gets the one after it.
+  [[nodiscard]] std::uint64_t last_handle() const { return last_id_; }
+  void set_last_handle(std::uint64_t id) { last_id_ = id; }
+
   /// After any change.
   void mark_solids() {
     if (!bits_) return;
@@ -144,6 +174,8 @@ class boundaries {
   }
 
  private:
+  static constexpr std::uint64_t unknown_layout = ~std::uint64_t{0};
+
   [[nodiscard]] auto find(boundary handle) const {
     const auto found = records_.find(handle.id);
     if (found == records_.end())

@@ -76,7 +76,7 @@ struct fluid_coupling {
         force[a] = ions.workspace_.template reserve<Real>(scratch::friction, ions.numbers_.size(), false, a);
       }
     }
-    if (!ions.boundaries_.has_walls(water.wall_layout())) {
+    if (!ions.boundaries_.recognise_walls(water.walls(), water.wall_layout())) {
       refuse_if_any(ions.beyond_limits(water.most_pressure(), water.walls()));  // before any ions are lost
       ions.boundaries_.take_walls(water.walls(), water.wall_layout());
       ions.layout_changed();

@@ -26,6 +26,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace polylbm {
@@ -46,6 +47,8 @@ concept any_electrolyte = is_electrolyte<std::remove_const_t<T>>;
 
 struct fluid_coupling;
 struct point_coupling;
+template <any_electrolyte Ions>
+class electrolyte_state;
 
 }  // namespace detail
 
@@ -73,19 +76,7 @@ class electrolyte
   /// With a communicator the box is split among its ranks, and every call that changes or reads the species is
   /// collective.
   explicit electrolyte(const options& given, backend_type backend = {}, const communicator& among = {})
-      : parts_(detail::checked_domain<links_type, real, backend_type>(given, among)),
-        kT_(given.kT),
-        permittivity_(given.permittivity),
-        scheme_(given.scheme),
-        backend_(backend),
-        numbers_(ranks().agreed([&] { return detail::grid(backend, parts_.part()); })),
-        ghosts_(backend, parts_),
-        mixture_(backend, numbers_, given.kT, given.seed),
-        boundaries_(backend, parts_),
-        electric_(backend, ranks(), numbers_, given.permittivity, given.external_field,
-                  solver_maker(given.poisson)),
-        faults_(ranks().agreed([&] { return detail::timeline(backend, parts_.is_split()); })),
-        workspace_(backend) {}
+      : electrolyte(given, backend, detail::checked_domain<links_type, real, backend_type>(given, among)) {}
 
   /// On GPUs each rank first makes a device of its node the current one.
   electrolyte(const options& given, const communicator& among)
@@ -129,7 +120,7 @@ class electrolyte
 
   [[nodiscard]] backend_type backend() const { return backend_; }
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
-  [[nodiscard]] double kT() const { return kT_; }
+  [[nodiscard]] double kT() const { return options_.kT; }
   [[nodiscard]] Eigen::Vector3d external_field() const { return detail::to_result(electric_.external_field()); }
   /// Of the last solution, if the solver iterates.
   [[nodiscard]] int poisson_iterations() const { return electric_.iterations(); }
@@ -148,7 +139,7 @@ class electrolyte
 
   species add_species(const species_options& given) {
     ranks().require_same("add_species ", detail::label_of_species(given));
-    detail::require_species<links_type, real>(detail::label_of(given), given, kT_);
+    detail::require_species<links_type, real>(detail::label_of(given), given, kT());
     if (given.valency != 0) expect_charges();
     const species added = mixture_.add(given, ranks());
     layout_changed();
@@ -235,8 +226,23 @@ class electrolyte
   friend detail::quantity_operations<electrolyte, site>;
   friend detail::fluid_coupling;
   friend detail::point_coupling;
+  template <detail::any_electrolyte Ions>
+  friend class detail::electrolyte_state;
 
   static constexpr bool solves = !std::same_as<poisson_type, no_poisson>;
+
+  electrolyte(const options& given, backend_type backend, detail::domain parts)
+      : parts_(std::move(parts)),
+        options_(given),
+        backend_(backend),
+        numbers_(ranks().agreed([&] { return detail::grid(backend, parts_.part()); })),
+        ghosts_(backend, parts_),
+        mixture_(backend, numbers_, given.kT, given.seed),
+        boundaries_(backend, parts_),
+        electric_(backend, ranks(), numbers_, given.permittivity, given.external_field,
+                  solver_maker(given.poisson)),
+        faults_(ranks().agreed([&] { return detail::timeline(backend, parts_.is_split()); })),
+        workspace_(backend) {}
 
   [[nodiscard]] const detail::team& ranks() const { return parts_.ranks(); }
 
@@ -256,7 +262,9 @@ class electrolyte
     return maker;
   }
 
-  [[nodiscard]] law_type law() const { return {scheme_, detail::convert<real>(electric_.external_field())}; }
+  [[nodiscard]] law_type law() const {
+    return {options_.scheme, detail::convert<real>(electric_.external_field())};
+  }
 
   [[nodiscard]] detail::surroundings<law_type> now() const {
     return {law(), electric_.potential(), velocity_.view(), steps_};
@@ -264,7 +272,8 @@ class electrolyte
 
   void expect_charges() {
     if (solves)
-      detail::require_given<real>("permittivity", permittivity_, "for Poisson's equation; set the option");
+      detail::require_given<real>("permittivity", options_.permittivity,
+                                  "for Poisson's equation; set the option");
     electric_.switch_on();
   }
 
@@ -279,10 +288,14 @@ class electrolyte
                                     const Place& place) {
     detail::described_condition described = std::visit(detail::describe{}, condition);
     ranks().require_same(call, place, " with ", described);
-    if (described.rule.of) static_cast<void>(mixture_.list()[*described.rule.of]);
-    if (described.rule.is_charge()) expect_charges();
-    if (std::holds_alternative<electrode>(condition)) expect_medium("an electrode");
+    admit(described.rule);
     return described;
+  }
+
+  void admit(const detail::rule& given) {
+    if (given.of) static_cast<void>(mixture_.list()[*given.of]);
+    if (given.is_charge()) expect_charges();
+    if (given.kind == detail::condition_kind::electrode) expect_medium("an electrode");
   }
 
   /// A fixed density holds from the moment that it is given.
@@ -375,7 +388,8 @@ class electrolyte
                                     electric_.charge(),
                                     electric_.potential(),
                                     electric_.varying_permittivity(),
-                                    velocity_.view()};
+                                    velocity_.view(),
+                                    boundaries_.standing()};
     if constexpr (std::derived_from<Q, detail::species_quantity>) {
       const auto& own = mixture_.list()[which.of];
       fields.values = own.values();
@@ -434,9 +448,7 @@ class electrolyte
   }
 
   detail::domain parts_;
-  double kT_;
-  double permittivity_;
-  scheme_type scheme_;
+  options options_;  ///< its external field is the first one
   backend_type backend_;
   detail::grid numbers_;
   detail::ghost_exchange<real, backend_type> ghosts_;

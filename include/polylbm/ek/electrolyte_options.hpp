@@ -74,6 +74,16 @@ void require_given(std::string_view name, double value, std::string_view purpose
   require_positive<Real>(name, value);
 }
 
+template <native_real Real, std::semiregular Scheme, std::semiregular Poisson>
+void require_options(const electrolyte_options<Scheme, Poisson>& options) {
+  require_cells(options.cells);
+  if (options.kT != 0) require_positive<Real>("kT", options.kT);
+  if (options.permittivity != 0) require_positive<Real>("permittivity", options.permittivity);
+  require_finite<Real>("external_field", options.external_field);
+  if constexpr (requires { options.scheme.validate(); }) options.scheme.validate();
+  if constexpr (requires { options.poisson.validate(); }) options.poisson.validate();
+}
+
 /// Checks the options, and that all ranks have the same.
 template <link_stencil Links, native_real Real, backend Backend, std::semiregular Scheme,
           std::semiregular Poisson>
@@ -89,12 +99,7 @@ domain checked_domain(const electrolyte_options<Scheme, Poisson>& options, const
                                        label_of_policies<Links, Real, Scheme, Poisson>());
   if (among.size() > 1 && !std::same_as<Poisson, no_poisson> && !poisson_on_ranks<Poisson, Real, Backend>)
     fail("a Poisson policy of one's own runs on one rank only; use iterative_poisson or fft_poisson");
-  require_cells(options.cells);
-  if (options.kT != 0) require_positive<Real>("kT", options.kT);
-  if (options.permittivity != 0) require_positive<Real>("permittivity", options.permittivity);
-  require_finite<Real>("external_field", options.external_field);
-  if constexpr (requires { options.scheme.validate(); }) options.scheme.validate();
-  if constexpr (requires { options.poisson.validate(); }) options.poisson.validate();
+  require_options<Real>(options);
   return {options.cells, among};
 }
 

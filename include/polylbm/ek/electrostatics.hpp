@@ -100,13 +100,15 @@ class electrostatics {
   /// It leaves the potential's ghosts as they were.
   void solve(const species_list<Real, Backend>& ions, const ghost_exchange<Real, Backend>& ghosts) {
     if (is_solved()) return;
-    if (!wired_) {
-      ghosts.fill({varying_.plane()});
-      solver_->set_medium(field());
-    }
-    wired_ = true;
+    wire(ghosts);
     sum_charges(ions);
     solver_->solve(problem());
+    solved_ = true;
+  }
+
+  /// For a potential that comes from a checkpoint.
+  void take_as_solved(const ghost_exchange<Real, Backend>& ghosts) {
+    if (solver_) wire(ghosts);
     solved_ = true;
   }
 
@@ -121,6 +123,10 @@ class electrostatics {
   [[nodiscard]] const field_view<Real>& charge() const { return charge_.view(); }
   [[nodiscard]] const field_view<Real>& potential() const { return potential_.view(); }
   [[nodiscard]] const field_view<Real>& varying_permittivity() const { return varying_.view(); }
+  [[nodiscard]] const field_view<Real>& placed_charges() const { return points_.view(); }
+  [[nodiscard]] field_view<double> iterate() const {
+    return solver_ ? solver_->iterate() : field_view<double>{};
+  }
   [[nodiscard]] int iterations() const { return solver_ ? solver_->iterations() : 0; }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -129,6 +135,13 @@ class electrostatics {
   }
 
  private:
+  void wire(const ghost_exchange<Real, Backend>& ghosts) {
+    if (wired_) return;
+    ghosts.fill({varying_.plane()});
+    solver_->set_medium(field());
+    wired_ = true;
+  }
+
   [[nodiscard]] plane made() const {
     return ranks_.agreed([&] { return plane(backend_, numbers_.part()); });
   }

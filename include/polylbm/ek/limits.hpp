@@ -73,6 +73,13 @@ double fastest_diffusion() {
   return fastest;
 }
 
+/// Charge relaxes at the rate Dκ² = Σ D z² n/(ε kT). The shortest waves also diffuse away, and the two rates
+/// together must stay below 2.
+template <link_stencil Links>
+double fastest_screening(double diffusion) {
+  return std::min(1.0, 2 - diffusion * fastest_diffusion<Links>());
+}
+
 /// The osmotic pressure n·kT reaches the fluid a step late. That undoes the damping of sound if the viscosity
 /// is low, and makes short waves overshoot if it is high. The constants are just below what `trt` was found to
 /// bear.
@@ -128,8 +135,6 @@ struct density_limits {
   double kT;
   wall_map walls;  ///< of a fluid, which may not have closed their cells yet
 
-  /// Charge relaxes at the rate Dκ² = Σ D z² n/(ε kT). The shortest waves also diffuse away, and the two rates
-  /// together must stay below 2.
   template <link_stencil Links>
   [[nodiscard]] std::string screening(const medium<Real>& layout) const {
     double diffusion = 0;
@@ -137,7 +142,7 @@ struct density_limits {
       if (each.options.valency != 0) diffusion = std::max(diffusion, each.options.diffusion);
     }
     if (diffusion == 0) return {};
-    const double limit = std::min(1.0, 2 - diffusion * fastest_diffusion<Links>());
+    const double limit = fastest_screening<Links>(diffusion);
     const peak worst = highest(
         layout, [&](const species_options& each) { return each.diffusion * each.valency * each.valency / kT; });
     if (worst.value <= limit) return {};

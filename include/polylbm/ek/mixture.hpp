@@ -37,6 +37,7 @@ class mixture {
       : backend_(backend), numbers_(numbers), kT_(kT), seed_(seed) {}
 
   [[nodiscard]] const species_list<Real, Backend>& list() const { return list_; }
+  [[nodiscard]] const reactions<Real, Backend>& all_reactions() const { return reactions_; }
 
   species add(const species_options& options, const team& ranks) {
     return list_.add(ranks.agreed([&] {
@@ -135,7 +136,7 @@ class mixture {
   std::uint64_t seed_;
   species_list<Real, Backend> list_;
   reactions<Real, Backend> reactions_;
-  plane spare_[2];  ///< a sweep writes these, and they then change places with the densities
+  std::array<plane, 2> spare_;  ///< a sweep writes these, and they then change places with the densities
 };
 
 }  // namespace polylbm::detail

@@ -20,17 +20,21 @@ namespace detail {
 struct charge_passes {
   node_finder finder;
   particle_scalars charges;
+  double per_charge_unit;
   std::int64_t all_particles;  ///< of all ranks
   grid numbers;
   word* bound;
   word* sums;  ///< 0 between calls
 
   [[nodiscard]] POLYLBM_HOST_DEVICE fixed_point scale() const { return {*bound, all_particles}; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE double charge_of(std::int64_t particle) const {
+    return per_charge_unit * charges.load(particle)[0];
+  }
 };
 
 struct bound_charge : charge_passes {
   POLYLBM_HOST_DEVICE void operator()(std::int64_t particle) const {
-    if (finder.placed(particle) && !raise_bound(*bound, std::abs(charges.load(particle)[0])))
+    if (finder.placed(particle) && !raise_bound(*bound, std::abs(charge_of(particle))))
       finder.clock.faults.report(fault::charge, particle);
   }
 };
@@ -41,7 +45,7 @@ struct sum_charge : charge_passes {
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     if (finder.clock.faults) return;
     const node here = finder(index, 0);
-    const double share = here.weight * charges.load(finder.particle_of(index))[0] * scale().per_quantum();
+    const double share = here.weight * charge_of(finder.particle_of(index)) * scale().per_quantum();
     if (finder.own.contains(here.at)) return (*this)(index, here.at, share);
     outbox[index] = share;
   }
@@ -101,6 +105,7 @@ struct point_coupling {
     particle_staging batch(ions.backend(), ions.parts_, ions.faults_, ions.workspace_, positions.count());
     const charge_passes passes{batch.find_nodes(positions, options),
                                batch.bring("charges", charges),
+                               1 / options.units.of(dim::charge),
                                batch.total(),
                                ions.numbers_,
                                batch.template reserve<word>(scratch::ledger, 1),
@@ -127,7 +132,7 @@ struct point_coupling {
     particle_staging batch(ions.backend(), ions.parts_, ions.faults_, ions.workspace_, positions.count());
     const node_finder finder = batch.find_nodes(positions, options);
     const auto target = batch.bring("results", results);
-    const double unit = unit_of(options.units, Q::powers);
+    const double unit = options.units.of(which);
     for_each_index(ions.backend(), positions.count(), check_position{finder});
     for_each_index(ions.backend(), positions.count(),
                    interpolate_quantity<view>{finder, source, batch.routes().fetch(source), target, unit});

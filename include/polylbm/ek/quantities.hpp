@@ -4,6 +4,7 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/units.hpp>
 #include <polylbm/ek/amounts.hpp>
+#include <polylbm/ek/boundaries.hpp>
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/ek/species.hpp>
 #include <polylbm/ek/species_view.hpp>
@@ -25,6 +26,7 @@ struct ion_fields {
   field_view<Real> potential;
   field_view<Real> permittivity;
   field_view<Real, 3> velocity;
+  obstacles standing;
   amounts<Real> values{};
   species_view<Real> species{};
 };
@@ -54,7 +56,7 @@ struct species_quantity : ion_quantity {
 
 struct species_density_tag : species_quantity {
   static constexpr std::string_view name = "density";
-  static constexpr dimension powers{.length = -3};
+  static constexpr dimension powers = dim::number_density;
   static constexpr std::string_view requirement = "be 0 or greater";
 
   template <native_real Real>
@@ -89,7 +91,7 @@ struct flux_quantity : species_quantity {
 template <any_link_law Law = some_law>
 struct link_fluxes_tag : flux_quantity<Law> {
   static constexpr std::string_view name = "link_fluxes";
-  static constexpr dimension powers{.time = -1};
+  static constexpr dimension powers = dim::rate;
 
   template <native_real Real>
   POLYLBM_HOST_DEVICE vec<double, law_links<Law>> read(const ion_cell<Real>& site) const {
@@ -101,7 +103,7 @@ struct link_fluxes_tag : flux_quantity<Law> {
 template <any_link_law Law = some_law>
 struct flux_vector_tag : flux_quantity<Law> {
   static constexpr std::string_view name = "flux";
-  static constexpr dimension powers{.length = -2, .time = -1};
+  static constexpr dimension powers = dim::flux;
 
   template <native_real Real>
   POLYLBM_HOST_DEVICE vec<double> read(const ion_cell<Real>& site) const {
@@ -130,7 +132,7 @@ struct flux_from_below {
 
 struct charge_density_tag : ion_quantity {
   static constexpr std::string_view name = "charge_density";
-  static constexpr dimension powers{.length = -3};
+  static constexpr dimension powers = dim::charge_density;
   static constexpr needs needed = needs::charge;
 
   template <native_real Real>
@@ -141,7 +143,7 @@ struct charge_density_tag : ion_quantity {
 
 struct potential_tag : ion_quantity {
   static constexpr std::string_view name = "potential";
-  static constexpr dimension powers{.length = 2, .time = -2, .mass = 1};
+  static constexpr dimension powers = dim::potential;
   static constexpr needs needed = needs::potential;
 
   template <native_real Real>
@@ -156,7 +158,7 @@ struct potential_tag : ion_quantity {
 
 struct electric_field_tag : ion_quantity {
   static constexpr std::string_view name = "electric_field";
-  static constexpr dimension powers{.length = 1, .time = -2, .mass = 1};
+  static constexpr dimension powers = dim::electric_field;
   static constexpr needs needed = needs::potential;
 
   template <native_real Real>
@@ -167,7 +169,7 @@ struct electric_field_tag : ion_quantity {
 
 struct permittivity_tag : ion_quantity {
   static constexpr std::string_view name = "permittivity";
-  static constexpr dimension powers{.length = -3, .time = 2, .mass = -1};
+  static constexpr dimension powers = dim::permittivity;
   static constexpr std::string_view requirement = "be greater than 0, and within a factor of 1e6 of the option";
 
   template <native_real Real>
@@ -188,7 +190,7 @@ struct permittivity_tag : ion_quantity {
 
 struct solvent_velocity_tag : ion_quantity {
   static constexpr std::string_view name = "solvent_velocity";
-  static constexpr dimension powers{.length = 1, .time = -1};
+  static constexpr dimension powers = dim::velocity;
   static constexpr std::string_view requirement = "have |u_x| + |u_y| + |u_z| of at most 1 cell a step";
 
   template <native_real Real>
@@ -202,6 +204,16 @@ struct solvent_velocity_tag : ion_quantity {
   template <native_real Real>
   POLYLBM_HOST_DEVICE bool accepts(const ion_cell<Real>& /*site*/, const vec<double>& value) const {
     return std::abs(value[0]) + std::abs(value[1]) + std::abs(value[2]) <= 1;
+  }
+};
+
+struct is_solid_tag : ion_quantity {
+  static constexpr std::string_view name = "is_solid";
+  static constexpr dimension powers = dim::none;
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE double read(const ion_cell<Real>& site) const {
+    return site.fields.standing(site.at) != 0 ? 1 : 0;
   }
 };
 
@@ -273,5 +285,8 @@ inline constexpr detail::permittivity_tag permittivity{};
 
 /// The flow that carries the species. A coupled step overwrites it with the fluid's.
 inline constexpr detail::solvent_velocity_tag solvent_velocity{};
+
+/// 1 in a solid boundary or a wall of the coupled fluid, else 0.
+inline constexpr detail::is_solid_tag is_solid{};
 
 }  // namespace polylbm

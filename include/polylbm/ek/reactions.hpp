@@ -57,6 +57,8 @@ class reactions {
   }
 
   [[nodiscard]] bool empty() const { return records_.empty(); }
+  [[nodiscard]] auto begin() const { return records_.begin(); }
+  [[nodiscard]] auto end() const { return records_.end(); }
 
   void apply(Backend backend, const grid& numbers, const species_list<Real, Backend>& known) const {
     for (const record& each : records_) {

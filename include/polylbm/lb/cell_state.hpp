@@ -79,12 +79,24 @@ POLYLBM_HOST_DEVICE distribution<S, Real> plus_resting(const distribution<S, Rea
   return generate<distribution<S, Real>>([&](int i) { return f[i] + weight_of<S, Real>(i) * density; });
 }
 
+template <std::floating_point Real>
+struct low_moments {
+  Real zeroth;
+  vec<Real> first;
+};
+
 template <stencil S, std::floating_point Real>
-POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& deviations, const vec<Real>& force,
-                                              cell at, const conditions<Real>& shared) {
-  const Real excess = zeroth_moment(deviations);
+POLYLBM_HOST_DEVICE low_moments<Real> low_moments_of(const distribution<S, Real>& f) {
+  return {zeroth_moment(f), first_moment(f)};
+}
+
+template <stencil S, std::floating_point Real>
+POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& deviations,
+                                              const low_moments<Real>& sums, const vec<Real>& force, cell at,
+                                              const conditions<Real>& shared) {
+  const Real excess = sums.zeroth;
   const Real density = shared.reference_density + excess;
-  const vec<Real> momentum = first_moment(deviations) + Real{0.5} * force;
+  const vec<Real> momentum = sums.first + Real{0.5} * force;
   const vec<Real> velocity = (1 / density) * momentum;
   const tensor<Real> carried =
       symmetric_product(velocity, Real{0.5} * (momentum - force));  // ρuu − (uF + Fu)/2
@@ -98,6 +110,12 @@ POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& devia
           .step = shared.step,
           .reference_density = shared.reference_density,
           .excess_density = excess};
+}
+
+template <stencil S, std::floating_point Real>
+POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& deviations, const vec<Real>& force,
+                                              cell at, const conditions<Real>& shared) {
+  return state_of(deviations, low_moments_of(deviations), force, at, shared);
 }
 
 }  // namespace detail

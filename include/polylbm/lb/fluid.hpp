@@ -48,6 +48,8 @@ template <any_fluid Fluid>
 class particle_batch;
 template <any_fluid Fluid>
 class solvent;
+template <any_fluid Fluid>
+class fluid_state;
 
 template <class Policies>
 using cell_of = fluid_cell<streaming_view<typename Policies::stencil_type, typename Policies::precision_type>>;
@@ -211,6 +213,8 @@ class fluid : public detail::quantity_operations<
   friend class detail::particle_batch;
   template <detail::any_fluid Fluid>
   friend class detail::solvent;
+  template <detail::any_fluid Fluid>
+  friend class detail::fluid_state;
 
   [[nodiscard]] const detail::team& ranks() const { return parts_.ranks(); }
 

@@ -56,13 +56,12 @@ class fluid_cell {
 
   template <std::floating_point Real = double>
   [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE cell_state<Real> state() const {
-    return state_of(load_populations<Real>(lattice_.populations, at_),
-                    convert<Real>(force(force_kind::applied)), at_,
-                    conditions_of<Real>(lattice_, lattice_.clock.step()));
+    const distribution<S, Real> f = deviations<Real>();
+    return state_with(f, low_moments_of(f));
   }
 
   [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE distribution<S, double> populations() const {
-    return plus_resting(load_populations<double>(lattice_.populations, at_), reference_density());
+    return plus_resting(deviations<double>(), reference_density());
   }
 
   POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE void set_populations(const distribution<S, double>& whole) const {
@@ -97,6 +96,21 @@ class fluid_cell {
 
   [[nodiscard]] POLYLBM_HOST_DEVICE double reference_density() const {
     return lattice_.populations.reference_density();
+  }
+
+ protected:
+  [[nodiscard]] POLYLBM_HOST_DEVICE cell at() const { return at_; }
+
+  template <std::floating_point Real>
+  [[nodiscard]] POLYLBM_HOST_DEVICE distribution<S, Real> deviations() const {
+    return load_populations<Real>(lattice_.populations, at_);
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] POLYLBM_HOST_DEVICE cell_state<Real> state_with(const distribution<S, Real>& f,
+                                                                const low_moments<Real>& sums) const {
+    return state_of(f, sums, convert<Real>(force(force_kind::applied)), at_,
+                    conditions_of<Real>(lattice_, lattice_.clock.step()));
   }
 
  private:

@@ -98,14 +98,8 @@ auto label_of_constants([[maybe_unused]] const Collision& given) {
   });
 }
 
-/// Checks the options, and that all ranks have the same.
-template <stencil S, precision P, collision_for<S, compute_t<P>> Collision>
-domain checked_domain(const fluid_options<constants_of<Collision>>& options, const communicator& among) {
-  using Real = compute_t<P>;
-  domain::ranks_of(among).require_same(
-      "a fluid of cells ", options.cells, ", viscosity ", options.viscosity, ", density ", options.density,
-      ", body_force ", options.body_force, ", kT ", options.kT, ", seed ", options.seed,
-      label_of_constants(options.collision), label_of_policies<S, P, Collision>());
+template <stencil S, native_real Real, collision_for<S, Real> Collision>
+void require_options(const fluid_options<constants_of<Collision>>& options) {
   require_cells(options.cells);
   require_flat_enough<S>(options.cells);
   require_positive<Real>("viscosity", options.viscosity);
@@ -113,6 +107,16 @@ domain checked_domain(const fluid_options<constants_of<Collision>>& options, con
   require_vector<S, Real>("body_force", options.body_force);
   require_temperature<Real, Collision>(options.kT);
   validate(options.collision);
+}
+
+/// Checks the options, and that all ranks have the same.
+template <stencil S, precision P, collision_for<S, compute_t<P>> Collision>
+domain checked_domain(const fluid_options<constants_of<Collision>>& options, const communicator& among) {
+  domain::ranks_of(among).require_same(
+      "a fluid of cells ", options.cells, ", viscosity ", options.viscosity, ", density ", options.density,
+      ", body_force ", options.body_force, ", kT ", options.kT, ", seed ", options.seed,
+      label_of_constants(options.collision), label_of_policies<S, P, Collision>());
+  require_options<S, compute_t<P>, Collision>(options);
   return {options.cells, among};
 }
 

@@ -18,6 +18,8 @@
 
 namespace polylbm::detail {
 
+using shear_function = std::function<shear_state(double)>;
+
 /// The shear of a fluid: its protocol, and its two passes.
 template <in_flight_view View, backend Backend>
 class lees_edwards {
@@ -31,6 +33,9 @@ class lees_edwards {
   [[nodiscard]] bool is_across(const shear_plane& plane) const { return active() && plane == view_.plane; }
   [[nodiscard]] std::size_t bytes() const { return rows_ ? rows_->bytes() : 0; }
   [[nodiscard]] shear_state state(std::uint64_t step) const { return view_.schedule.at(step); }
+  [[nodiscard]] const shear_view& planned() const { return view_; }
+  /// Empty unless the protocol is the user's.
+  [[nodiscard]] const shear_function& function() const { return function_; }
 
   /// The host evaluates the protocol once, unless a graph must be able to.
   [[nodiscard]] shear_view view(const step_clock& clock) const {
@@ -56,16 +61,21 @@ class lees_edwards {
 
   template <shear_protocol Protocol>
   void set(const shear_plane& plane, Protocol protocol, std::uint64_t step) {
-    const bool same_plane = is_across(plane);
-    const team& ranks = parts_.ranks();
-    shear_schedule schedule = ranks.agreed([&] { return plan(protocol, same_plane ? state(step).offset : 0); });
+    shear_schedule schedule =
+        parts_.ranks().agreed([&] { return plan(protocol, is_across(plane) ? state(step).offset : 0); });
     require_shared(schedule);
     schedule.first_step = step;
-    require_state(schedule.at(step));
-    std::function<shear_state(double)> function;
+    shear_function function;
     if constexpr (std::invocable<Protocol&, double>) function = std::move(protocol);
-    if (!same_plane) rows_ = ranks.agreed([&] { return rows(backend_, parts_, plane); });
-    view_ = {plane, schedule};
+    follow({plane, schedule}, std::move(function), step);
+  }
+
+  /// The schedule may have started before `step`.
+  void follow(const shear_view& given, shear_function function, std::uint64_t step) {
+    require_state(given.schedule.at(step));
+    if (!is_across(given.plane))
+      rows_ = parts_.ranks().agreed([&] { return rows(backend_, parts_, given.plane); });
+    view_ = given;
     function_ = std::move(function);
     gather_ = &lees_edwards::run<gather_plane>;
     scatter_ = &lees_edwards::run<scatter_plane>;
@@ -146,7 +156,7 @@ class lees_edwards {
   Backend backend_;
   domain parts_;
   shear_view view_;
-  std::function<shear_state(double)> function_;
+  shear_function function_;
   std::optional<rows> rows_;
   pass gather_ = nullptr;  // pointers, so that only a program that shears compiles the passes
   pass scatter_ = nullptr;

@@ -36,6 +36,7 @@ struct vector_quantity {
 
 struct populations_tag {
   static constexpr std::string_view name = "populations";
+  static constexpr dimension powers = dim::density;
   static constexpr std::string_view requirement = "sum to a density greater than 0";
 
   template <fluid_site Cell>
@@ -54,7 +55,7 @@ struct populations_tag {
 
 struct density_tag {
   static constexpr std::string_view name = "density";
-  static constexpr dimension powers{.length = -3, .mass = 1};
+  static constexpr dimension powers = dim::density;
   static constexpr std::string_view requirement = "be greater than 0";
 
   template <fluid_site Cell>
@@ -75,7 +76,7 @@ struct density_tag {
 
 struct velocity_tag : vector_quantity {
   static constexpr std::string_view name = "velocity";
-  static constexpr dimension powers{.length = 1, .time = -1};
+  static constexpr dimension powers = dim::velocity;
 
   template <fluid_site Cell>
   POLYLBM_HOST_DEVICE vec<double> read(const Cell& site) const {
@@ -89,6 +90,7 @@ struct velocity_tag : vector_quantity {
 
 struct momentum_density_tag : vector_quantity {
   static constexpr std::string_view name = "momentum_density";
+  static constexpr dimension powers = dim::momentum_density;
   static constexpr in_walls walls = in_walls::zero;
 
   template <fluid_site Cell>
@@ -104,6 +106,7 @@ struct momentum_density_tag : vector_quantity {
 
 struct raw_pressure_tag {
   static constexpr std::string_view name = "raw_pressure_tensor";
+  static constexpr dimension powers = dim::pressure;
 
   template <fluid_site Cell>
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE tensor<double> read(const Cell& site) const {
@@ -115,6 +118,7 @@ struct raw_pressure_tag {
 template <kernel_value Collision>
 struct pressure_tag {
   static constexpr std::string_view name = "pressure_tensor";
+  static constexpr dimension powers = dim::pressure;
 
   Collision collision;
 
@@ -138,6 +142,7 @@ struct force_tag : vector_quantity {
   static constexpr std::string_view name = Kind == force_kind::lasting  ? "lasting_force"
                                            : Kind == force_kind::queued ? "queued_force"
                                                                         : "applied_force";
+  static constexpr dimension powers = dim::force_density;
 
   template <fluid_site Cell>
   POLYLBM_HOST_DEVICE vec<double> read(const Cell& site) const {
@@ -154,6 +159,7 @@ concept is_force = std::same_as<Q, force_tag<Q::kind>>;
 
 struct is_wall_tag {
   static constexpr std::string_view name = "is_wall";
+  static constexpr dimension powers = dim::none;
   static constexpr in_walls walls = in_walls::summed;
 
   template <fluid_site Cell>

@@ -48,6 +48,12 @@ struct quantity_view {
     return meaningless(at) ? value_type{} : as_vec(quantity.read(fluid_cell<View>(lattice, at)));
   }
 
+  /// On the host, through a faster kind of cell.
+  template <std::derived_from<fluid_cell<View>> Site>
+  [[nodiscard]] value_type read(cell at, const Site& site) const {
+    return meaningless(at) ? value_type{} : as_vec(quantity.read(site));
+  }
+
   [[nodiscard]] POLYLBM_HOST_DEVICE bool accepts([[maybe_unused]] cell at,
                                                  [[maybe_unused]] const numbers& value) const {
     if constexpr (requires(const fluid_cell<View>& site) { quantity.accepts(site, value); }) {

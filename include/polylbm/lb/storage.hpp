@@ -111,6 +111,9 @@ class population_storage {
     return result;
   }
 
+  /// The stored deviations are not converted.
+  void set_reference_density(double value) { reference_density_ = value; }
+
   [[nodiscard]] std::size_t bytes() const { return array_.bytes(); }
 
  private:

@@ -73,8 +73,11 @@ template <backend Backend>
 class timeline {
  public:
   /// A solver that is `split` waits for its neighbours on the host, so no graph can replay it.
-  timeline(Backend backend, bool split)
-      : backend_(backend), shared_(backend, std::array<word, 3>{}), split_(split) {}
+  timeline(Backend backend, bool split, std::uint64_t steps = 0)
+      : backend_(backend),
+        shared_(backend, std::array<word, 3>{steps, steps, 0}),
+        split_(split),
+        count_(steps) {}
 
   [[nodiscard]] bool odd() const { return counted() % 2 == 1; }
   [[nodiscard]] bool was_captured() const { return capture_ != 0; }
@@ -143,7 +146,7 @@ class timeline {
   buffer<word, Backend> shared_;  ///< the two counters, then the fault
   bool split_;
   capture_fork<Backend> fork_;
-  std::uint64_t count_ = 0;
+  std::uint64_t count_;
   std::uint64_t capture_ = 0;  ///< the latest one
   bool half_a_pair_ = false;
   bool watched_ = false;

@@ -149,15 +149,32 @@ class walls {
   [[nodiscard]] wall_load load_on(wall handle, const vec<double>& pivot, double reference_density,
                                   std::uint64_t step) const {
     const record& loaded = find(records_, handle);
-    if (!loaded.linked) return {};
-    wall_row row;
-    rows_.download(std::span(&row, 1), loaded.slot);
-    const auto spread = row.receipts.in(step);
-    return parts_.ranks().combine(
-        links_.load_on(backend_, loaded.slot, loaded.cells.where(), pivot, reference_density) +
-        load_of({spread[0], spread[1], spread[2]}, to_vec<double>(loaded.cells.where().frame.lower) - pivot) +
-        wall_load{0, 0, 0, spread[3], spread[4], spread[5]});
+    const placement& where = loaded.cells.where();
+    const vec<double> corner = to_vec<double>(where.frame.lower);
+    const wall_load sum = parts_.ranks().combine(
+        receipts_of(handle).in(step) +
+        (loaded.linked ? links_.load_on(backend_, loaded.slot, where, corner, reference_density)
+                       : wall_load{}));
+    return load_of({sum[0], sum[1], sum[2]}, corner - pivot) + wall_load{0, 0, 0, sum[3], sum[4], sum[5]};
   }
+
+  /// This rank's.
+  [[nodiscard]] wall_receipts receipts_of(wall handle) const {
+    wall_row row;
+    rows_.download(std::span(&row, 1), find(records_, handle).slot);
+    return row.receipts;
+  }
+
+  void set_receipts(wall handle, const wall_receipts& receipts) {
+    publish(find(records_, handle), sizeof(wall_row), receipts);
+  }
+
+  [[nodiscard]] auto begin() const { return records_.begin(); }
+  [[nodiscard]] auto end() const { return records_.end(); }
+
+  /// The next wall gets the one after it.
+  [[nodiscard]] std::uint64_t last_handle() const { return last_id_; }
+  void set_last_handle(std::uint64_t id) { last_id_ = id; }
 
   [[nodiscard]] bool touch(const box& region) const {
     return !records_.empty() && parts_.total(backend_, region, std::int64_t{0}, count_wall{map()}) > 0;
@@ -224,9 +241,9 @@ class walls {
     return {.per_cell = std::move(velocities), .fastest = fastest};
   }
 
-  /// Writes the start of a wall's row: its motion alone, or empty receipts too.
-  void publish(const record& solid, std::size_t size) {
-    const wall_row row{{solid.motion.per_cell.data(), solid.motion.uniform, solid.cells.where()}};
+  /// Writes the start of a wall's row: its motion alone, or its receipts too.
+  void publish(const record& solid, std::size_t size, const wall_receipts& receipts = {}) {
+    const wall_row row{{solid.motion.per_cell.data(), solid.motion.uniform, solid.cells.where()}, receipts};
     copy(backend_, rows_.data() + solid.slot, &row, size);
     has_moved_ = has_moved_ || solid.motion.fastest > 0;
   }

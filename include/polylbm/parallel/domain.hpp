@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -19,7 +20,7 @@ namespace polylbm::detail {
 /// The cut faces of the largest part. One across x counts twice, as it also breaks the rows that kernels run
 /// along.
 inline double surface_of(extents cells, extents split) {
-  const auto side = [&](int a) -> double { return (cells[a] + split[a] - 1) / split[a]; };
+  const auto side = [&](int a) { return std::ceil(static_cast<double>(cells[a]) / split[a]); };
   double surface = 0;
   for (int a = 0; a < 3; ++a) {
     if (split[a] > 1) surface += (a == 0 ? 2 : 1) * side((a + 1) % 3) * side((a + 2) % 3);

@@ -97,6 +97,8 @@ class team {
     return std::accumulate(all.begin() + 1, all.end(), all[0], both);
   }
 
+  [[nodiscard]] bool any(bool own) const { return combine(own ? 1 : 0) > 0; }
+
   void add_up(std::span<double> values) const {
     if (!alone()) wire_->add_up(values);
   }

@@ -43,14 +43,12 @@ struct particles {
 
 namespace detail {
 
-inline constexpr dimension force_dimension{.length = 1, .time = -2, .mass = 1};
-
 template <any_fluid Fluid, int Size>
 void interpolate_flow(const Fluid& fluid, dimension powers, const particle_vectors& positions,
                       const particle_array<double, Size>& results, const particle_options& options) {
   require_same_call(domain_of(fluid), options, "interpolate ", Size == 1 ? "density" : "velocity");
   particle_batch<const Fluid> batch(fluid, positions, options);
-  const double unit = unit_of(options.units, powers);
+  const double unit = options.units.of(powers);
   const auto target = batch.bring("results", results);
   if (batch.total() == 0) return;
   const auto values = batch.template sample<Size>(ignore_node{});
@@ -65,14 +63,14 @@ void interpolate_flow(const Fluid& fluid, dimension powers, const particle_vecto
 template <detail::any_fluid Fluid>
 void interpolate(const Fluid& fluid, detail::velocity_tag /*which*/, const particle_vectors& positions,
                  const writable_particle_vectors& results, const particle_options& options = {}) {
-  detail::interpolate_flow(fluid, detail::velocity_tag::powers, positions, results, options);
+  detail::interpolate_flow(fluid, dim::velocity, positions, results, options);
 }
 
 /// Writes the fluid's density at each position. A wall's cells give the fluid's first density.
 template <detail::any_fluid Fluid>
 void interpolate(const Fluid& fluid, detail::density_tag /*which*/, const particle_vectors& positions,
                  const writable_particle_scalars& results, const particle_options& options = {}) {
-  detail::interpolate_flow(fluid, detail::density_tag::powers, positions, results, options);
+  detail::interpolate_flow(fluid, dim::density, positions, results, options);
 }
 
 /// Adds point forces, each acting for one substep, to the queued force. What lands on a wall counts on that
@@ -82,10 +80,9 @@ void spread(Fluid& fluid, const particle_vectors& positions, const particle_vect
             const particle_options& options = {}) {
   detail::require_same_call(domain_of(fluid), options, "spread");
   detail::particle_batch<Fluid> batch(fluid, positions, options);
-  const detail::given_forces given{
-      batch.bring("forces", forces),
-      1 / (detail::unit_of(options.units, detail::force_dimension) * options.substeps),
-      dimensions<typename Fluid::stencil_type>};
+  const detail::given_forces given{batch.bring("forces", forces),
+                                   1 / (options.units.of(dim::force) * options.substeps),
+                                   dimensions<typename Fluid::stencil_type>};
   if (batch.total() == 0) return;
   for_each_index(fluid.backend(), batch.finder().size(),
                  detail::bound_given_forces{batch.finder(), given, batch.prepare_spread()});
@@ -104,12 +101,12 @@ void couple(Fluid& fluid, const particles& beads, const particle_options& option
       .velocities = batch.bring("velocities", beads.velocities),
       .frictions = batch.bring("frictions", beads.friction.each, beads.friction.individual),
       .friction = beads.friction.common,
-      .per_speed_unit = 1 / detail::unit_of(options.units, detail::velocity_tag::powers),
-      .per_friction_unit = 1 / detail::unit_of(options.units, {.time = -1, .mass = 1}),
+      .per_speed_unit = 1 / options.units.of(dim::velocity),
+      .per_friction_unit = 1 / options.units.of(dim::friction),
       .kT = fluid.kT(),
       .substeps = options.substeps,
       .dimensions = dimensions<typename Fluid::stencil_type>};
-  const double force_unit = detail::unit_of(options.units, detail::force_dimension);
+  const double force_unit = options.units.of(dim::force);
   const auto forces = batch.bring("forces", beads.forces);
   const auto ids = batch.bring("ids", beads.ids, !beads.ids.absent());
   if (batch.total() == 0) return;

@@ -31,9 +31,8 @@ namespace detail {
 /// Ranks may differ in their particles, and in nothing else.
 template <printable... Name>
 void require_same_call(const domain& parts, const particle_options& options, const Name&... call) {
-  parts.ranks().require_same(call..., " with ", width_of(options.kernel), " points, cell_size ",
-                             options.units.cell_size, ", time_step ", options.units.time_step, ", density ",
-                             options.units.density, ", substeps ", options.substeps);
+  parts.ranks().require_same(call..., " with ", width_of(options.kernel), " points, ", options.units,
+                             ", substeps ", options.substeps);
 }
 
 /// Brings the arrays of one call to the backend, and its results back. On several ranks it is collective.
@@ -70,7 +69,7 @@ class particle_staging {
     time_.expect_faults();
     const node_finder finder{{count_, width_of(options.kernel)},
                              bring("positions", positions),
-                             1 / unit_of(options.units, {.length = 1}),
+                             1 / options.units.of(dim::length),
                              parts_.whole().size(),
                              parts_.own(),
                              walls,

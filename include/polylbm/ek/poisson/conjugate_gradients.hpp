@@ -15,6 +15,10 @@
 
 namespace polylbm::detail {
 
+struct unsolved_potential : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 struct convergence {
   double tolerance;
   int most_iterations;
@@ -136,6 +140,10 @@ class conjugate_gradients {
   /// `solve` uses it up.
   [[nodiscard]] double* source() const { return vectors_.plane(1); }
   [[nodiscard]] const double* solution() const { return vectors_.plane(0); }
+  [[nodiscard]] field_view<double> solution_view() const {
+    const cell ghosts = parts_.part().ghosts();
+    return {vectors_.plane(0), parts_.own(), vectors_.view().strides(), {ghosts.x, ghosts.y, ghosts.z}};
+  }
   [[nodiscard]] double solution_sum() const { return sum(read_solution{passes()}); }
   [[nodiscard]] int iterations() const { return iterations_; }
   [[nodiscard]] std::size_t bytes() const {
@@ -150,7 +158,7 @@ class conjugate_gradients {
     const vec<double> first = sum(first_residual{all, background});
     const double source_norm = std::sqrt(first[0]);
     if (!std::isfinite(source_norm))
-      fail<std::runtime_error>("the charge is not finite, so Poisson's equation has no solution; call check()");
+      fail<unsolved_potential>("the charge is not finite, so Poisson's equation has no solution; call check()");
     vec<double, 2> rest{first[1], first[2]};
     if (first[1] > first[0]) {
       sweep(forget_solution{all});
@@ -198,7 +206,7 @@ class conjugate_gradients {
   }
 
   [[noreturn]] void refuse(double residual) const {
-    fail<std::runtime_error>("the Poisson solver has not converged: after ", iterations_,
+    fail<unsolved_potential>("the Poisson solver has not converged: after ", iterations_,
                              " iterations its residual is ", residual, ", and the tolerance is ",
                              goal_.tolerance, "; raise most_iterations or the tolerance");
   }

@@ -103,6 +103,7 @@ class iterative_solver {
                   write_potential<Real>{layout_, numbers_, system_.solution(), mean, problem.potential.data()});
   }
 
+  [[nodiscard]] field_view<double> last_iterate() const { return system_.solution_view(); }
   [[nodiscard]] int iterations() const { return system_.iterations(); }
   [[nodiscard]] std::size_t bytes() const { return drive_.bytes() + system_.bytes(); }
 

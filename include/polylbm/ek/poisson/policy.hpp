@@ -63,6 +63,8 @@ class any_solver {
   virtual ~any_solver() = default;
   virtual void solve(const poisson_problem<Real>& problem) = 0;
   virtual void set_medium(const medium<Real>& layout) = 0;
+  /// What the next solution starts from, if that is not the potential.
+  [[nodiscard]] virtual field_view<double> iterate() const = 0;
   [[nodiscard]] virtual int iterations() const = 0;
   [[nodiscard]] virtual std::size_t bytes() const = 0;
 };
@@ -84,6 +86,10 @@ class solver_adapter final : public any_solver<Real> {
 
   void set_medium([[maybe_unused]] const medium<Real>& layout) override {
     if constexpr (poisson_in_media<Policy, Real, Backend>) solver_.set_medium(layout);
+  }
+  [[nodiscard]] field_view<double> iterate() const override {
+    if constexpr (requires { solver_.last_iterate(); }) return solver_.last_iterate();
+    return {};
   }
   [[nodiscard]] int iterations() const override {
     if constexpr (requires { solver_.iterations(); }) return solver_.iterations();

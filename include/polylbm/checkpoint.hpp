@@ -1,0 +1,138 @@
+#pragma once
+
+// Checkpoints in HDF5. Link `polylbm::checkpoint`.
+
+#include <polylbm/core/errors.hpp>
+#include <polylbm/io/checkpoint/arrays.hpp>
+#include <polylbm/io/checkpoint/electrolyte_state.hpp>
+#include <polylbm/io/checkpoint/fluid_state.hpp>
+#include <polylbm/io/checkpoint/part.hpp>
+#include <polylbm/io/file.hpp>
+#include <polylbm/io/output_field.hpp>
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace polylbm {
+
+/// A file, and what is kept in it: a fluid, an electrolyte or both, and the caller's own arrays. It refers to
+/// them, so they must outlive it. On several ranks its calls are collective.
+class checkpoint {
+ public:
+  template <detail::any_solver_class... Solvers>
+  explicit checkpoint(std::filesystem::path file, Solvers&... solvers) : file_(std::move(file)) {
+    (keep(solvers), ...);
+  }
+
+  /// Solvers come before the arrays, since they name the ranks.
+  template <detail::any_solver_class Solver>
+  void keep(Solver& solver) {
+    static_assert(!std::is_const_v<Solver>,
+                  "polylbm::checkpoint: loading changes the solver, so it must not be const");
+    using state = decltype(state_of(solver));
+    const detail::team& ranks = domain_of(solver).ranks();
+    if (!parts_.empty() && ranks.size() != ranks_.size())
+      detail::fail("the solver is on ", ranks.size(), " ranks, and what the checkpoint keeps already on ",
+                   ranks_.size(), "; keep solvers first, with one communicator");
+    add(detail::any_fluid<Solver> ? "a fluid" : "an electrolyte",
+        {[&solver](detail::archive_writer& out) { state::describe(solver, out); },
+         [&solver](const detail::archive_reader& in) { state::admit(solver, in); },
+         [&solver](const detail::archive_reader& in) {
+           return [fresh = std::make_shared<state>(solver, in)] { fresh->commit(); };
+         }});
+    ranks_ = ranks;
+  }
+
+  /// A host array with a row for each of this rank's particles: a `std::vector` of numbers or of plain records,
+  /// an Eigen vector, or a matrix such as `Matrix3Xd`. Loading resizes it.
+  template <detail::storable_array Array>
+  void keep(const std::string& name, Array& rows) {
+    add(label_of_array(name), detail::array_part(ranks_, name, rows, detail::held::by_each_rank));
+  }
+
+  /// An array that is the same on all ranks.
+  template <detail::storable_array Array>
+  void keep_common(const std::string& name, Array& rows) {
+    add(label_of_array(name), detail::array_part(ranks_, name, rows, detail::held::in_common));
+  }
+
+  template <detail::storable_number Number>
+  void keep_common(const std::string& name, Number& value) {
+    add(label_of_array(name), detail::number_part(name, value));
+  }
+
+  /// Replaces the file once the new one is whole and on the disk.
+  void save() const {
+    begin("save");
+    detail::archive_writer out(ranks_);
+    for (const auto& [label, part] : parts_) part.describe(out);
+    out.write(file_);
+  }
+
+  /// Makes all that is kept as it was saved, parameters and handles included. The solvers must have the file's
+  /// cells and stencil. If the file is refused, nothing has changed.
+  void load() const {
+    begin("load");
+    const detail::archive_reader in(file_, ranks_);
+    for (const auto& [label, part] : parts_) part.admit(in);
+    in.verify();
+    std::vector<std::function<void()>> commits;
+    try {
+      for (const auto& [label, part] : parts_) commits.push_back(part.prepare(in));
+    } catch (const std::logic_error& error) {
+      in.refuse("what it holds does not suit the solver (", error.what(), ")");
+    }
+    for (const auto& commit : commits) commit();
+  }
+
+  [[nodiscard]] bool exists() const {
+    begin("look for");
+    bool found = false;
+    detail::on_first_rank(ranks_, [&] { found = std::filesystem::exists(file_); });
+    return ranks_.any(found);
+  }
+
+  /// Throws if `save` could not even start.
+  void require_writable() const {
+    begin("probe");
+    detail::on_first_rank(ranks_, [&] { detail::require_writable(file_); });
+  }
+
+ private:
+  template <detail::any_fluid Fluid>
+  static detail::fluid_state<Fluid> state_of(Fluid&);
+  template <detail::any_electrolyte Ions>
+  static detail::electrolyte_state<Ions> state_of(Ions&);
+
+  static std::string label_of_array(const std::string& name) {
+    if (name.empty() || name == "." || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos)
+      detail::fail("an array is named '", name.c_str(),
+                   "'; HDF5 needs a name that is not empty or '.', without '/' and NUL");
+    return detail::text("the array '", name, "'");
+  }
+
+  void add(const std::string& label, detail::checkpoint_part part) {
+    if (!parts_.emplace(label, std::move(part)).second)
+      detail::fail("the checkpoint keeps ", label, " already");
+  }
+
+  void begin(std::string_view call) const {
+    std::string labels;
+    for (const auto& [label, part] : parts_) labels += ", " + label;
+    ranks_.require_same(call, " the checkpoint ", file_.string(), labels);
+    if (parts_.empty()) detail::fail("the checkpoint keeps nothing; give it a solver");
+  }
+
+  std::filesystem::path file_;
+  detail::team ranks_;
+  std::map<std::string, detail::checkpoint_part> parts_;
+};
+
+}  // namespace polylbm

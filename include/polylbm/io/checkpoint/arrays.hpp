@@ -1,0 +1,165 @@
+#pragma once
+
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/values.hpp>
+#include <polylbm/io/checkpoint/part.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace polylbm::detail {
+
+template <class T>
+concept storable_number = number<T> && sizeof(T) <= 8;
+
+/// A record is stored as its numbers if its type says what they are, and otherwise as bytes.
+template <class Record>
+struct numbers_in {
+  using type = std::conditional_t<storable_number<Record>, Record, std::uint8_t>;
+};
+
+template <class Record>
+  requires storable_number<typename Record::value_type>
+struct numbers_in<Record> {
+  using type = typename Record::value_type;
+};
+
+template <class T>
+concept plain_record = (std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>) ||
+                       requires { requires T::SizeAtCompileTime > 0; };
+
+/// The caller's array as rows of numbers, one for each particle.
+template <class Array>
+struct rows_of;
+
+template <plain_record Record, class Allocator>
+  requires(!std::same_as<Record, bool>)
+struct rows_of<std::vector<Record, Allocator>> {
+  using number_t = typename numbers_in<Record>::type;
+  static constexpr int width = sizeof(Record) / sizeof(number_t);  // NOLINT(bugprone-sizeof-expression)
+
+  static std::int64_t count(const std::vector<Record, Allocator>& array) { return std::ssize(array); }
+  static void resize(std::vector<Record, Allocator>& array, std::int64_t rows) { array.resize(rows); }
+};
+
+/// A vector, or a matrix with a column for each particle.
+template <storable_number T, int Rows, int Columns, int Options, int MostRows, int MostColumns>
+  requires(Columns == 1
+               ? Rows == Eigen::Dynamic
+               : Columns == Eigen::Dynamic && (Rows == 1 || (Rows > 0 && (Options & Eigen::RowMajor) == 0)))
+struct rows_of<Eigen::Matrix<T, Rows, Columns, Options, MostRows, MostColumns>> {
+  using matrix = Eigen::Matrix<T, Rows, Columns, Options, MostRows, MostColumns>;
+  using number_t = T;
+  static constexpr int width = Columns == 1 ? 1 : Rows;
+
+  static std::int64_t count(const matrix& array) { return array.size() / width; }
+  static void resize(matrix& array, std::int64_t rows) {
+    Columns == 1 ? array.resize(rows, 1) : array.resize(Rows, rows);
+  }
+};
+
+template <class Array>
+concept storable_array = requires { rows_of<Array>::width; };
+
+inline constexpr std::int64_t most_stored_rows = 1 << 30;
+
+/// Whether each rank has rows of its own, or all have the same.
+enum class held { by_each_rank, in_common };
+
+/// Where each rank's rows start, and where the last one's end.
+inline std::vector<std::int64_t> row_starts(const std::vector<std::int64_t>& counts) {
+  std::vector<std::int64_t> starts{0};
+  std::partial_sum(counts.begin(), counts.end(), std::back_inserter(starts));
+  return starts;
+}
+
+inline box line_of(std::int64_t first, std::int64_t end) {
+  return {{static_cast<int>(first), 0, 0}, {static_cast<int>(end), 1, 1}};
+}
+
+inline array_shape shape_of_rows(std::uint64_t rows, std::uint64_t width) {
+  return width == 1 ? array_shape{rows} : array_shape{rows, width};
+}
+
+template <storable_array Array>
+void describe_array(archive_writer& out, const team& ranks, const std::string& name, const Array& array,
+                    held holder) {
+  using rows = rows_of<Array>;
+  const auto counts =
+      ranks.gather<std::int64_t>(holder == held::in_common && ranks.rank() > 0 ? 0 : rows::count(array));
+  const std::vector<std::int64_t> starts = row_starts(counts);
+  if (starts.back() > most_stored_rows)
+    fail<std::length_error>("the array '", name, "' has ", starts.back(), " rows; a checkpoint holds at most ",
+                            most_stored_rows);
+  const auto parts = std::make_shared<shares>(shares{ranks, line_of(0, starts.back()), {}});
+  for (int rank = 0; rank < ranks.size(); ++rank)
+    parts->owned.push_back(line_of(starts[rank], starts[rank + 1]));
+  const auto* const bytes = reinterpret_cast<const std::byte*>(array.data());
+  const cell_source source{
+      type_of<typename rows::number_t>, rows::width,
+      [bytes, first = starts[ranks.rank()]](const box& block, array_order /*order*/, std::byte* host) {
+        constexpr std::size_t row_bytes = rows::width * sizeof(typename rows::number_t);
+        std::copy_n(bytes + (block.lower.x - first) * row_bytes, block.volume() * row_bytes, host);
+      }};
+  out.put("arrays/" + name, {source.type, shape_of_rows(starts.back(), rows::width)},
+          {{parts, parts->whole, source}});
+  if (holder == held::by_each_rank) out.put("rows_of_ranks/" + name, counts);
+}
+
+/// On as many ranks as saved them, each gets its own rows back; on another number they are shared evenly.
+inline box rows_for_rank(const archive_reader& in, const std::string& name, held holder) {
+  const team& ranks = in.ranks();
+  const std::uint64_t all = in.rows("arrays/" + name);
+  if (all > most_stored_rows) in.refuse("'", name, "' has more than ", most_stored_rows, " rows");
+  const auto total = static_cast<int>(all);
+  if (holder == held::in_common) return line_of(0, total);
+  const std::string table = "rows_of_ranks/" + name;
+  if (!in.has(table) || std::cmp_not_equal(in.rows(table), ranks.size()))
+    return line_of(even_cut(total, ranks.size(), ranks.rank()),
+                   even_cut(total, ranks.size(), ranks.rank() + 1));
+  const std::vector<std::int64_t> starts = row_starts(in.numbers<std::int64_t>(table, {in.rows(table)}));
+  if (!std::ranges::is_sorted(starts) || starts.back() != total)
+    in.refuse("'", table, "' does not add up to the array's rows");
+  return line_of(starts[ranks.rank()], starts[ranks.rank() + 1]);
+}
+
+template <storable_array Array>
+checkpoint_part array_part(const team& ranks, const std::string& name, Array& array, held holder) {
+  using rows = rows_of<Array>;
+  constexpr number_type type = type_of<typename rows::number_t>;
+  const std::string entry = "arrays/" + name;
+  return {
+      [=, &array](archive_writer& out) { describe_array(out, ranks, name, array, holder); },
+      [=](const archive_reader& in) { in.require(entry, type, shape_of_rows(in.rows(entry), rows::width)); },
+      [=, &array](const archive_reader& in) {
+        const box own = rows_for_rank(in, name, holder);
+        const auto fresh = std::make_shared<Array>();
+        ranks.agree([&] {
+          rows::resize(*fresh, own.volume());
+          in.read_block(in[entry], own.lower.x, own, own, type, rows::width,
+                        reinterpret_cast<std::byte*>(fresh->data()));
+        });
+        return [fresh, &array] { array = std::move(*fresh); };
+      }};
+}
+
+template <storable_number T>
+checkpoint_part number_part(const std::string& name, T& value) {
+  using stored = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
+  const std::string entry = "arrays/" + name;
+  return {[=, &value](archive_writer& out) { out.put(entry, static_cast<stored>(value)); },
+          [=](const archive_reader& in) { in.require(entry, type_of<stored>, {}); },
+          [=, &value](const archive_reader& in) {
+            return [&value, found = in.value<stored>(entry)] { value = static_cast<T>(found); };
+          }};
+}
+
+}  // namespace polylbm::detail

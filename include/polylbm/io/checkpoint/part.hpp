@@ -1,0 +1,96 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/field/field_view.hpp>
+#include <polylbm/io/checkpoint/reader.hpp>
+#include <polylbm/io/checkpoint/writer.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace polylbm::detail {
+
+/// A solver or an array in a checkpoint. Loading has three rounds, so that a refusal changes nothing: `admit`
+/// looks at a few small values, `prepare` builds the new state beside the old, and its result swaps that in.
+struct checkpoint_part {
+  std::function<void(archive_writer&)> describe;
+  std::function<void(const archive_reader&)> admit;
+  std::function<std::function<void()>(const archive_reader&)> prepare;
+};
+
+template <class Policy>
+constexpr std::string_view stored_name() {
+  if constexpr (std::floating_point<Policy>) return sizeof(Policy) == 4 ? "float" : "double";
+  if constexpr (requires { std::string_view(Policy::name); }) return Policy::name;
+  return "unnamed";
+}
+
+POLYLBM_HOST_DEVICE constexpr std::uint8_t as_flag(bool value) { return value ? 1 : 0; }
+
+inline void append(std::vector<int>& table, cell at) { table.insert(table.end(), {at.x, at.y, at.z}); }
+
+template <int Size>
+void append(std::vector<double>& table, const vec<double, Size>& row) {
+  table.insert(table.end(), row.elements, row.elements + Size);
+}
+
+template <int Size>
+vec<double, Size> row_of(const std::vector<double>& table, std::size_t row) {
+  return generate<vec<double, Size>>([&](int k) { return table[row * Size + k]; });
+}
+
+inline void put_cells(archive_writer& out, const std::string& solver, extents cells) {
+  out.put(solver + "/cells", std::vector{cells.x, cells.y, cells.z});
+}
+
+inline void admit_cells(const archive_reader& in, const std::string& solver, extents cells) {
+  if (!in.has(solver + "/cells")) in.refuse("it holds no ", solver);
+  const std::vector<int> sides = in.numbers<int>(solver + "/cells", {3});
+  const extents found{sides[0], sides[1], sides[2]};
+  if (found != cells) in.refuse("its ", solver, " has ", found, " cells, and this one ", cells);
+}
+
+template <field_value T, int Components>
+struct read_view {
+  field_view<T, Components> view;
+
+  POLYLBM_HOST_DEVICE vec<T, Components> operator()(cell at) const {
+    return generate<vec<T, Components>>([&](int k) { return view(at, k); });
+  }
+};
+
+template <field_value T, int Components>
+struct write_view {
+  field_view<T, Components> view;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at, const vec<T, Components>& value) const {
+    unrolled<Components>([&](int k) { view(at, k) = value[k]; });
+  }
+};
+
+/// A solver's fields, as they lie in its memory.
+template <backend Backend>
+struct stored_fields {
+  Backend backend;
+  const domain& parts;
+
+  /// An empty view is left out.
+  template <field_value T, int Components>
+  void put(archive_writer& out, const std::string& name, const field_view<T, Components>& view) const {
+    if (view) out.put(name, parts, source_of(backend, read_view<T, Components>{view}));
+  }
+
+  /// Ghosts too.
+  template <field_value T, int Components>
+  void read(const archive_reader& in, const std::string& name, const field_view<T, Components>& view) const {
+    in.read(name, parts.whole(), parts.part().stored,
+            sink_of<vec<T, Components>>(backend, write_view<T, Components>{view}));
+  }
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,195 @@
+#pragma once
+
+#include <polylbm/core/errors.hpp>
+#include <polylbm/ek/coupling.hpp>
+#include <polylbm/io/output_field.hpp>
+#include <polylbm/io/plan.hpp>
+#include <polylbm/io/progress.hpp>
+#include <polylbm/parallel/team.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <concepts>
+#include <csignal>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <utility>
+
+namespace polylbm {
+namespace detail {
+
+/// Notes SIGTERM while it lives, and then gives the signal back to its earlier handler.
+class termination_watch {
+ public:
+  termination_watch() {
+    struct sigaction noting {};
+    noting.sa_handler = [](int /*signal*/) { asked_ = true; };
+    noting.sa_flags = SA_RESTART;
+    asked_ = false;
+    sigaction(SIGTERM, &noting, &earlier_);
+  }
+  termination_watch(const termination_watch&) = delete;
+  termination_watch& operator=(const termination_watch&) = delete;
+  ~termination_watch() {
+    sigaction(SIGTERM, &earlier_, nullptr);
+    asked_ = false;
+  }
+
+  static bool asked() { return asked_; }
+
+ private:
+  static inline std::atomic<bool> asked_ = false;
+  struct sigaction earlier_ {};
+};
+
+/// The solvers, as the loop sees them.
+struct stepper {
+  team ranks;
+  std::int64_t cells;
+  std::function<std::uint64_t()> steps;
+  std::function<void(std::int64_t)> step;
+  std::function<void()> check;
+  std::function<void()> wait;
+};
+
+class simulation {
+ public:
+  simulation(stepper solver, const plan& given) : solver_(std::move(solver)), plan_(given) {
+    solver_.ranks.require_same("simulate ", label_of(given));
+    require_sound(given);
+    if (!given.checkpoint) return;
+    given.checkpoint.require_writable();
+    watch_.emplace();
+    resumed_ = given.resume && given.checkpoint.load_if_there();
+  }
+
+  outcome run() {
+    progress_line progress(
+        solver_.ranks.rank() == 0 ? plan_.progress : nullptr,
+        {solver_.steps(), static_cast<std::uint64_t>(plan_.last_step), solver_.cells, plan_.until.has_value()});
+    if (resumed_) progress.say(text("resumed at step ", now()));
+    if (resumed_) saved_ = now();
+    if (!resumed_ && now() == 0) attend(progress);
+    for (std::int64_t next_poll = now() + 1; now() < plan_.last_step && result_ == outcome::finished;) {
+      advance(std::min(next_poll, next_due()) - now());
+      attend(progress);
+      if (now() >= next_poll) next_poll = now() + poll(progress);
+    }
+    check_and_save();
+    if (solver_.ranks.any(watch_ && termination_watch::asked())) result_ = outcome::interrupted;
+    progress.finish(result_ == outcome::finished ? "finished"
+                    : result_ == outcome::steady ? "steady"
+                                                 : "saved and stopped by SIGTERM",
+                    now(), seconds());
+    return result_;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t now() const { return static_cast<std::int64_t>(solver_.steps()); }
+  [[nodiscard]] bool is_due(std::int64_t every) const { return now() % every == 0; }
+
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+  [[nodiscard]] std::int64_t next_due() const {
+    std::int64_t ahead = plan_.last_step - now();
+    for (const std::int64_t every : intervals_) ahead = std::min(ahead, every - now() % every);
+    return now() + ahead;
+  }
+
+  /// Ions that have blown up stop the Poisson solver first, but `check` can say where.
+  void advance(std::int64_t count) const {
+    try {
+      solver_.step(count);
+    } catch (const unsolved_potential&) {
+      solver_.check();
+      throw;
+    }
+  }
+
+  void attend(progress_line& progress) {
+    if (is_due(plan_.check_every)) solver_.check();
+    for (const task& each : plan_.tasks) {
+      if (!is_due(each.every)) continue;
+      if (each.every > 1) progress.clear();
+      each.action();
+    }
+    if (plan_.until && is_due(plan_.until->every)) watch(*plan_.until);
+    if (plan_.save_every && is_due(*plan_.save_every) && now() > 0) check_and_save();
+  }
+
+  void watch(const steady_state& goal) {
+    const double value = goal.value();
+    if (solver_.ranks.any(!std::isfinite(value))) solver_.check();
+    calm_intervals_ = std::abs(value - std::exchange(watched_, value)) <= goal.tolerance * std::abs(value)
+                          ? calm_intervals_ + 1
+                          : 0;
+    if (!solver_.ranks.any(calm_intervals_ < 2)) result_ = outcome::steady;
+  }
+
+  void check_and_save() {
+    solver_.check();
+    if (plan_.checkpoint && std::exchange(saved_, now()) != now()) plan_.checkpoint.save();
+  }
+
+  /// Looks up from the work, and returns the steps until the next time: about a quarter of a second's worth.
+  std::int64_t poll(progress_line& progress) {
+    solver_.wait();
+    const double time = seconds();
+    const double interval = solver_.ranks.combine(time - std::exchange(polled_, time), std::ranges::max);
+    if (solver_.ranks.any(watch_ && termination_watch::asked())) result_ = outcome::interrupted;
+    progress.update(now(), time);
+    return stride_ = std::llround(std::clamp(0.25 / interval, 0.5, 2.0) * static_cast<double>(stride_));
+  }
+
+  stepper solver_;
+  const plan& plan_;
+  std::vector<std::int64_t> intervals_ = intervals_of(plan_);
+  std::optional<termination_watch> watch_;
+  bool resumed_ = false;
+  outcome result_ = outcome::finished;
+  std::int64_t saved_ = -1;
+  double watched_ = std::numeric_limits<double>::quiet_NaN();
+  int calm_intervals_ = 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double polled_ = 0;
+  std::int64_t stride_ = 1;
+};
+
+template <any_solver_class Solver>
+stepper stepper_of(Solver& solver) {
+  return {domain_of(solver).ranks(),
+          solver.bounds().volume(),
+          [&solver] { return solver.steps(); },
+          [&solver](std::int64_t count) { solver.step(count); },
+          [&solver] { solver.check(); },
+          [&solver] { wait(solver.backend()); }};
+}
+
+}  // namespace detail
+
+/// Steps a fluid or an electrolyte by a plan, and says how it ended. A run that has blown up throws from
+/// `check()`, which also comes before every checkpoint. Collective.
+template <detail::any_solver_class Solver>
+outcome simulate(Solver& solver, const plan& given) {
+  return detail::simulation(detail::stepper_of(solver), given).run();
+}
+
+/// Both together, by the fluid's step count.
+template <detail::any_fluid Fluid, detail::any_electrolyte Ions>
+outcome simulate(Fluid& fluid, Ions& ions, const plan& given) {
+  detail::stepper both = detail::stepper_of(fluid);
+  both.step = [&](std::int64_t count) { step(fluid, ions, count); };
+  both.check = [&] {
+    fluid.check();
+    ions.check();
+  };
+  return detail::simulation(std::move(both), given).run();
+}
+
+}  // namespace polylbm

@@ -1,0 +1,17 @@
+// Only has to link.
+
+#include <polylbm/checkpoint.hpp>
+#include <polylbm/mpi.hpp>
+#include <polylbm/png.hpp>
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  int ranks = polylbm::communicator(MPI_COMM_WORLD).size();
+  MPI_Finalize();
+
+  polylbm::checkpoint state("ranks.h5");
+  state.keep_common("ranks", ranks);
+  state.save();
+  const polylbm::field_view<double, 1> nothing;
+  polylbm::write_png("nothing.png", {polylbm::cpu{}, nothing, "nothing"});
+}
