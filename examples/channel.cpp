@@ -2,6 +2,7 @@
 
 #include "backend.hpp"
 
+#include <polylbm/png.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <algorithm>
@@ -22,8 +23,10 @@ int main() try {
       {.cells = {4, width + 2}, .viscosity = viscosity, .body_force = {force, 0}});
   fluid.add_wall(plbm::plane{.point = {0, 1}, .normal = {0, 1}});
   fluid.add_wall(plbm::plane{.point = {0, 1 + width}, .normal = {0, -1}}, {plate_speed, 0});
-  fluid.step(5000);
-  fluid.check();
+  plbm::simulate(fluid, {.last_step = 20000,
+                         .until = plbm::steady_state{[&] { return fluid.sum(plbm::velocity).x(); }, 1e-12}});
+  plbm::write_vtk("channel.vti", {{fluid, plbm::velocity}, {fluid, plbm::pressure_tensor}});
+  plbm::write_png("channel.png", {fluid, plbm::velocity}, {.component = 0});
 
   const Eigen::MatrixX3d rows = plbm::profile(fluid, plbm::velocity, plbm::axis::y);
   double worst = 0;

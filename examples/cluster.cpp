@@ -5,6 +5,7 @@
 #include "backend.hpp"
 
 #include <polylbm/mpi.hpp>
+#include <polylbm/png.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <cmath>
@@ -44,6 +45,8 @@ bool run(const plbm::communicator& ranks) {
   // All ranks make these calls, and all get the answers.
   const double borne = fluid.force_on(plates).z();
   const double mean_flow = fluid.sum(plbm::velocity).z() / fluid.sum(plbm::density);
+  plbm::write_vtk("cluster.vti", {{fluid, plbm::velocity}});  // on several ranks, cluster.pvti
+  plbm::write_png("cluster.png", {fluid, plbm::velocity}, {.normal = plbm::axis::y, .at = 7, .component = 2});
   if (ranks.rank() == 0) {
     std::printf("mean flow %.9e\n", mean_flow);
     std::printf("force on the plates %.9e; the beads weigh %.1e\n", borne, beads * weight.z());

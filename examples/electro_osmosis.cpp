@@ -4,6 +4,7 @@
 #include "backend.hpp"
 
 #include <polylbm/fft.hpp>
+#include <polylbm/png.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <algorithm>
@@ -30,8 +31,10 @@ int main() try {
   ions.add_boundary(plates, plbm::surface_charge{sigma});
   const plbm::species counter_ion =
       ions.add_species({.name = "counter-ion", .diffusion = 0.2, .valency = 1, .density = -2 * sigma / width});
-  plbm::step(fluid, ions, 12000);
-  ions.check();
+  plbm::simulate(fluid, ions, {.last_step = 12000});
+  plbm::write_vtk("electro_osmosis.vti",
+                  {{fluid, plbm::velocity}, {ions, plbm::density_of(counter_ion)}, {ions, plbm::potential}});
+  plbm::write_png("electro_osmosis.png", {fluid, plbm::velocity}, {.component = 1});
 
   constexpr double b = 2 * 1.0768739863 / width;  // (bd/2) tan(bd/2) = −σd/(4εkT) = 2
   const auto exact_density = [](double x) { return 2 * permittivity * kT * std::pow(b / std::cos(b * x), 2); };

@@ -1,5 +1,6 @@
 // The kernel level, for a code that owns its arrays: a shear wave decays at the rate νk².
 
+#include <polylbm/png.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <cmath>
@@ -38,6 +39,10 @@ int main() try {
     plbm::kernel::stream(lattice.populations, spare)(backend);  // without ghosts, an axis is periodic
     std::swap(lattice.populations, spare);
   }
+
+  const plbm::output_field flow(backend, plbm::kernel::view(lattice, plbm::velocity), "velocity");
+  plbm::write_vtk("host_arrays.vti", {flow});
+  plbm::write_png("host_arrays.png", flow, {.component = 0});
 
   const double measured = std::log(before / probe()) / (steps * wave_number * wave_number);
   std::printf("viscosity from the decay: %.5f, given: %.5f\n", measured, lattice.viscosity);

@@ -3,6 +3,7 @@
 
 #include "backend.hpp"
 
+#include <polylbm/png.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <cmath>
@@ -38,21 +39,20 @@ bool survives(const char* name) {
                          0.005 * std::sin(2 * std::numbers::pi * x)};
   });
   try {
-    for (int stage = 0; stage < 40; ++stage) {
-      fluid.step(50);
-      fluid.check();
-    }
+    plbm::simulate(fluid, {.last_step = 2000, .check_every = 50, .progress = nullptr});
   } catch (const std::runtime_error& error) {
     std::printf("%s: %s\n", name, error.what());
     return false;
   }
   std::printf("%s: stable for %d steps\n", name, static_cast<int>(fluid.steps()));
+  plbm::write_vtk("own_collision.vti", {{fluid, plbm::velocity}});
+  plbm::write_png("own_collision.png", {fluid, plbm::velocity}, {.component = 1});
   return true;
 }
 
 int main() try {
-  survives<plbm::bgk>("bgk");
-  return survives<smagorinsky>("smagorinsky") ? 0 : 1;
+  survives<plbm::bgk>("bgk, expected to blow up");
+  return survives<smagorinsky>("smagorinsky, expected to last") ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -4,6 +4,7 @@
 
 #include "backend.hpp"
 
+#include <polylbm/png.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <cmath>
@@ -69,6 +70,9 @@ int main() try {
     centres.col(k) = positions.rowwise().mean();
     kirkwood += kT * flow_mobility(positions.col(k % beads) - positions.col(k / beads % beads)) / intervals;
   }
+  plbm::write_vtk("polymer.vti", {{fluid, plbm::velocity}, {fluid, plbm::applied_force}});
+  plbm::write_png("polymer.png", {fluid, plbm::velocity});
+
   const auto displacement = [&](int lag) {
     return (centres.rightCols(intervals - lag) - centres.leftCols(intervals - lag)).squaredNorm() /
            (intervals - lag);

@@ -3,6 +3,7 @@
 
 #include "backend.hpp"
 
+#include <polylbm/png.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <cmath>
@@ -65,17 +66,20 @@ double relative_viscosity(int count) {
       flux += (fluid.sum(plbm::pressure_tensor)(0, 1) + virial) / (volume * samples);
   }
   fluid.check();
+  plbm::write_vtk("sheared_beads.vti", {{fluid, plbm::velocity}, {fluid, plbm::pressure_tensor}});
+  plbm::write_png("sheared_beads.png", {fluid, plbm::velocity}, {.component = 0});
   return -flux / (viscosity * speed / side);
 }
 
 int main() try {
-  std::printf("%5s %16s %19s\n", "beads", "volume fraction", "relative viscosity");
+  std::printf("%5s %16s %19s %12s\n", "beads", "volume fraction", "relative viscosity", "expected");
   bool rises = true;
   double previous = 0.999;
   for (const int count : {0, 60, 120}) {
     const double measured = relative_viscosity(count);
-    std::printf("%5d %16.2f %19.3f\n", count, count * std::numbers::pi / 6 * std::pow(diameter, 3) / volume,
-                measured);
+    std::printf("%5d %16.2f %19.3f %12s\n", count,
+                count * std::numbers::pi / 6 * std::pow(diameter, 3) / volume, measured,
+                count == 0 ? "1" : "higher");
     rises = rises && measured > previous && (count > 0 || measured < 1.001);
     previous = measured;
   }

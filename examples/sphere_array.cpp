@@ -3,6 +3,7 @@
 
 #include "backend.hpp"
 
+#include <polylbm/png.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <chrono>
@@ -10,6 +11,7 @@
 #include <concepts>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <numbers>
 
 namespace plbm = polylbm;
@@ -37,6 +39,8 @@ bool solve(const char* precision) {
   fluid.step(steps - 1);
   fluid.synchronize();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  plbm::write_vtk("sphere_array.vti", {{fluid, plbm::velocity}, {fluid, plbm::density}});
+  plbm::write_png("sphere_array.png", {fluid, plbm::velocity});
 
   // The body force stands for a pressure gradient, which would push on the sphere's own volume too.
   const double superficial_velocity = fluid.sum(plbm::momentum_density).x() / volume;
@@ -55,6 +59,8 @@ int main() try {
   std::printf("%-10s %8s %10s %11s %9s\n", "precision", "K", "published", "error", "MLUPS");
   const bool single_agrees = solve<float>("float");
   const bool double_agrees = solve<double>("double");
+  std::printf("\nThe flow is in sphere_array.png and sphere_array.vti, in %s\n",
+              std::filesystem::current_path().c_str());
   return single_agrees && double_agrees ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
