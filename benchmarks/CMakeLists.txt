@@ -12,3 +12,7 @@ add_dependencies(bench weak_scaling)
 list(JOIN mpirun_flags " " flags)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS
   "POLYLBM_MPIRUN=\"${MPIEXEC_EXECUTABLE} ${flags}\";POLYLBM_WEAK_SCALING=\"$<TARGET_FILE:weak_scaling>\"")
+
+add_executable(write_speed EXCLUDE_FROM_ALL)
+polylbm_backend_sources(write_speed write_speed.cpp)
+target_link_libraries(write_speed PRIVATE polylbm::native polylbm::checkpoint)
