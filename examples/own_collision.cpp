@@ -2,31 +2,18 @@
 // stable, where BGK blows up.
 
 #include "backend.hpp"
+#include "smagorinsky.hpp"
 
 #include <polylbm/png.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <cmath>
-#include <concepts>
 #include <cstdio>
 #include <exception>
 #include <numbers>
 #include <stdexcept>
 
 namespace plbm = polylbm;
-
-/// ν = ν₀ + C² |S|, solved for the relaxation time, since the strain rate S follows from the stress and the
-/// rate.
-struct smagorinsky {
-  float constant = 0.17F;
-
-  template <std::floating_point Real>
-  POLYLBM_HOST_DEVICE Real rates(const plbm::cell_state<Real>& cell) const {
-    const Real time = 1 / plbm::rate_for(cell.viscosity);
-    const Real stress = std::sqrt(2 * dot(cell.stress, cell.stress)) / cell.density;
-    return 2 / (time + std::sqrt(time * time + 18 * constant * constant * stress));
-  }
-};
 
 template <plbm::collision_for<plbm::d2q9, float> Collision>
 bool survives(const char* name) {

@@ -22,6 +22,7 @@ function(add_solvers backend extension)
     set(precisions float)
     set(all_links false)
   endif()
+  list(APPEND pairs "d3q19,polylbm::mixed<polylbm::float16,float>" "d3q19,polylbm::mixed<float,double>")
   add_library(solvers_${backend} OBJECT)
   target_link_libraries(solvers_${backend} PRIVATE test_settings)
   foreach(precision IN LISTS precisions)
@@ -33,7 +34,7 @@ const bool ${name} = test::enrol_electrolytes<${precision}, polylbm::${backend},
     target_sources(solvers_${backend} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension})
   endforeach()
   foreach(pair IN LISTS pairs)
-    string(MAKE_C_IDENTIFIER "${pair}_${backend}" name)
+    string(REGEX REPLACE "(polylbm::|[,<>])+" _ name "${pair},${backend}")
     file(CONFIGURE OUTPUT ${name}.${extension} CONTENT [[
 #include <support/fluid_adapter.hpp>
 const bool ${name} = test::enrol_fluids<polylbm::${pair}, polylbm::${backend}>();  // NOLINT(cert-err58-cpp)
@@ -74,6 +75,7 @@ endif()
 
 add_library(plain_tests OBJECT
   backend/thread_layout_test.cpp
+  core/float16_test.cpp
   core/philox_test.cpp
   core/values_test.cpp
   dispatch_test.cpp
@@ -87,6 +89,7 @@ add_library(plain_tests OBJECT
   lb/bad_input_test.cpp
   lb/forces_test.cpp
   lb/laws_test.cpp
+  lb/mixed_test.cpp
   lb/quantities_test.cpp
   lb/reference_test.cpp
   lb/shear_test.cpp
@@ -101,7 +104,7 @@ target_link_libraries(plain_tests PRIVATE test_settings Catch2::Catch2)
 target_compile_options(plain_tests PRIVATE -O1)
 target_compile_options(physics_cases PRIVATE -O1)
 set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 
 add_executable(tests)
 target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)

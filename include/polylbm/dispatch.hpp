@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/errors.hpp>
+#include <polylbm/core/mixed.hpp>
 #include <polylbm/lb/collision/shipped.hpp>
 #include <polylbm/lb/collision/thermal.hpp>
 #include <polylbm/stencil/shipped.hpp>
@@ -57,6 +58,7 @@ inline constexpr auto policies = boost::hana::tuple_t<Policies...>;
 
 inline constexpr auto stencils = policies<d2q9, d3q19, d3q27>;
 inline constexpr auto precisions = policies<float, double>;
+inline constexpr auto mixed_precisions = policies<mixed<float16, float>, mixed<float, double>>;
 inline constexpr auto collisions = policies<bgk, trt, mrt, regularized>;
 inline constexpr auto thermal_collisions =
     policies<thermal<bgk>, thermal<trt>, thermal<mrt>, thermal<regularized>>;

@@ -3,6 +3,7 @@
 // Everything that needs only Eigen and OpenMP, and under nvcc the GPU backend too.
 
 #include <polylbm/backend/cpu.hpp>
+#include <polylbm/core/mixed.hpp>
 #include <polylbm/ek/assessment.hpp>
 #include <polylbm/ek/coupling.hpp>
 #include <polylbm/ek/electrolyte.hpp>

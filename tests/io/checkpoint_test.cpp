@@ -30,6 +30,7 @@ void check_resuming(const Kind& kind) {
 TEST_CASE("io/a resumed flow equals one that never stopped, bit for bit") {
   for_each_variant(check_resuming<variant>);
   for_each_thermal_variant(check_resuming<variant>);
+  for_each_mixed_variant(check_resuming<variant>);
 }
 
 TEST_CASE("io/resumed ions equal ones that never stopped, bit for bit") {
@@ -90,7 +91,10 @@ void check_exchange(const std::vector<Kind>& kinds) {
 }
 
 TEST_CASE("io/a checkpoint opens in the other precision and on the other backend") {
-  check_exchange(variants({.stencil = "d3q19", .collision = "mrt", .thermal = true, .backend = ""}));
+  std::vector<variant> flows =
+      variants({.stencil = "d3q19", .collision = "mrt", .thermal = true, .backend = ""});
+  for_each_mixed_variant([&](const variant& kind) { flows.push_back(kind); });
+  check_exchange(flows);
   for (const char* const poisson : {"no_poisson", "fft_poisson", "iterative_poisson"})
     check_exchange(ion_variants({.links = "d3q27", .poisson = poisson, .backend = ""}));
 }

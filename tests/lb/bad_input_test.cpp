@@ -49,7 +49,7 @@ TEST_CASE("bad input/sizes that overflow or do not fit") {
     };
     check_refused(make(std::numeric_limits<int>::max()), {"2147483647", "from 1 to 268435456"});
     check_refused<std::length_error>(make(1 << 22), {"5.607810198e+21 bytes"});
-    check_refused<std::bad_alloc>(make(1 << 14), {"cannot allocate 3342515348", "bytes"});
+    check_refused<std::bad_alloc>(make(1 << 14), {"cannot allocate 335557204", "bytes"});
     CHECK_NOTHROW(make(2)());
   });
 }

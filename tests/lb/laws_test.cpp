@@ -43,9 +43,10 @@ void check_against_oracle(const variant& kind, plbm::extents cells, double solid
 }
 
 TEST_CASE("laws/each step equals a plain two-grid code's, in awkward boxes") {
-  // Rows shorter than a SIMD block, of whole blocks, and longer than a run of blocks.
-  const plbm::extents boxes[] = {{1, 1, 1},  {2, 2, 2},  {1, 3, 2},  {7, 5, 3},  {16, 1, 2},
-                                 {17, 2, 1}, {31, 3, 2}, {32, 2, 3}, {149, 2, 2}};
+  // Rows shorter than a SIMD block, of whole blocks, and longer than a run of blocks. The last two
+  // have rows that borrow from the next one, and a batch that ends within a slab.
+  const plbm::extents boxes[] = {{1, 1, 1},  {2, 2, 2},  {1, 3, 2},   {7, 5, 3},  {16, 1, 2}, {17, 2, 1},
+                                 {31, 3, 2}, {32, 2, 3}, {149, 2, 2}, {16, 6, 2}, {144, 9, 2}};
   for_each_variant([&](const variant& kind) {
     for (const plbm::extents cells : boxes) {
       check_against_oracle(kind, cells, 0, 3);

@@ -8,6 +8,21 @@ TEST_CASE("mpi/walls, noise and particles agree with one rank") {
                    [](const variant& kind) { check_splits(kind, uneven_cells(kind), walls_and_particles); });
 }
 
+TEST_CASE("mpi/mixed precisions round as on one rank") {
+  for_each_mixed_variant([](const variant& each) {
+    check_splits(each, uneven_cells(each), walls_and_particles);
+    const auto run = [](const variant& kind) {
+      const auto fluid = random_fluid(kind, awkward_setup(kind, {141, 9, 5}));
+      fluid->set_shear({}, plbm::steady_shear{0.03, 4.3});
+      fluid->step(3);
+      return std::vector{fluid->get(plbm::populations)};
+    };
+    const std::vector<array> alone = run(each);
+    for_each_split({141, 9, 5},
+                   [&](const plbm::communicator& ranks) { check_same(run(each.on(ranks)), alone, 0); });
+  });
+}
+
 TEST_CASE("mpi/every variant agrees with one rank") {
   for (const bool thermal : {false, true}) {
     for_each_variant({.thermal = thermal}, [](const variant& kind) {

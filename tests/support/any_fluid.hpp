@@ -151,8 +151,16 @@ struct variant {
     return stencil + ' ' + precision + (thermal ? " thermal " : " ") + collision + ' ' + backend;
   }
   [[nodiscard]] int directions() const { return static_cast<int>(velocities.size()); }
-  [[nodiscard]] bool single() const { return precision == "float"; }
-  [[nodiscard]] double rounding() const { return single() ? test::rounding<float> : test::rounding<double>; }
+  [[nodiscard]] bool single() const { return precision != "double"; }
+  [[nodiscard]] bool mixed() const { return precision != "float" && precision != "double"; }
+  /// Between 1 and the next stored number.
+  [[nodiscard]] double spacing() const {
+    return precision == "float16_float" ? 0x1p-10 : single() ? 0x1p-23 : 0x1p-52;
+  }
+  /// 16 bits get a spacing, in tests whose deviations are a few hundredths.
+  [[nodiscard]] double rounding() const {
+    return std::max(spacing(), single() ? test::rounding<float> : test::rounding<double>);
+  }
 
   /// These drop the third dimension for a planar stencil.
   [[nodiscard]] plbm::extents cells(int x, int y, int z) const { return {x, y, dimensions == 3 ? z : 1}; }
@@ -196,7 +204,7 @@ inline std::map<std::string, variant>& enrolled() {
   return all;
 }
 
-/// An empty name matches any.
+/// An empty name matches any, except that a mixed precision must be named.
 struct wanted {
   std::string_view stencil{};
   std::string_view precision{};
@@ -221,7 +229,7 @@ inline std::vector<variant> variants(const wanted& filter = {}) {
   return matching(enrolled(), [&](const variant& each) {
     return matches(filter.stencil, each.stencil) && matches(filter.precision, each.precision) &&
            matches(filter.collision, each.collision) && matches(filter.backend, each.backend) &&
-           filter.thermal == each.thermal;
+           filter.thermal == each.thermal && !(each.mixed() && filter.precision.empty());
   });
 }
 

@@ -26,6 +26,12 @@ void for_each_thermal_variant(const Body& body) {
   for_each_variant({.thermal = true}, body);
 }
 
+template <class Body>
+void for_each_mixed_variant(const Body& body) {
+  for (const char* const precision : {"float16_float", "float_double"})
+    for_each_variant({.precision = precision, .thermal = true}, body);
+}
+
 /// For what does not depend on the collision.
 template <class Body>
 void for_each_lattice(const Body& body) {

@@ -145,11 +145,14 @@ bool enrol_fluids() {
                         }};
     all.emplace(added.name(), added);
   };
-  plbm::for_each_combination(enrol, plbm::collisions);
-  // Noise meets `mrt` on each lattice, and the other collisions in turn, each in both precisions.
-  constexpr int turn = (plbm::directions<Stencil> / 9 + sizeof(Precision) / 4) % 3;
-  using other = std::tuple_element_t<turn, std::tuple<plbm::bgk, plbm::trt, plbm::regularized>>;
-  plbm::for_each_combination(enrol, plbm::policies<plbm::thermal<plbm::mrt>, plbm::thermal<other>>);
+  plbm::for_each_combination(enrol, plbm::policies<plbm::thermal<plbm::mrt>>);
+  if constexpr (std::floating_point<Precision>) {
+    plbm::for_each_combination(enrol, plbm::collisions);
+    // Noise meets `mrt` on each lattice, and the other collisions in turn, each in both precisions.
+    constexpr int turn = (plbm::directions<Stencil> / 9 + sizeof(Precision) / 4) % 3;
+    using other = std::tuple_element_t<turn, std::tuple<plbm::bgk, plbm::trt, plbm::regularized>>;
+    plbm::for_each_combination(enrol, plbm::policies<plbm::thermal<other>>);
+  }
   return true;
 }
 

@@ -15,6 +15,7 @@
 //   take_device            makes a device of the node the current one
 //   capture_id             the graph capture that the work goes to, or 0
 //   row_pitch              how many values a stored row of cells should take
+//   plane_skew             how many bytes off a multiple of 4 KiB planes should lie
 //   for_each_cell          independent calls over a box
 //   sweep_cells            the same for a hot, straight-line body, which the CPU vectorises
 //   sweep_grid             the same for a body that reads its neighbours in a periodic box (`grid.hpp`)

@@ -4,6 +4,7 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,6 +30,7 @@ struct cpu : detail::backend_base {
 namespace detail {
 
 inline constexpr std::size_t cache_line = 64;
+inline constexpr std::size_t huge_page = std::size_t{1} << 21U;
 
 /// Below this many cells, waking the threads costs more than they save.
 inline constexpr std::int64_t cells_worth_threads = 2048;
@@ -44,9 +46,11 @@ inline void require_host_memory(std::size_t bytes) {
 inline void* allocate(cpu /*backend*/, std::size_t bytes) {
   require_host_memory(bytes);
   void* memory = nullptr;
-  if (posix_memalign(&memory, cache_line, bytes) != 0) {
+  const bool large = bytes >= 2 * huge_page;
+  if (posix_memalign(&memory, large ? huge_page : cache_line, bytes) != 0) {
     fail<out_of_memory>("cannot allocate ", bytes, " bytes of host memory; not enough of it is free");
   }
+  if (large) madvise(memory, bytes, MADV_HUGEPAGE);  // a sweep follows more streams than the TLB likes
   return memory;
 }
 
@@ -69,6 +73,8 @@ inline void take_device(cpu /*backend*/, int /*turn*/) {}
 constexpr std::uint64_t capture_id(cpu /*backend*/) { return 0; }
 
 constexpr int row_pitch(cpu /*backend*/, int cells) { return cells; }
+
+constexpr int plane_skew(cpu /*backend*/) { return 6 * cache_line; }
 
 /// Calls `body(index)` for indices that each stand for `weight` cells of work.
 template <std::invocable<std::int64_t> Body>
@@ -108,6 +114,27 @@ void for_each_row(cpu /*backend*/, const box& region, const Body& body) {
                       [&](std::int64_t row) { body(first_of_row(region, row)); });
 }
 
+/// Rows that go to one thread together. They depend on the box alone, not on the threads.
+class row_batches {
+ public:
+  explicit constexpr row_batches(const box& region)
+      : rows_(count_rows(region)),
+        each_(std::max<std::int64_t>(1, cells_worth_threads / std::max(1, region.size().x))) {}
+
+  [[nodiscard]] constexpr std::int64_t size() const { return (rows_ + each_ - 1) / each_; }
+
+  /// Calls `body(batch, first row, end of the rows)`.
+  template <std::invocable<std::int64_t, std::int64_t, std::int64_t> Body>
+  void share(const Body& body) const {
+    share_among_threads(size(), cells_worth_threads,
+                        [&](std::int64_t k) { body(k, k * each_, std::min(rows_, (k + 1) * each_)); });
+  }
+
+ private:
+  std::int64_t rows_;
+  std::int64_t each_;
+};
+
 /// Calls `body(lane)` in SIMD lanes. The calls must not depend on each other.
 template <std::invocable<int> Body>
 void for_each_lane(int count, const Body& body) {
@@ -133,22 +160,16 @@ void sweep_cells(cpu backend, const box& region, const Body& body) {
   for_each_row(backend, region, [&](cell first) { sweep_row(first, region.size().x, body); });
 }
 
-/// Folds each batch of rows with `visit(partial, first cell of a row)`. The batches depend on the box alone,
-/// not on the threads.
+/// Folds each batch of rows with `visit(partial, first cell of a row)`.
 template <std::copyable Partial, std::invocable<Partial&, cell> Visit>
 std::vector<Partial> fold_batches(const box& region, const Partial& start, const Visit& visit) {
-  const std::int64_t rows = count_rows(region);
-  if (rows == 0) return {};
-  const std::int64_t batch = std::max<std::int64_t>(1, cells_worth_threads / region.size().x);
-  std::vector<Partial> partials((rows + batch - 1) / batch, start);
-  const auto fold = [&](std::int64_t index) {
+  const row_batches batches(region);
+  std::vector<Partial> partials(batches.size(), start);
+  batches.share([&](std::int64_t batch, std::int64_t row, std::int64_t end) {
     Partial partial = start;
-    for (std::int64_t row = index * batch; row < std::min(rows, (index + 1) * batch); ++row) {
-      visit(partial, first_of_row(region, row));
-    }
-    partials[index] = std::move(partial);
-  };
-  share_among_threads(std::ssize(partials), cells_worth_threads, fold);
+    for (; row < end; ++row) visit(partial, first_of_row(region, row));
+    partials[batch] = std::move(partial);
+  });
   return partials;
 }
 

@@ -3,6 +3,7 @@
 #include <polylbm/core/config.hpp>
 
 #include <concepts>
+#include <limits>
 #include <type_traits>
 
 namespace polylbm {
@@ -10,6 +11,18 @@ namespace detail {
 
 template <class Real>
 concept native_real = std::same_as<Real, float> || std::same_as<Real, double>;
+
+/// What a stored number can hold.
+struct number_format {
+  double spacing;  ///< between 1 and the next number
+  double finest;   ///< the spacing near 0
+  double largest;
+};
+
+template <native_real Real>
+inline constexpr number_format format_of_real{std::numeric_limits<Real>::epsilon(),
+                                              std::numeric_limits<Real>::denorm_min(),
+                                              std::numeric_limits<Real>::max()};
 
 template <native_real Real>
 struct native_precision {
@@ -30,7 +43,8 @@ concept converts_storage =
 }  // namespace detail
 
 /// How populations are kept and computed: `float`, `double`, or a type with a `storage_type`, a `compute_type`
-/// (`float` or `double`), and static functions `load` and `store` between the two.
+/// (`float` or `double`), and static functions `load` and `store` between the two. If it also has a
+/// `store(value, dither)`, a step calls that, with a number that is uniform between −1/2 and 1/2.
 template <class P>
 concept precision = detail::native_real<P> || detail::converts_storage<P>;
 
@@ -53,6 +67,18 @@ template <precision P>
 using storage_t = typename codec<P>::storage_type;
 template <precision P>
 using compute_t = typename codec<P>::compute_type;
+
+template <class P>
+concept rounds_at_random = precision<P> && requires(compute_t<P> value) {
+  { P::store(value, value) } -> std::same_as<storage_t<P>>;
+};
+
+/// A user's storage is taken to hold all that it is given.
+template <precision P>
+inline constexpr number_format format_of = [] {
+  if constexpr (requires { number_format{P::format}; }) return P::format;
+  return format_of_real<compute_t<P>>;
+}();
 
 }  // namespace detail
 }  // namespace polylbm

@@ -42,13 +42,15 @@ template <class L, class P, class S, class Solver, class B>
 struct checked_ion_policies {
   static_assert(link_stencil<L>,
                 "polylbm::electrolyte: the links must be those of polylbm::d3q7, d3q19 or d3q27");
-  static_assert(native_real<P>, "polylbm::electrolyte: the precision must be float or double");
+  static_assert(precision<P>,
+                "polylbm::electrolyte: the precision must be float, double, or one that a fluid takes");
   static_assert(
       backend<B>,
       "polylbm::electrolyte: the backend must be polylbm::cpu, or polylbm::gpu in a file that nvcc compiles");
 
   using links_type = std::conditional_t<link_stencil<L>, L, d3q7>;
-  using precision_type = std::conditional_t<native_real<P>, P, float>;
+  /// Densities are not deviations, so they are stored as they are computed.
+  using precision_type = compute_t<std::conditional_t<precision<P>, P, float>>;
   using backend_type = std::conditional_t<backend<B>, B, cpu>;
 
   static constexpr bool fluxes = flux_scheme_for<S, precision_type>;

@@ -28,9 +28,10 @@ class planar_array {
 
   planar_array(Backend backend, const box& cells, ghost_layers ghosts = {}) {
     const box stored = checked_storage(cells, ghosts, Components * sizeof(T));
-    const std::ptrdiff_t row = row_pitch(backend, stored.size().x);
+    // 16-bit values are moved in pairs.
+    const std::ptrdiff_t row = row_pitch(backend, stored.size().x + (sizeof(T) == 2 ? stored.size().x % 2 : 0));
     const std::ptrdiff_t slab = row * stored.size().y;
-    const std::ptrdiff_t plane = padded(slab * stored.size().z);
+    const std::ptrdiff_t plane = padded(backend, slab * stored.size().z);
     memory_ = buffer<T, Backend>(backend, static_cast<std::size_t>(plane) * Components);
     view_ = field_view<T, Components>(memory_.data(), cells, strides{1, row, slab, plane}, ghosts);
     for_each_cell(backend, stored, clear_cell<T, Components>{unchecked<true>(view_)});
@@ -53,11 +54,12 @@ class planar_array {
   explicit operator bool() const { return static_cast<bool>(view_); }
 
  private:
-  /// Planes a multiple of 4 KiB apart would all fall in the same cache sets.
-  static constexpr std::ptrdiff_t padded(std::ptrdiff_t values) {
+  /// Planes a power of two apart would all fall in the same cache sets, and large ones in the same memory
+  /// banks.
+  static std::ptrdiff_t padded(Backend backend, std::ptrdiff_t values) {
     constexpr std::ptrdiff_t page = 4096 / sizeof(T);
-    constexpr std::ptrdiff_t skew = 384 / sizeof(T);
-    return Components == 1 ? values : (values + page - 1) / page * page + skew;
+    const std::ptrdiff_t pages = (values + page - 1) / page;
+    return Components == 1 ? values : (pages + pages / 256) * page + plane_skew(backend) / sizeof(T);
   }
 
   buffer<T, Backend> memory_;

@@ -9,6 +9,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 
 namespace polylbm::detail {
 
@@ -29,6 +30,18 @@ concept force_source = requires(const Source& source) {
   source.record(cell{}, vec<Real>{});
 };
 
+/// Uniform between −1/2 and 1/2, from the global cell and the step. It only decides roundings, so a hash does
+/// (with Wellons' constants), at a tenth of the cost of Philox.
+template <std::floating_point Real>
+POLYLBM_HOST_DEVICE Real dither_of(cell at, std::uint64_t step) {
+  const auto word = [](auto number) { return static_cast<std::uint32_t>(number); };
+  std::uint32_t hash =
+      word(at.x) * 0x9E3779B1U + word(at.y) * 0x85EBCA77U + word(at.z) * 0xC2B2AE3DU + word(step) * 0x27D4EB2FU;
+  hash = (hash ^ hash >> 16U) * 0x7FEB352DU;
+  hash = (hash ^ hash >> 15U) * 0x846CA68BU;
+  return (static_cast<Real>(static_cast<int>(hash >> 8U)) - Real{0x1p23 - 0.5}) * Real{0x1p-24};
+}
+
 /// The cell body of both backends and both levels: load, collide, store.
 template <sweepable_view View, collision_for<stencil_of<View>, real_of<View>> Collision>
 struct cell_update {
@@ -43,7 +56,18 @@ struct cell_update {
   POLYLBM_HOST_DEVICE void operator()(cell at, const vec<Real>& force, Draw draw, Slot slot) const {
     auto f = generate<distribution<S, Real>>([&](int i) { return codec_of<View>::load(slot(i)); });
     collide_cell(collision, state_of(f, force, at, shared), f, shared.kT, draw);
-    for_each_direction<S>([&](int i) { slot(View::outlet(i)) = codec_of<View>::store(f[i]); });
+    if constexpr (rounds_at_random<typename View::precision_type>) {
+      // Opposite directions round alike, and the pairs in turn up and down, so much of the error cancels.
+      const Real dither = dither_of<Real>(at, shared.step);
+      const auto store = [&](int i, Real own) { slot(View::outlet(i)) = codec_of<View>::store(f[i], own); };
+      store(rest_direction<S>, -dither);
+      unrolled<pairs<S>>([&](int pair) {
+        store(leader_of<S>(pair), pair % 2 == 0 ? dither : -dither);
+        store(opposite_of<S>(leader_of<S>(pair)), pair % 2 == 0 ? dither : -dither);
+      });
+    } else {
+      for_each_direction<S>([&](int i) { slot(View::outlet(i)) = codec_of<View>::store(f[i]); });
+    }
   }
 };
 

@@ -53,24 +53,29 @@ struct expansion {
   tensor<Real> second;
   vec<Real> squares;  ///< ρ u_a², which the ghost modes multiply
 
+  // Each weight goes into the coefficients, where directions of one kind share the products.
+
   /// The part that direction i shares with its opposite.
   [[nodiscard]] POLYLBM_HOST_DEVICE Real even(int i) const {
     const cell c = velocity_of<S>(i);
-    sparse_sum<Real> sum{zeroth};
-    unrolled<dimensions<S>>([&](int a) { sum.add(-1.5, second(a, a)); });
+    const double w = weight_of<S>(i);
+    sparse_sum<Real> traced;
+    unrolled<dimensions<S>>([&](int a) { traced.add(1, second(a, a)); });
+    sparse_sum<Real> sum;
+    sum.add(w, zeroth - Real{1.5} * traced.value);
     unrolled<dimensions<S>>([&](int a) {
-      sum.add(4.5 * c[a] * c[a], second(a, a));
-      sum.add(constants<ghost_table<S>>().coefficient[i][a], squares[a]);
+      sum.add(4.5 * w * c[a] * c[a], second(a, a));
+      sum.add(w * constants<ghost_table<S>>().coefficient[i][a], squares[a]);
     });
-    sum.add(9 * c.x * c.y, second(0, 1));
-    sum.add(9 * c.x * c.z, second(0, 2));
-    sum.add(9 * c.y * c.z, second(1, 2));
-    return weight_of<S, Real>(i) * sum.value;
+    sum.add(9 * w * c.x * c.y, second(0, 1));
+    sum.add(9 * w * c.x * c.z, second(0, 2));
+    sum.add(9 * w * c.y * c.z, second(1, 2));
+    return sum.value;
   }
 
   /// The part that changes sign with the direction.
   [[nodiscard]] POLYLBM_HOST_DEVICE Real odd(int i) const {
-    return static_cast<Real>(3 * weight_of<S>(i)) * project(velocity_of<S>(i), first);
+    return project(velocity_of<S>(i), static_cast<Real>(3 * weight_of<S>(i)) * first);
   }
 };
 

@@ -15,6 +15,7 @@
 #include <polylbm/lb/health.hpp>
 #include <polylbm/lb/lees_edwards.hpp>
 #include <polylbm/lb/quantity_view.hpp>
+#include <polylbm/lb/resolution.hpp>
 #include <polylbm/lb/storage.hpp>
 #include <polylbm/lb/sweep.hpp>
 #include <polylbm/lb/timeline.hpp>
@@ -82,7 +83,7 @@ class fluid : public detail::quantity_operations<
         populations_(ranks().agreed([&] { return storage(backend, parts_.part(), given.density); })),
         halo_(ranks().agreed([&] { return halo(backend, parts_); })),
         forces_(backend, parts_.part(), given.body_force),
-        walls_(backend, parts_),
+        walls_(backend, parts_, detail::least_speed<precision_type>(given.density)),
         shear_(backend, parts_),
         time_(backend, parts_.is_split()),
         workspace_(backend) {
@@ -109,10 +110,12 @@ class fluid : public detail::quantity_operations<
   }
 
   /// Throws `std::runtime_error`, with the first such cell and the likely cause, if the run has blown up.
+  /// It also throws if the flow has become so fast that its rounding spoils the temperature or the body force.
   void check() const {
     ranks().require_same("check");
     time_.throw_any_fault();
     detail::check_health(backend_, parts_, lattice(), {walls_.fastest(), shear().velocity, steps()});
+    detail::check_resolution(backend_, parts_, lattice());
   }
 
   [[nodiscard]] backend_type backend() const { return backend_; }
@@ -135,13 +138,14 @@ class fluid : public detail::quantity_operations<
   void set_kT(double value) {
     begin_change("set_kT ", value);
     detail::require_temperature<real, collision_type>(value);
+    detail::require_resolved_kT<precision_type>(value, options_.density);
     options_.kT = value;
   }
 
   /// Acts from the next step on. Until then the velocity counts the force last applied.
   void set_body_force(const vector3& value) {
     begin_change("set_body_force ", value);
-    detail::require_vector<stencil_type, real>("body_force", value);
+    detail::require_body_force<stencil_type, precision_type>(value);
     forces_.set_body(value);
   }
 
@@ -190,7 +194,7 @@ class fluid : public detail::quantity_operations<
     const detail::shear_plane plane = detail::checked_plane<stencil_type>(axes);
     if (!shear_.is_across(plane))
       shear_.require_clear(plane, [&](const box& row) { return walls_.touch(row); });
-    shear_.set(plane, std::move(protocol), steps());
+    shear_.set(plane, std::move(protocol), steps(), detail::least_speed<precision_type>(options_.density));
   }
 
   /// The box is plainly periodic again, with no offset. `steady_shear{0}` would keep the offset.

@@ -12,7 +12,10 @@
 #include <polylbm/lb/timeline.hpp>
 #include <polylbm/lb/wall_map.hpp>
 
+#include <cmath>
+#include <concepts>
 #include <cstdint>
+#include <limits>
 
 namespace polylbm::detail {
 
@@ -49,7 +52,21 @@ class fluid_cell {
   using stencil_type = S;
   using real_type = real_of<View>;
 
+  static constexpr double largest = format_of<typename View::precision_type>.largest;
+  /// Whether populations that can be computed may be too large to store.
+  static constexpr bool may_overflow = largest < std::numeric_limits<real_type>::max();
+
   POLYLBM_HOST_DEVICE fluid_cell(const lattice_view<View>& lattice, cell at) : lattice_(lattice), at_(at) {}
+
+  /// Whether the populations that `write(cell)` sets can be stored. It changes nothing.
+  template <std::invocable<fluid_cell> Write>
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool could_store(Write write) const {
+    bool fits = true;
+    fluid_cell rehearsal = *this;
+    rehearsal.fits_ = &fits;
+    write(rehearsal);
+    return fits;
+  }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE bool is_wall() const { return lattice_.walls.is_wall(at_); }
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> wall_velocity() const { return lattice_.walls.velocity(at_); }
@@ -65,7 +82,7 @@ class fluid_cell {
   }
 
   POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE void set_populations(const distribution<S, double>& whole) const {
-    store_populations(lattice_.populations, at_, plus_resting(whole, -reference_density()));
+    store(plus_resting(whole, -reference_density()));
   }
 
   /// The equilibrium whose density is ρ₀ + `excess_density`, and which reads as `velocity` under the last
@@ -78,7 +95,7 @@ class fluid_cell {
   POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE void set_equilibrium(double excess_density,
                                                                  const vec<double>& velocity) const {
     const double density = reference_density() + excess_density;
-    store_populations(lattice_.populations, at_, equilibrium_deviations<S>(density, excess_density, velocity));
+    store(equilibrium_deviations<S>(density, excess_density, velocity));
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> force(force_kind kind) const {
@@ -87,7 +104,7 @@ class fluid_cell {
   }
 
   POLYLBM_HOST_DEVICE void set_force(force_kind kind, const vec<double>& value) const {
-    store_vec(lattice_.forces[kind], at_, value - uniform_part(kind));
+    if (!rehearses()) store_vec(lattice_.forces[kind], at_, value - uniform_part(kind));
   }
 
   POLYLBM_HOST_DEVICE void refresh_velocity() const {
@@ -114,12 +131,20 @@ class fluid_cell {
   }
 
  private:
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool rehearses() const { return may_overflow && fits_ != nullptr; }
+
+  POLYLBM_HOST_DEVICE void store(const distribution<S, double>& f) const {
+    if (!rehearses()) return store_populations(lattice_.populations, at_, f);
+    for_each_direction<S>([&](int i) { *fits_ = *fits_ && std::abs(f[i]) <= largest; });
+  }
+
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> uniform_part(force_kind kind) const {
     return kind == force_kind::applied ? lattice_.forces.applied_everywhere : vec<double>{};
   }
 
   const lattice_view<View>& lattice_;
   cell at_;
+  bool* fits_ = nullptr;
 };
 
 /// One value for all cells, or the caller's view.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <ostream>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/box.hpp>
@@ -11,12 +10,14 @@
 #include <polylbm/lb/collision/shipped.hpp>
 #include <polylbm/lb/collision/thermal.hpp>
 #include <polylbm/lb/equilibrium.hpp>
+#include <polylbm/lb/resolution.hpp>
 #include <polylbm/parallel/domain.hpp>
 #include <polylbm/stencil/shipped.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
 #include <concepts>
 #include <cstdint>
+#include <ostream>
 #include <type_traits>
 
 namespace polylbm {
@@ -42,10 +43,10 @@ struct checked_policies {
       stencil<S>,
       "polylbm::fluid: the stencil needs static `velocities` (components -1, 0 or 1, in opposite pairs) and "
       "as many `weights`, isotropic to fourth order; polylbm::d3q19 is a model");
-  static_assert(
-      precision<P>,
-      "polylbm::fluid: the precision must be float, double, or a type with storage_type, compute_type, "
-      "load and store");
+  static_assert(precision<P>,
+                "polylbm::fluid: the precision must be float, double, mixed<>, or a type with storage_type, "
+                "compute_type, "
+                "load and store");
   static_assert(
       backend<B>,
       "polylbm::fluid: the backend must be polylbm::cpu, or polylbm::gpu in a file that nvcc compiles");
@@ -79,6 +80,12 @@ void require_flat_enough(extents cells) {
   }
 }
 
+template <stencil S, precision P>
+void require_body_force(const vec<double>& force) {
+  require_vector<S, compute_t<P>>("body_force", force);
+  require_resolved_force<P>(force);
+}
+
 template <std::floating_point Real, kernel_value Collision>
 void require_temperature(double kT) {
   require_non_negative("kT", kT);
@@ -98,14 +105,16 @@ auto label_of_constants([[maybe_unused]] const Collision& given) {
   });
 }
 
-template <stencil S, native_real Real, collision_for<S, Real> Collision>
+template <stencil S, precision P, collision_for<S, compute_t<P>> Collision>
 void require_options(const fluid_options<constants_of<Collision>>& options) {
   require_cells(options.cells);
   require_flat_enough<S>(options.cells);
-  require_positive<Real>("viscosity", options.viscosity);
-  require_positive<Real>("density", options.density);
-  require_vector<S, Real>("body_force", options.body_force);
-  require_temperature<Real, Collision>(options.kT);
+  require_positive<compute_t<P>>("viscosity", options.viscosity);
+  require_positive<compute_t<P>>("density", options.density);
+  require_resolved_density<P>(options.density);
+  require_body_force<S, P>(options.body_force);
+  require_temperature<compute_t<P>, Collision>(options.kT);
+  require_resolved_kT<P>(options.kT, options.density);
   validate(options.collision);
 }
 
@@ -116,7 +125,7 @@ domain checked_domain(const fluid_options<constants_of<Collision>>& options, con
       "a fluid of cells ", options.cells, ", viscosity ", options.viscosity, ", density ", options.density,
       ", body_force ", options.body_force, ", kT ", options.kT, ", seed ", options.seed,
       label_of_constants(options.collision), label_of_policies<S, P, Collision>());
-  require_options<S, compute_t<P>, Collision>(options);
+  require_options<S, P, Collision>(options);
   return {options.cells, among};
 }
 

@@ -4,6 +4,7 @@
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
+#include <polylbm/lb/resolution.hpp>
 #include <polylbm/lb/shear.hpp>
 #include <polylbm/lb/shear_passes.hpp>
 #include <polylbm/lb/shear_rows.hpp>
@@ -60,10 +61,13 @@ class lees_edwards {
   }
 
   template <shear_protocol Protocol>
-  void set(const shear_plane& plane, Protocol protocol, std::uint64_t step) {
+  void set(const shear_plane& plane, Protocol protocol, std::uint64_t step, double least_speed) {
     shear_schedule schedule =
         parts_.ranks().agreed([&] { return plan(protocol, is_across(plane) ? state(step).offset : 0); });
     require_shared(schedule);
+    // A function may start slowly. The other protocols start at their fastest.
+    if (!std::invocable<Protocol&, double>)
+      require_at_least("the shear's speed", std::abs(schedule.at(0).velocity), least_speed);
     schedule.first_step = step;
     shear_function function;
     if constexpr (std::invocable<Protocol&, double>) function = std::move(protocol);

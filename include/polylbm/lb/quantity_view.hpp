@@ -9,6 +9,7 @@
 #include <polylbm/parallel/quantity_operations.hpp>
 
 #include <concepts>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -33,9 +34,12 @@ struct quantity_view {
     if constexpr (requires { Q::name; }) return Q::name;
     return "value";
   }
-  static constexpr std::string_view requirement() {
-    if constexpr (requires { Q::requirement; }) return Q::requirement;
-    return "be one that the quantity accepts";
+  static std::string requirement() {
+    std::string needed = "be one that the quantity accepts";
+    if constexpr (requires { Q::requirement; }) needed = Q::requirement;
+    if (!fluid_cell<View>::may_overflow) return needed;
+    return text(needed, ", and keep the populations within ", text_to(3, fluid_cell<View>::largest),
+                " of the first density's, which is all that this precision holds");
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE box cells() const { return lattice.populations.cells(); }
@@ -56,6 +60,10 @@ struct quantity_view {
 
   [[nodiscard]] POLYLBM_HOST_DEVICE bool accepts([[maybe_unused]] cell at,
                                                  [[maybe_unused]] const numbers& value) const {
+    if constexpr (fluid_cell<View>::may_overflow && writable_quantity_of<Q, fluid_cell<View>>) {
+      const auto write = [&](const fluid_cell<View>& site) { quantity.write(site, value); };
+      if (!meaningless(at) && !fluid_cell<View>(lattice, at).could_store(write)) return false;
+    }
     if constexpr (requires(const fluid_cell<View>& site) { quantity.accepts(site, value); }) {
       return meaningless(at) || quantity.accepts(fluid_cell<View>(lattice, at), value);
     } else {

@@ -5,6 +5,7 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/lb/cell_update.hpp>
+#include <polylbm/lb/forces.hpp>
 #include <polylbm/lb/noise.hpp>
 #include <polylbm/lb/storage.hpp>
 #include <polylbm/stencil/stencil.hpp>
@@ -13,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <utility>
 
 // How the CPU takes a row of cells through `cell_update` in SIMD lanes.
 
@@ -133,21 +135,47 @@ POLYLBM_COMPILED_ONCE void collide_staged(run<View>& next, const View& view,
   });
 }
 
+/// If the thread may `borrow` the first slots of the next row, the slots that wrap around x change places with
+/// those for the while, and the row is then consecutive to its end.
 template <sweepable_view View, force_source<real_of<View>> Force>
-POLYLBM_COMPILED_ONCE void collide_row(const View& view, cell first, int length, const Force& force,
-                                       const run_collider<View>& collide) {
-  const int first_wraps = first.x + 1 == view.stored().upper.x ? view.stored().size().x : 0;
+void collide_row(run<View>& next, const View& view, cell first, int length, bool borrow, const Force& force,
+                 const run_collider<View>& collide) {
+  const int period = view.stored().size().x;
+  const int before_wrap = view.stored().upper.x - 1 - first.x;
   const auto row = generate<slot_pointers<View>>(  // as if x did not wrap
-      [&](int i) { return &view.slot(first, i) + View::shift(i).x * first_wraps; });
-  const int consecutive = view.x_stride() == 1 ? std::min(length, view.stored().upper.x - 1 - first.x) : 0;
-  run<View> next;
+      [&](int i) { return &view.slot(first, i) + (before_wrap == 0 ? View::shift(i).x * period : 0); });
+  const auto trade_places = [&] {
+    for_each_direction<stencil_of<View>>([&](int i) {
+      if (View::shift(i).x != 0) std::swap(row[i][-1], row[i][period - 1]);
+    });
+  };
+  if (borrow) trade_places();
+  const int consecutive = borrow ? length : view.x_stride() == 1 ? std::min(length, before_wrap) : 0;
   for (int done = 0; done < length; done += next.cells) {
     const int blocks = std::min(consecutive - done, run_lanes) / block_lanes;
     next.first = first + cell{done, 0, 0};
     next.cells = blocks > 0 ? blocks * block_lanes : std::min(block_lanes, length - done);
     next.slots = generate<slot_pointers<View>>([&](int i) { return row[i] + done * view.x_stride(); });
-    gather_force(next, force);
+    if constexpr (!std::same_as<Force, uniform_force<real_of<View>>>) gather_force(next, force);
     blocks > 0 ? collide(next) : collide_staged(next, view, collide);
+  }
+  if (borrow) trade_places();
+}
+
+template <sweepable_view View, force_source<real_of<View>> Force>
+POLYLBM_COMPILED_ONCE void collide_rows(const View& view, const box& region, std::int64_t row, std::int64_t end,
+                                        const Force& force, const run_collider<View>& collide) {
+  const box stored = view.stored();
+  const int length = region.size().x;
+  const bool wraps_in_block = view.x_stride() == 1 && length == stored.size().x && length % block_lanes == 0;
+  run<View> next;
+  unrolled<3>([&](int a) { std::fill_n(next.force[a], run_lanes, force.everywhere[a]); });
+  for (; row < end; ++row) {
+    const cell first = first_of_row(region, row);
+    // Near a face, the next row in memory belongs to cells elsewhere.
+    const bool owns_next =
+        row + 1 < end && first.y > stored.lower.y && first.y + 1 < std::min(region.upper.y, stored.upper.y - 1);
+    collide_row(next, view, first, length, wraps_in_block && owns_next, force, collide);
   }
 }
 

@@ -10,6 +10,9 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <type_traits>
 
 namespace polylbm::detail {
 
@@ -42,6 +45,10 @@ POLYLBM_HOST_DEVICE void store_populations(const View& view, cell at,
   for_each_direction<stencil_of<View>>(
       [&](int i) { view.slot(at, i) = codec_of<View>::store(static_cast<real_of<View>>(f[i])); });
 }
+
+/// With 16-bit values, 64-bit offsets would take a third of a GPU's instructions, and those set its speed.
+template <precision P>
+using plane_index = std::conditional_t<sizeof(storage_t<P>) == 2, std::uint32_t, std::ptrdiff_t>;
 
 /// The only code that knows the streaming pattern, Lehmann's Esoteric Pull.
 ///
@@ -89,7 +96,8 @@ struct streaming_view {
  private:
   [[nodiscard]] POLYLBM_HOST_DEVICE storage_t<P>& in_plane(int i, cell at) const {
     const cell local = at - outer.lower;
-    return planes[i][local.x + local.y * row_pitch + local.z * slab_pitch];
+    using index = plane_index<P>;
+    return planes[i][index(local.x) + index(local.y) * index(row_pitch) + index(local.z) * index(slab_pitch)];
   }
 };
 
@@ -98,7 +106,7 @@ template <stencil S, precision P, backend Backend>
 class population_storage {
  public:
   population_storage(Backend backend, const box_part& part, double reference_density)
-      : array_(backend, part), reference_density_(reference_density) {}
+      : array_(backend, indexable(part)), reference_density_(reference_density) {}
 
   /// After an even or an odd number of steps.
   [[nodiscard]] streaming_view<S, P> view(bool odd) const {
@@ -117,6 +125,15 @@ class population_storage {
   [[nodiscard]] std::size_t bytes() const { return array_.bytes(); }
 
  private:
+  static const box_part& indexable(const box_part& part) {
+    constexpr double most = 3e9;  // leaves room for padded rows
+    const extents size = part.stored.size();
+    if (sizeof(plane_index<P>) == 4 && (size.x + size.x % 2) * (static_cast<double>(size.y) * size.z) > most)
+      fail<std::length_error>(size, " cells are too many for one rank in a 16-bit precision; it can hold ",
+                              most);
+    return part;
+  }
+
   planar_array<storage_t<P>, directions<S>, Backend> array_;
   double reference_density_;
 };

@@ -57,6 +57,8 @@ struct step_clock {
 
   [[nodiscard]] POLYLBM_HOST_DEVICE std::uint64_t step() const { return now != nullptr ? *now : fixed; }
 
+  [[nodiscard]] bool odd() const { return now != nullptr ? now > next : fixed % 2 == 1; }
+
   /// One thread of each sweep calls this.
   POLYLBM_HOST_DEVICE void tick() const {
     if (now == nullptr) return;

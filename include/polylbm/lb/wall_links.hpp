@@ -8,6 +8,8 @@
 #include <polylbm/lb/wall_map.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -57,10 +59,17 @@ struct reflect_link {
 
   View populations;
   const link* links;
+  std::int64_t count;
   const wall_row* rows;  ///< null while all walls rest
   real_of<View>* exchanged;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+#ifndef __CUDA_ARCH__
+    // Each link misses the cache twice, and a CPU does not look far enough ahead by itself.
+    const link ahead = links[std::min(index + 24, count - 1)];
+    __builtin_prefetch(&populations.sent(ahead.from, ahead.direction));
+    __builtin_prefetch(&populations.received(ahead.from, opposite_of<S>(ahead.direction)), 1);
+#endif
     const link path = links[index];
     const int direction = path.direction;
     if (rows == nullptr) {
@@ -77,6 +86,16 @@ POLYLBM_HOST_DEVICE inline wall_load load_of(const vec<double>& force, const vec
   return {force[0], force[1], force[2], torque[0], torque[1], torque[2]};
 }
 
+/// The resting fluid's pressure dwarfs the rest, and cancels around a body. With few digits it sums exactly.
+struct split_load {
+  wall_load coarse{};
+  wall_load fine{};
+
+  POLYLBM_HOST_DEVICE friend split_load operator+(const split_load& left, const split_load& right) {
+    return {left.coarse + right.coarse, left.fine + right.fine};
+  }
+};
+
 template <stencil S, std::floating_point Real>
 struct link_load {
   const link* links;
@@ -85,18 +104,36 @@ struct link_load {
   vec<double> pivot;
   double reference_density;
 
-  POLYLBM_HOST_DEVICE wall_load operator()(cell index) const {
+  POLYLBM_HOST_DEVICE split_load operator()(cell index) const {
     const link path = links[index.x];
     const int direction = path.direction;
-    const vec<double> force = link_force<S>(direction, exchanged[index.x], reference_density);
-    const cell solid = where.unwrapped(path.from + velocity_of<S>(direction));
-    return load_of(force, centre_of<double>(solid) - pivot);
+    const vec<double> lever = centre_of<double>(where.unwrapped(path.from + velocity_of<S>(direction))) - pivot;
+    const vec<double> pressure = link_force<S>(direction, 0, reference_density);
+    const auto coarse = generate<vec<double>>([&](int a) {
+      return std::bit_cast<double>(std::bit_cast<std::uint64_t>(pressure[a]) & ~std::uint64_t{0xFFFFFFFF});
+    });
+    return {load_of(coarse, lever),
+            load_of(pressure - coarse + link_force<S>(direction, exchanged[index.x], 0), lever)};
   }
 };
 
+/// Each wall's place in the pass. Walls that lie close together follow each other, and so share cache lines.
+inline std::vector<wall_slot> places_of(const std::vector<surface_cell>& surface, std::size_t slots) {
+  constexpr int pencil = 32;
+  std::vector<std::array<int, 3>> positions(slots);
+  for (const surface_cell& solid : surface)
+    positions[solid.slot] = {solid.at.z / pencil, solid.at.y / pencil, solid.at.x};
+  std::vector<wall_slot> order(slots);
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](wall_slot a, wall_slot b) { return positions[a] < positions[b]; });
+  std::vector<wall_slot> places(slots);
+  for (wall_slot place = 0; place < slots; ++place) places[order[place]] = place;
+  return places;
+}
+
 /// The links of all walls, and the momentum that each carried in the last step.
 ///
-/// They are sorted by wall, so that a wall's force sums one stretch, and then by direction, so that
+/// They are grouped by wall, so that a wall's force sums one stretch, and then by direction, so that
 /// neighbouring links touch neighbouring memory.
 template <stencil S, std::floating_point Real, backend Backend>
 class wall_links {
@@ -106,11 +143,12 @@ class wall_links {
   wall_links(Backend backend, const wall_map& walls, const box_part& part, std::size_t slots)
       : starts_(slots * directions<S> + 1) {
     const std::vector<surface_cell> surface = collect(backend, part.stored, find_surface<S>{walls, part});
+    places_ = places_of(surface, slots);
     const auto for_each_link = [&](auto visit) {
       for (const surface_cell& solid : surface) {
         for (std::uint32_t bits = solid.entering; bits != 0; bits &= bits - 1) {
           const int direction = std::countr_zero(bits);
-          visit(solid, direction, std::size_t{solid.slot} * directions<S> + direction);
+          visit(solid, direction, first_group(solid.slot) + direction);
         }
       }
     };
@@ -131,28 +169,33 @@ class wall_links {
   /// The wall pass: one launch for all walls.
   template <in_flight_view View>
   void reflect_all(Backend backend, const View& populations, const wall_row* rows) {
-    for_each_index(backend, static_cast<std::int64_t>(links_.size()),
-                   reflect_link<View>{populations, links_.data(), rows, exchanged_.data()});
+    const auto count = static_cast<std::int64_t>(links_.size());
+    for_each_index(backend, count,
+                   reflect_link<View>{populations, links_.data(), count, rows, exchanged_.data()});
   }
 
   [[nodiscard]] wall_load load_on(Backend backend, wall_slot slot, const placement& where,
                                   const vec<double>& pivot, double reference_density) const {
-    const std::size_t end = starts_[(std::size_t{slot} + 1) * directions<S>];
-    wall_load total{};
-    for (std::size_t first = starts_[std::size_t{slot} * directions<S>]; first < end;
-         first += largest_coordinate) {
+    const std::size_t end = starts_[first_group(slot) + directions<S>];
+    split_load total{};
+    for (std::size_t first = starts_[first_group(slot)]; first < end; first += largest_coordinate) {
       const box stretch(extents{static_cast<int>(std::min<std::size_t>(end - first, largest_coordinate))});
       const link_load<S, Real> term{links_.data() + first, exchanged_.data() + first, where, pivot,
                                     reference_density};
-      total = total + reduce(backend, stretch, wall_load{}, term, plus{});
+      total = total + reduce(backend, stretch, split_load{}, term, plus{});
     }
-    return total;
+    return total.coarse + total.fine;
   }
 
   [[nodiscard]] std::size_t bytes() const { return links_.bytes() + exchanged_.bytes(); }
 
  private:
-  std::vector<std::size_t> starts_;  ///< of each slot and direction
+  [[nodiscard]] std::size_t first_group(wall_slot slot) const {
+    return std::size_t{places_[slot]} * directions<S>;
+  }
+
+  std::vector<wall_slot> places_;
+  std::vector<std::size_t> starts_;  ///< of each place and direction
   buffer<link, Backend> links_;
   buffer<Real, Backend> exchanged_;
 };

@@ -9,6 +9,7 @@
 #include <polylbm/geometry/patch.hpp>
 #include <polylbm/lb/equilibrium.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
+#include <polylbm/lb/resolution.hpp>
 #include <polylbm/lb/wall_links.hpp>
 #include <polylbm/lb/wall_map.hpp>
 #include <polylbm/parallel/domain.hpp>
@@ -86,16 +87,21 @@ inline std::uint64_t new_layout() {
 template <stencil S, std::floating_point Real, backend Backend>
 class walls {
  public:
-  walls(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {}
+  /// A wall must rest, or reach the `least_speed` that the populations resolve.
+  walls(Backend backend, domain parts, double least_speed)
+      : backend_(backend), parts_(std::move(parts)), least_speed_(least_speed) {}
 
   template <wall_velocity Motion>
   wall add(const cell_set& solid, const Motion& velocity) {
     record added = parts_.ranks().agreed([&] {
       record made{.cells = {backend_, parts_.part(), solid}};
       made.motion = sample(made, velocity);
+      return made;
+    });
+    require_resolved(added.motion);
+    parts_.ranks().agree([&] {
       if (free_slots_.empty()) add_slots();
       if (!owners_) owners_ = planar_array<wall_slot, 1, Backend>(backend_, parts_.part());
-      return made;
     });
 
     added.slot = free_slots_.back();
@@ -111,7 +117,9 @@ class walls {
   template <wall_velocity Motion>
   void set_velocity(wall handle, const Motion& velocity) {
     record& changed = find(records_, handle);
-    changed.motion = parts_.ranks().agreed([&] { return sample(changed, velocity); });
+    sampled_motion motion = parts_.ranks().agreed([&] { return sample(changed, velocity); });
+    require_resolved(motion);
+    changed.motion = std::move(motion);
     publish(changed, sizeof(wall_motion));
   }
 
@@ -225,6 +233,11 @@ class walls {
     return std::sqrt(dot(velocity, velocity));
   }
 
+  void require_resolved(const sampled_motion& motion) const {
+    require_at_least("the wall's speed", parts_.ranks().combine(motion.fastest, std::ranges::max),
+                     least_speed_);
+  }
+
   static sampled_motion sample(const record& /*solid*/, const vector3& velocity) {
     return {.uniform = velocity, .fastest = checked_speed(velocity)};
   }
@@ -268,12 +281,13 @@ class walls {
   /// Without walls a fluid holds nothing for them.
   void reset() {
     const std::uint64_t last_id = last_id_;
-    *this = walls(backend_, parts_);
+    *this = walls(backend_, parts_, least_speed_);
     last_id_ = last_id;
   }
 
   Backend backend_;
   domain parts_;
+  double least_speed_;
   std::map<std::uint64_t, record> records_;  ///< by handle, so in the order of adding
   std::uint64_t last_id_ = 0;
   std::uint64_t layout_ = 0;

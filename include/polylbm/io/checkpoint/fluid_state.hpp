@@ -40,6 +40,7 @@ struct write_deviations {
 template <any_fluid Fluid>
 class fluid_state {
   using S = typename Fluid::stencil_type;
+  using P = typename Fluid::precision_type;
   using Backend = typename Fluid::backend_type;
   using Real = typename Fluid::real;
   using View = typename Fluid::view;
@@ -94,7 +95,7 @@ class fluid_state {
         steps_(in.value<std::uint64_t>("fluid/steps")),
         couplings_(in.value<std::uint32_t>("fluid/couplings")),
         forces_(fluid.backend_, fluid.parts_.part(), in.vector("fluid/applied_body_force")),
-        walls_(fluid.backend_, fluid.parts_),
+        walls_(fluid.backend_, fluid.parts_, least_speed<P>(options_.density)),
         shear_(fluid.backend_, fluid.parts_),
         time_(in.ranks().agreed([&] { return timeline(fluid.backend_, fluid.parts_.is_split(), steps_); })) {
     fluid.begin_change("loading the fluid");
@@ -201,7 +202,7 @@ class fluid_state {
     for_each_constant(options.collision, [&](const std::string& name, double& value) {
       if (in_.has(name)) value = in_.value<double>(name);
     });
-    require_options<S, Real, typename Fluid::collision_type>(options);
+    require_options<S, P, typename Fluid::collision_type>(options);
     return options;
   }
 

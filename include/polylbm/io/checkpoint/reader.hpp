@@ -7,6 +7,7 @@
 #include <polylbm/io/checkpoint/hdf5.hpp>
 #include <polylbm/io/file.hpp>
 #include <polylbm/parallel/domain.hpp>
+#include <polylbm/parallel/route.hpp>
 
 #include <algorithm>
 #include <cstddef>
