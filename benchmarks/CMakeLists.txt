@@ -1,9 +1,29 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+set(precision_names float double float16_float float_double)
+set(type_of_float float)
+set(type_of_double double)
+set(type_of_float16_float "polylbm::mixed<polylbm::float16, float>")
+set(type_of_float_double "polylbm::mixed<float, double>")
+
+# Gives one precision of a header's function template a source file, so that the precisions compile side by side.
+function(instantiate target precision header function)
+  cmake_path(GET header STEM stem)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${stem}_${precision}.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT
+    "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\ntemplate ${function}<${type_of_${precision}}>(${ARGN});\n")
+  polylbm_backend_sources(${target} ${source})
+endfunction()
+
 add_executable(bench EXCLUDE_FROM_ALL main.cpp)
-polylbm_backend_sources(bench rows_float.cpp rows_double.cpp)
-target_link_libraries(bench PRIVATE polylbm::native polylbm::fft CLI11::CLI11 nlohmann_json::nlohmann_json)
+foreach(name IN LISTS precision_names)
+  instantiate(bench ${name} rows.hpp "std::vector<bench::row> bench::rows" "const std::string&")
+endforeach()
+target_link_libraries(bench PRIVATE
+  polylbm::native polylbm::dispatch polylbm::fft CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(bench PRIVATE POLYLBM_PEER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/peer.py"
+  POLYLBM_PEER_PYTHON="${PROJECT_SOURCE_DIR}/build/peer/bin/python")
 
 add_executable(weak_scaling EXCLUDE_FROM_ALL)
 polylbm_backend_sources(weak_scaling weak_scaling.cpp)
@@ -16,3 +36,5 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS
 add_executable(write_speed EXCLUDE_FROM_ALL)
 polylbm_backend_sources(write_speed write_speed.cpp)
 target_link_libraries(write_speed PRIVATE polylbm::native polylbm::checkpoint)
+
+add_subdirectory(precisions)

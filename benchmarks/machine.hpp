@@ -12,13 +12,15 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <string>
+#include <vector>
 
 namespace bench {
 
 #ifdef __CUDACC__
 
 using backend = polylbm::gpu;
-inline constexpr int side = 256;
+inline constexpr int usual_side = 256;
 inline constexpr int repeats = 40;  // in one timing
 inline constexpr int turns = 7;
 
@@ -71,7 +73,7 @@ class own_queue {
 #else
 
 using backend = polylbm::cpu;
-inline constexpr int side = 128;
+inline constexpr int usual_side = 128;
 inline constexpr int repeats = 2;
 inline constexpr int turns = 25;
 
@@ -108,6 +110,9 @@ class memory_traffic {
 
 #endif
 
+inline int side() { return chosen_side > 0 ? chosen_side : usual_side; }
+inline polylbm::extents cube() { return {side(), side(), side()}; }
+
 template <std::invocable Work>
 double seconds_for(backend where, const Work& work) {
   polylbm::detail::wait(where);
@@ -117,28 +122,41 @@ double seconds_for(backend where, const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
 }
 
-/// Times the work and the ceiling in turns, and keeps the best of each: other load on the machine only slows
-/// them. `passes` is how often the work must move a cell's `values`: twice in a step, once in a sum.
-template <class Solver, std::invocable Work>
-measurement measure(const Solver& solver, int values, int passes, const Work& work) {
+/// Calls the timers and the ceiling in turns. `passes` is how often the work must move a cell's `values`: twice
+/// in a step, once in a sum.
+template <class Solver>
+  requires polylbm::precision<typename Solver::precision_type>
+std::vector<measurement> measure_in_turns(const Solver& solver, int values, int passes,
+                                          const std::vector<std::function<double()>>& timers) {
   using stored = polylbm::detail::storage_t<typename Solver::precision_type>;
   const std::int64_t cells = solver.bounds().volume();
   const std::size_t bytes = cells * values * sizeof(stored);
-  memory_traffic traffic(bytes);
-  double best_work = std::numeric_limits<double>::infinity();
-  double best_traffic = best_work;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(8);
+  // The ceiling leaves room for the largest box.
+  const std::size_t ceiling_bytes = std::min<std::size_t>(bytes, std::size_t{5} << 29U);
+  memory_traffic traffic(ceiling_bytes);
+  std::vector<measurement> found(timers.size(), {.backend = std::string(backend::name),
+                                                 .cells = cells,
+                                                 .turns = {},
+                                                 .bytes_moved = passes * static_cast<double>(bytes)});
+  double best_traffic = std::numeric_limits<double>::infinity();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5 * timers.size());
   for (int turn = 0; turn < turns && std::chrono::steady_clock::now() < deadline; ++turn) {
     best_traffic = std::min(best_traffic, seconds_for(backend{}, [&] { traffic.move(); }));
-    best_work = std::min(best_work, seconds_for(solver.backend(), work));
+    for (std::size_t k = 0; k < timers.size(); ++k) found[k].turns.push_back(timers[k]());
   }
   solver.check();
-  return {.backend = std::string(backend::name),
-          .cells = cells,
-          .seconds = best_work,
-          .bytes_moved = passes * static_cast<double>(bytes),
-          .memory_rate = 2 * static_cast<double>(bytes) / best_traffic,
-          .bytes_held = static_cast<double>(solver.bytes())};
+  for (measurement& each : found) {
+    std::ranges::sort(each.turns);
+    each.bytes_held = static_cast<double>(solver.bytes());
+    each.memory_rate = 2 * static_cast<double>(ceiling_bytes) / best_traffic;
+  }
+  return found;
+}
+
+template <class Solver, std::invocable Work>
+  requires polylbm::precision<typename Solver::precision_type>
+measurement measure(const Solver& solver, int values, int passes, const Work& work) {
+  return measure_in_turns(solver, values, passes, {[&] { return seconds_for(solver.backend(), work); }})[0];
 }
 
 template <polylbm::detail::any_fluid Fluid, std::invocable Work>

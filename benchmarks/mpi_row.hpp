@@ -26,7 +26,7 @@ inline measurement time_two_ranks(const std::string& precision) {
   if (!found.is_object()) throw std::runtime_error("no result from: " + command);
   return {.backend = found["backend"],
           .cells = found["cells"],
-          .seconds = found["seconds"],
+          .turns = {found["seconds"].get<double>()},
           .bytes_moved = found["bytes_moved"],
           .memory_rate = found["memory_rate"],
           .bytes_held = found["bytes_held"],

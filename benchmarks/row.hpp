@@ -1,6 +1,8 @@
 #pragma once
 
-#include <concepts>
+#include <polylbm/core/precision.hpp>
+
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -8,18 +10,28 @@
 
 namespace bench {
 
+/// The side of the large boxes, if it is not the backend's usual one.
+inline int chosen_side = 0;
+
 struct measurement {
   std::string backend;
   std::int64_t cells = 0;
-  double seconds = 0;      ///< for one step, or one sum
-  double bytes_moved = 0;  ///< the least that it could move
-  double memory_rate = 0;  ///< bytes a second, measured in turns with it
+  std::vector<double> turns;  ///< the seconds for one step, or one sum, in rising order
+  double bytes_moved = 0;     ///< the least that it could move
+  double memory_rate = 0;     ///< bytes a second, measured in turns with it
   double bytes_held = 0;
   int iterations = 0;     ///< of the Poisson solver, in the last step
   double efficiency = 1;  ///< of ranks, against as many that do not communicate
 
-  [[nodiscard]] double mlups() const { return static_cast<double>(cells) / seconds / 1e6; }
-  [[nodiscard]] double bandwidth_share() const { return bytes_moved / seconds / memory_rate; }
+  /// The best turn: other load on the machine only slows one.
+  [[nodiscard]] double seconds() const { return turns.front(); }
+  [[nodiscard]] double mlups() const { return static_cast<double>(cells) / seconds() / 1e6; }
+  [[nodiscard]] double median_mlups() const { return mlups() * seconds() / turns[turns.size() / 2]; }
+  /// The range of the middle half of the turns, over their median.
+  [[nodiscard]] double spread() const {
+    return (turns[3 * turns.size() / 4] - turns[turns.size() / 4]) / turns[turns.size() / 2];
+  }
+  [[nodiscard]] double bandwidth_share() const { return bytes_moved / seconds() / memory_rate; }
   [[nodiscard]] double bytes_per_cell() const { return bytes_held / static_cast<double>(cells); }
 };
 
@@ -28,8 +40,9 @@ struct row {
   std::function<measurement()> run;
 };
 
-/// The same names in both precisions. Each precision has a source file, so that they compile side by side.
-template <std::floating_point Real>
-std::vector<row> rows();
+/// Each precision is compiled in a source file of its own. With the Python that has lbmpy, `trt` takes turns
+/// with the rows of that peer.
+template <polylbm::precision P>
+std::vector<row> rows(const std::string& python);
 
 }  // namespace bench

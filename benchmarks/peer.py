@@ -1,0 +1,144 @@
+"""The `trt` row in lbmpy, the generator behind waLBerla and ESPResSo. `bench --peer` runs it and asks for timings.
+
+It first prints the velocities on the box's diagonal after some steps. Then it answers each line "kernel N" or
+"step N" with the seconds for one of N sweeps, without or with the periodic exchange.
+"""
+
+import argparse
+import json
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import lbmpy
+import numpy as np
+import pystencils as ps
+from lbmpy.advanced_streaming import LBMPeriodicityHandling, Timestep
+from lbmpy.macroscopic_value_kernels import macroscopic_values_getter, macroscopic_values_setter
+
+IN_PLACE_PATTERNS = ("aa", "esotwist", "esopull")
+MAGIC = 3 / 16
+
+
+def widest_instruction_set() -> str:
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return next(name for flag, name in (("avx512f", "avx512"), ("avx", "avx"), ("asimd", "neon")) if flag in flags)
+
+
+class Peer:
+    """A periodic, forced D3Q19 fluid in one streaming pattern."""
+
+    def __init__(self, given: argparse.Namespace, pattern: str) -> None:
+        self.given = given
+        self.pattern = pattern
+        self.dtype = "float32" if given.precision == "float" else "float64"
+        self.target = ps.Target.GPU if given.backend == "gpu" else ps.Target.CPU
+        self.data = ps.create_data_handling(
+            (given.side,) * 3, periodicity=True, default_layout="fzyx", default_target=self.target
+        )
+        alignment = 64 if self.target == ps.Target.CPU else False  # it has none on the GPU
+        self.pdfs = self.data.add_array("pdfs", values_per_cell=19, dtype=self.dtype, alignment=alignment)
+        self.velocity = self.data.add_array("velocity", values_per_cell=3, dtype=self.dtype)
+        self.last = Timestep.EVEN
+
+        stencil = lbmpy.LBStencil(lbmpy.Stencil.D3Q19)
+        rates = [1 / (3 * given.viscosity + 0.5), 1 / (MAGIC / (3 * given.viscosity) + 0.5)]
+        self.sweeps = {}
+        for parity in (Timestep.EVEN, Timestep.ODD):
+            model = lbmpy.LBMConfig(
+                stencil=stencil,
+                method=lbmpy.Method.TRT,
+                relaxation_rates=rates,
+                compressible=True,
+                force=(given.force, 0, 0),
+                force_model=lbmpy.ForceModel.GUO,
+                streaming_pattern=pattern,
+                timestep=parity,
+            )
+            tuning = lbmpy.LBMOptimisation(symbolic_field=self.pdfs, cse_global=True)
+            rule = lbmpy.create_lb_update_rule(lbm_config=model, lbm_optimisation=tuning)
+            self.sweeps[parity] = self.compiled(rule, **self.fastest_settings())
+        self.method = rule.method
+        self.exchange = LBMPeriodicityHandling(stencil, self.data, "pdfs", streaming_pattern=pattern)
+
+    def fastest_settings(self) -> dict[str, Any]:
+        if self.target == ps.Target.GPU:
+            return {"gpu_indexing_params": {"block_size": (128, 1, 1)}}
+        vectors = {
+            "instruction_set": widest_instruction_set(),
+            "assume_aligned": True,
+            "assume_inner_stride_one": True,
+            "assume_sufficient_line_padding": False,
+        }
+        return {"cpu_openmp": self.given.threads if self.given.threads > 1 else False, "cpu_vectorize_info": vectors}
+
+    def compiled(self, assignments: Any, **settings: Any) -> Callable[[], None]:
+        config = ps.CreateKernelConfig(
+            target=self.target, data_type=self.dtype, default_number_float=self.dtype, ghost_layers=1, **settings
+        )
+        kernel = ps.create_kernel(assignments, config=config).compile()
+        return partial(kernel, **(self.data.gpu_arrays if self.target == ps.Target.GPU else self.data.cpu_arrays))
+
+    def stir(self) -> None:
+        """The flow of `stirred.hpp`."""
+        wave = 0.01 * np.sin(2 * np.pi * (np.arange(self.given.side) + 0.5) / self.given.side)
+        inner = self.data.cpu_arrays["velocity"][1:-1, 1:-1, 1:-1]
+        inner[..., 0], inner[..., 1], inner[..., 2] = wave[:, None], wave, wave[:, None, None]
+        if self.target == ps.Target.GPU:
+            self.data.to_gpu("velocity")
+        start = macroscopic_values_setter(
+            self.method, 1.0, self.velocity.center_vector, self.pdfs, self.pattern, self.last.next(), True
+        )
+        self.compiled(start)()
+
+    def diagonal(self) -> list[float]:
+        self.compiled(
+            macroscopic_values_getter(self.method, None, self.velocity, self.pdfs, self.pattern, self.last.next(), True)
+        )()
+        if self.target == ps.Target.GPU:
+            self.data.to_cpu("velocity")
+        cells = np.arange(self.given.side) + 1
+        return [float(value) for value in self.data.cpu_arrays["velocity"][cells, cells, cells].flat]
+
+    def wait(self) -> None:
+        if self.target == ps.Target.GPU:
+            self.data.gpu_arrays["pdfs"].device.synchronize()
+
+    def seconds(self, work: str, count: int) -> float:
+        self.wait()
+        start = time.perf_counter()
+        for _ in range(count):
+            self.last = self.last.next()
+            self.sweeps[self.last]()
+            if work == "step":
+                self.exchange(self.last)
+        self.wait()
+        return (time.perf_counter() - start) / count
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("backend", choices=["cpu", "gpu"])
+    parser.add_argument("precision", choices=["float", "double"])
+    for name, kind in (("side", int), ("threads", int), ("viscosity", float), ("force", float), ("steps", int)):
+        parser.add_argument(name, type=kind)
+    given = parser.parse_args()
+
+    peers = [Peer(given, pattern) for pattern in IN_PLACE_PATTERNS]
+    for peer in peers:
+        peer.stir()
+        peer.seconds("step", given.steps)
+    print(json.dumps([peer.diagonal() for peer in peers]), flush=True)
+    fastest = {
+        work: min(peers, key=lambda peer: min(peer.seconds(work, 2) for _ in range(5))) for work in ("kernel", "step")
+    }
+    for line in sys.stdin:
+        work, count = line.split()
+        print(fastest[work].seconds(work, int(count)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

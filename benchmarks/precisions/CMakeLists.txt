@@ -1,0 +1,16 @@
+foreach(name IN LISTS precision_names)
+  add_library(trials_${name} OBJECT EXCLUDE_FROM_ALL)
+  instantiate(trials_${name} ${name} trials.hpp "std::vector<bench::trial> bench::trials")
+  target_link_libraries(trials_${name} PUBLIC polylbm::native polylbm::fft polylbm::png)
+endforeach()
+
+add_executable(demo demo.cpp)
+target_link_libraries(demo PRIVATE trials_float trials_double)
+add_test(NAME examples/demo COMMAND demo)
+
+add_executable(compare EXCLUDE_FROM_ALL compare.cpp)
+target_link_libraries(compare PRIVATE polylbm::dispatch)
+foreach(name IN LISTS precision_names)
+  instantiate(compare ${name} strains.hpp "std::vector<bench::strain> bench::strains")
+  target_link_libraries(compare PRIVATE trials_${name})
+endforeach()

@@ -1,3 +1,0 @@
-#include "rows.hpp"
-
-template std::vector<bench::row> bench::rows<double>();
