@@ -64,8 +64,12 @@ TEST_CASE("ions/each species is conserved, also around obstacles across a period
     std::vector<double> before(all.size());
     std::ranges::transform(all, before.begin(), [&](plbm::species each) { return ions->amount(each); });
     ions->step(50);
-    for (std::size_t s = 0; s < all.size(); ++s)
-      CHECK(distance(ions->amount(all[s]), before[s]) <= (kind.single() ? 1e-8 : 2e-15));
+    // In float the sums over links round at random. The noisy species has the largest fluxes, and over seeds
+    // its amount has a standard deviation of 6e-9; the others' is below 1e-9.
+    for (std::size_t s = 0; s < all.size(); ++s) {
+      const double in_float = s == 3 ? 5 * 6e-9 : 1e-8;
+      CHECK(distance(ions->amount(all[s]), before[s]) <= (kind.single() ? in_float : 2e-15));
+    }
   });
 }
 
