@@ -31,7 +31,7 @@ concept force_source = requires(const Source& source) {
 };
 
 /// Uniform between −1/2 and 1/2, from the global cell and the step. It only decides roundings, so a hash does
-/// (with Wellons' constants), at a tenth of the cost of Philox.
+/// (with Wellons' constants), in far fewer instructions than Philox.
 template <std::floating_point Real>
 POLYLBM_HOST_DEVICE Real dither_of(cell at, std::uint64_t step) {
   const auto word = [](auto number) { return static_cast<std::uint32_t>(number); };
