@@ -63,8 +63,8 @@ target_link_libraries(validate PRIVATE test_settings physics_cases ${solvers})
 
 # Tests that name their backend as a type.
 add_library(backend_tests OBJECT)
-polylbm_backend_sources(backend_tests ek/kernel_level_test.cpp ek/own_policies_test.cpp field/field_test.cpp
-  field/halo_test.cpp lb/kernel_level_test.cpp lb/own_policies_test.cpp particles/arrays_test.cpp)
+polylbm_backend_sources(backend_tests kernel/ions_test.cpp ek/own_policies_test.cpp field/field_test.cpp
+  kernel/halo_test.cpp kernel/fluid_test.cpp lb/own_policies_test.cpp coupling/arrays_test.cpp)
 target_link_libraries(backend_tests PRIVATE test_settings Catch2::Catch2)
 target_compile_options(backend_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 if(POLYLBM_GPU)
@@ -78,9 +78,9 @@ add_library(plain_tests OBJECT
   core/float16_test.cpp
   core/philox_test.cpp
   core/values_test.cpp
-  dispatch_test.cpp
+  runtime/dispatch_test.cpp
   ek/boundaries_test.cpp
-  ek/coupling_test.cpp
+  coupling/solvent_test.cpp
   ek/electrostatics_test.cpp
   ek/limits_test.cpp
   ek/reference_test.cpp
@@ -95,8 +95,8 @@ add_library(plain_tests OBJECT
   lb/shear_test.cpp
   lb/thermal_test.cpp
   lb/walls_test.cpp
-  parallel/domain_test.cpp
-  particles/coupling_test.cpp
+  grid/domain_test.cpp
+  coupling/particles_test.cpp
   physics/physics_test.cpp
   stencil/stencil_test.cpp)
 target_link_libraries(plain_tests PRIVATE test_settings Catch2::Catch2)
@@ -130,7 +130,7 @@ foreach(header IN LISTS headers)
 endforeach()
 
 add_subdirectory(io)
-add_subdirectory(parallel)
+add_subdirectory(grid)
 if(NOT POLYLBM_QUICK_TESTS AND NOT POLYLBM_GPU)
   add_subdirectory(compile_fail)
   add_subdirectory(manual)

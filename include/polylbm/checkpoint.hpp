@@ -4,9 +4,9 @@
 
 #include <polylbm/core/errors.hpp>
 #include <polylbm/io/checkpoint/arrays.hpp>
-#include <polylbm/io/checkpoint/electrolyte_state.hpp>
-#include <polylbm/io/checkpoint/fluid_state.hpp>
-#include <polylbm/io/checkpoint/part.hpp>
+#include <polylbm/ek/saving.hpp>
+#include <polylbm/lb/saving.hpp>
+#include <polylbm/field/state/part.hpp>
 #include <polylbm/io/file.hpp>
 #include <polylbm/io/output_field.hpp>
 

@@ -3,8 +3,8 @@
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/mixed.hpp>
 #include <polylbm/core/policy.hpp>
-#include <polylbm/lb/collision/shipped.hpp>
-#include <polylbm/lb/collision/thermal.hpp>
+#include <polylbm/physics/collision/shipped.hpp>
+#include <polylbm/physics/collision/thermal.hpp>
 #include <polylbm/stencil/shipped.hpp>
 
 #include <boost/hana/cartesian_product.hpp>

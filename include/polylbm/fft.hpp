@@ -2,11 +2,11 @@
 
 // The Poisson solver that needs FFTW, and under nvcc cuFFT. Link `polylbm::fft`.
 
-#include <polylbm/backend/fft_cpu.hpp>
+#include <polylbm/backend/fft/cpu.hpp>
 #include <polylbm/ek/poisson/spectral.hpp>
 
 #ifdef __CUDACC__
-#include <polylbm/backend/fft_gpu.hpp>
+#include <polylbm/backend/fft/gpu.hpp>
 #endif
 
 #include <string_view>

@@ -3,8 +3,8 @@
 // Lets a `communicator` be made from an `MPI_Comm`. Link `polylbm::mpi`.
 
 #include <polylbm/core/errors.hpp>
-#include <polylbm/parallel/communicator.hpp>
-#include <polylbm/parallel/messenger.hpp>
+#include <polylbm/grid/communicator.hpp>
+#include <polylbm/grid/messenger.hpp>
 
 #include <mpi.h>
 #ifdef OPEN_MPI

@@ -2,7 +2,7 @@
 #include <support/catch.hpp>
 
 #include <polylbm/core/units.hpp>
-#include <polylbm/ek/assessment.hpp>
+#include <polylbm/ek/checks/assessment.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include <support/each_variant.hpp>
 #include <support/reference_case.hpp>
 
-#include <polylbm/lb/equilibrium.hpp>
+#include <polylbm/physics/fluid/equilibrium.hpp>
 
 #include <cstdint>
 #include <string>

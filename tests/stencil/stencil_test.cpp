@@ -1,7 +1,7 @@
 #include <support/catch.hpp>
 #include <support/numbers.hpp>
 
-#include <polylbm/lb/equilibrium.hpp>
+#include <polylbm/physics/fluid/equilibrium.hpp>
 #include <polylbm/stencil/shipped.hpp>
 
 #include <array>

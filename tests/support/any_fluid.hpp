@@ -4,10 +4,10 @@
 
 #include <polylbm/geometry/rasterise.hpp>
 #include <polylbm/io/plan.hpp>
-#include <polylbm/lb/fluid_options.hpp>
-#include <polylbm/lb/quantities.hpp>
-#include <polylbm/lb/walls.hpp>
-#include <polylbm/particles/coupling.hpp>
+#include <polylbm/lb/options.hpp>
+#include <polylbm/lb/quantities/tags.hpp>
+#include <polylbm/lb/walls/walls.hpp>
+#include <polylbm/coupling/particles/coupling.hpp>
 
 #include <any>
 #include <cstddef>

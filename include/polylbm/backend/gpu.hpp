@@ -2,7 +2,7 @@
 
 // All primitives of the GPU backend, but for the FFT.
 
-#include <polylbm/backend/gpu/collect.hpp>
+#include <polylbm/backend/gpu/algorithms.hpp>
 #include <polylbm/backend/gpu/device.hpp>
 #include <polylbm/backend/gpu/launch.hpp>
 #include <polylbm/backend/gpu/memory.hpp>

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <polylbm/backend/grid.hpp>
+#include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/units.hpp>
-#include <polylbm/ek/amounts.hpp>
-#include <polylbm/ek/boundaries.hpp>
+#include <polylbm/ek/species/amounts.hpp>
+#include <polylbm/ek/boundaries/boundaries.hpp>
 #include <polylbm/ek/poisson/medium.hpp>
-#include <polylbm/ek/species.hpp>
-#include <polylbm/ek/species_view.hpp>
-#include <polylbm/parallel/quantity_operations.hpp>
+#include <polylbm/ek/species/list.hpp>
+#include <polylbm/ek/species/view.hpp>
+#include <polylbm/field/quantity_operations.hpp>
 
 #include <cmath>
 #include <concepts>

@@ -4,10 +4,10 @@
 #include <polylbm/core/units.hpp>
 #include <polylbm/ek/electrolyte.hpp>
 #include <polylbm/field/accessor.hpp>
-#include <polylbm/io/blocks.hpp>
-#include <polylbm/io/shares.hpp>
+#include <polylbm/field/blocks.hpp>
+#include <polylbm/io/block_gatherer.hpp>
 #include <polylbm/lb/fluid.hpp>
-#include <polylbm/lb/row_reader.hpp>
+#include <polylbm/lb/quantities/row_reader.hpp>
 
 #include <concepts>
 #include <cstdint>

@@ -6,7 +6,7 @@
 #include <polylbm/io/canvas.hpp>
 #include <polylbm/io/colours.hpp>
 #include <polylbm/io/output_field.hpp>
-#include <polylbm/io/shares.hpp>
+#include <polylbm/io/block_gatherer.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <polylbm/core/errors.hpp>
-#include <polylbm/ek/coupling.hpp>
+#include <polylbm/coupling/solvent.hpp>
 #include <polylbm/io/output_field.hpp>
 #include <polylbm/io/plan.hpp>
 #include <polylbm/io/progress.hpp>
-#include <polylbm/parallel/team.hpp>
+#include <polylbm/grid/team.hpp>
 
 #include <algorithm>
 #include <atomic>

@@ -3,7 +3,7 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/units.hpp>
-#include <polylbm/io/blocks.hpp>
+#include <polylbm/field/blocks.hpp>
 #include <polylbm/io/file.hpp>
 #include <polylbm/io/output_field.hpp>
 #include <polylbm/io/xml.hpp>

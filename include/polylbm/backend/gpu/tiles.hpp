@@ -1,7 +1,7 @@
 #pragma once
 
 #include <polylbm/backend/gpu/launch.hpp>
-#include <polylbm/backend/grid.hpp>
+#include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/precision.hpp>
 
 #include <algorithm>

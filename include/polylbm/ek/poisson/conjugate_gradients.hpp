@@ -1,13 +1,13 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/backend/grid.hpp>
+#include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/ek/poisson/multigrid.hpp>
 #include <polylbm/ek/poisson/network.hpp>
 #include <polylbm/field/planar_array.hpp>
-#include <polylbm/parallel/domain.hpp>
-#include <polylbm/parallel/ghost_exchange.hpp>
+#include <polylbm/grid/domain.hpp>
+#include <polylbm/grid/ghost_exchange.hpp>
 
 #include <cmath>
 #include <cstddef>

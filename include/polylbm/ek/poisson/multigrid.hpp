@@ -2,13 +2,13 @@
 
 #include <cstdint>
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/backend/grid.hpp>
+#include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/select.hpp>
 #include <polylbm/ek/poisson/network.hpp>
 #include <polylbm/field/planar_array.hpp>
-#include <polylbm/parallel/domain.hpp>
-#include <polylbm/parallel/exchange.hpp>
-#include <polylbm/parallel/ghost_exchange.hpp>
+#include <polylbm/grid/domain.hpp>
+#include <polylbm/grid/exchange.hpp>
+#include <polylbm/grid/ghost_exchange.hpp>
 #include <span>
 
 #include <cstddef>

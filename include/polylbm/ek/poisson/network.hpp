@@ -1,7 +1,7 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/backend/grid.hpp>
+#include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/precision.hpp>
 #include <polylbm/ek/poisson/medium.hpp>

@@ -5,7 +5,7 @@
 #include <polylbm/core/precision.hpp>
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/field/field_view.hpp>
-#include <polylbm/parallel/domain.hpp>
+#include <polylbm/grid/domain.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -3,11 +3,11 @@
 #include <optional>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/buffer.hpp>
-#include <polylbm/backend/fourier_filter.hpp>
+#include <polylbm/backend/fft/filter.hpp>
 #include <polylbm/core/select.hpp>
 #include <polylbm/ek/poisson/policy.hpp>
-#include <polylbm/parallel/domain.hpp>
-#include <polylbm/parallel/split_filter.hpp>
+#include <polylbm/grid/domain.hpp>
+#include <polylbm/ek/poisson/split_filter.hpp>
 
 #include <cmath>
 #include <cstddef>

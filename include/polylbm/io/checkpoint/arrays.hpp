@@ -2,7 +2,7 @@
 
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/values.hpp>
-#include <polylbm/io/checkpoint/part.hpp>
+#include <polylbm/field/state/part.hpp>
 
 #include <algorithm>
 #include <concepts>

@@ -2,7 +2,7 @@
 
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/box.hpp>
-#include <polylbm/io/number_type.hpp>
+#include <polylbm/core/number_type.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -2,12 +2,12 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
-#include <polylbm/io/blocks.hpp>
+#include <polylbm/field/blocks.hpp>
 #include <polylbm/io/checkpoint/dataset.hpp>
 #include <polylbm/io/checkpoint/hdf5.hpp>
 #include <polylbm/io/file.hpp>
-#include <polylbm/parallel/domain.hpp>
-#include <polylbm/parallel/route.hpp>
+#include <polylbm/grid/domain.hpp>
+#include <polylbm/grid/route.hpp>
 
 #include <algorithm>
 #include <cstddef>

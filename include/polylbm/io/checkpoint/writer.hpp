@@ -1,11 +1,11 @@
 #pragma once
 
 #include <polylbm/core/box.hpp>
-#include <polylbm/io/blocks.hpp>
+#include <polylbm/field/blocks.hpp>
 #include <polylbm/io/checkpoint/dataset.hpp>
 #include <polylbm/io/checkpoint/hdf5.hpp>
 #include <polylbm/io/file.hpp>
-#include <polylbm/io/shares.hpp>
+#include <polylbm/io/block_gatherer.hpp>
 
 #include <cstddef>
 #include <cstdint>

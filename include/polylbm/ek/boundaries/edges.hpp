@@ -1,0 +1,126 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/ek/boundaries/boundaries.hpp>
+#include <polylbm/ek/species/list.hpp>
+#include <polylbm/ek/species/view.hpp>
+
+#include <cstdint>
+
+// Boundaries as one species meets them. The sweep sends nothing to or from a closed cell. Fixed fluxes and
+// densities are then a pass over a list of the open cells that they act on.
+
+namespace polylbm::detail {
+
+/// While boundaries are laid out, a field holds `vacant` for a free cell, this for a closed one, or a fixed
+/// density.
+inline constexpr double closed_role = -1;
+
+template <native_real Real>
+struct start_role {
+  field_view<Real> roles;
+  obstacles standing;
+  std::uint8_t blocking;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    roles(at) = (standing(at) & blocking) != 0 ? static_cast<Real>(closed_role) : vacant<Real>;
+  }
+};
+
+/// A cell that closes loses what it held, and one that opens is empty.
+template <native_real Real>
+struct apply_role {
+  grid numbers;
+  field_view<const Real> roles;
+  amounts<Real> values;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    const int index = numbers.index(at);
+    const bool closes = roles(at) == closed_role;
+    if (closes != values.closed(index)) values.write(index, closes ? vacant<Real> : 0);
+  }
+};
+
+template <native_real Real>
+struct write_density {
+  grid numbers;
+  amounts<Real> values;
+  prescribed density;
+
+  POLYLBM_HOST_DEVICE void operator()(patch_cell here) const {
+    values.write(numbers.index(here.at), density(here)[0]);
+  }
+};
+
+template <any_link_law Law>
+struct find_edge {
+  using Real = law_real<Law>;
+
+  Law law;
+  species_view<Real> view;
+  grid numbers;
+  field_view<const Real> roles;
+
+  POLYLBM_HOST_DEVICE edge_cell<Real> operator()(cell at) const {
+    if (view.closed(at)) return {};
+    edge_cell<Real> found{numbers.index(at), roles(at)};
+    if (view.fixed_flux) {
+      const auto sum = [&](auto flux) {
+        return sum_links<typename Law::links_type>(numbers.stored(), at, flux);
+      };
+      found.gain = sum([&](cell owner, int k) { return species_link(law, view, owner, k).fixed(); }).gain.value;
+      found.push =
+          sum([&](cell owner, int k) { return species_link(law, view, owner, k).fixed_push(); }).vector();
+    }
+    const bool pushes = found.push[0] != 0 || found.push[1] != 0 || found.push[2] != 0;
+    return found.held != vacant<Real> || found.gain != 0 || pushes ? found : edge_cell<Real>{};
+  }
+};
+
+template <native_real Real>
+struct apply_edge {
+  const edge_cell<Real>* edges;
+  amounts<Real> values;
+  vec<Real*> force;
+  bool feeds;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t k) const {
+    const edge_cell<Real> edge = edges[k];
+    if (feeds) {
+      values.add(edge.index, edge.gain);
+      unrolled<3>([&](int a) {
+        if (force[a]) force[a][edge.index] += edge.push[a];
+      });
+    }
+    if (edge.held != vacant<Real>) values.write(edge.index, edge.held);
+  }
+};
+
+/// Closes and opens the cells of a species, ghosts too, and lists its edges. `roles` is scratch.
+template <any_link_law Law, backend Backend, native_real Real = law_real<Law>>
+void lay_out(Backend backend, const grid& numbers, const boundaries<Real, Backend>& all, const Law& law,
+             const mobility<Real>& mover, species which, stored_species<Real, Backend>& own,
+             const field_view<Real>& roles) {
+  const box& cells = numbers.stored();
+  const auto blocking = obstacles::solid | (own.options.blocked_by_walls ? obstacles::fluid_wall : 0);
+  for_each_cell(backend, cells, start_role<Real>{roles, all.standing(), static_cast<std::uint8_t>(blocking)});
+  own.fixed_flux = {};
+  bool has_edges = false;
+  for (const auto& [id, each] : all) {
+    if (!each.rule.governs(which)) continue;
+    const bool holds = each.rule.kind == condition_kind::fixed_density;
+    has_edges = has_edges || each.rule.kind != condition_kind::no_flux;
+    each.cells.for_each(paint<Real, 1>{roles, holds ? each.value() : prescribed{{closed_role, 0, 0}}});
+    if (each.rule.kind == condition_kind::fixed_flux && !own.fixed_flux)
+      own.fixed_flux = {backend, numbers.part()};
+    if (own.fixed_flux && !holds) each.cells.for_each(paint<Real, 3>{own.fixed_flux.view(), each.value()});
+  }
+  for_each_cell(backend, cells, apply_role<Real>{numbers, roles, own.values()});
+  own.edges = {};
+  if (!has_edges) return;
+  const species_view<Real> view{
+      .density = own.density.view(), .fixed_flux = own.fixed_flux.view(), .mover = mover};
+  own.edges = {backend, collect(backend, numbers.cells(), find_edge<Law>{law, view, numbers, roles})};
+}
+
+}  // namespace polylbm::detail

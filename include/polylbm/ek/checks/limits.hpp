@@ -1,0 +1,190 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/physics/ions/link_law.hpp>
+#include <polylbm/ek/poisson/medium.hpp>
+#include <polylbm/ek/species/list.hpp>
+#include <polylbm/ek/species/weighted_sum.hpp>
+#include <polylbm/lb/walls/map.hpp>
+#include <polylbm/grid/team.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+// The limits of the explicit step. Each function returns what is wrong and a remedy, or nothing.
+
+namespace polylbm::detail {
+
+/// A cell keeps a positive share of its particles up to D = 1/(2 Σ a_k).
+template <link_stencil Links>
+std::string diffusion_beyond_limit(std::string_view name, double diffusion) {
+  double weights = 0;
+  for (int k = 0; k < links<Links>; ++k) weights += link_weight<Links>(k);
+  if (diffusion <= 0.5 / weights) return {};
+  return text("the diffusion constant of ", name, " is ", diffusion, "; ", links<Links>,
+              " links allow at most ", 0.5 / weights, ". Use a shorter time step or larger cells");
+}
+
+/// The external field must neither empty a cell in one step, nor draw from a neighbour what is not there.
+template <any_link_law Law>
+std::string field_beyond_limit(const Law& law, std::string_view name, const mobility<law_real<Law>>& mover) {
+  using end = link_end<law_real<Law>>;
+  double leaving = 0;
+  double steepest = 0;
+  bool positive = true;
+  for (int k = 0; k < law_links<Law>; ++k) {
+    const double forward = law.drift(k, mover, end{1, 0, {}}, end{});
+    const double backward = -law.drift(k, mover, end{}, end{1, 0, {}});
+    leaving += mover.diffusion * Law::weight(k) * (forward + backward);
+    positive = positive && forward >= 0 && backward >= 0;
+    steepest = std::max<double>(
+        steepest, std::abs(mover.valency_over_kT * project(law_step<Law>(k), law.external_field)));
+  }
+  if (mover.diffusion == 0 || (positive && leaving <= 1 + 1e-6)) return {};
+  const std::string start =
+      text("the external field is too strong for ", name, ": zE·d/kT is ", steepest, ", and ");
+  if (!positive)
+    return start +
+           "this flux scheme turns densities negative (central does above 2). Use scharfetter_gummel or "
+           "smaller cells";
+  return text(start, "a cell would lose ", leaving,
+              " of its particles in a step; at most 1. Use a shorter time step");
+}
+
+/// The fastest decay of a wave under diffusion alone, for each unit of D: 4 Σ a_k over the links along which
+/// the wave changes sign.
+template <link_stencil Links>
+double fastest_diffusion() {
+  double fastest = 0;
+  for (const cell wave : {cell{1, 0, 0}, cell{1, 1, 0}, cell{1, 1, 1}}) {
+    double rate = 0;
+    for (int k = 0; k < links<Links>; ++k) {
+      const cell step = link_of<Links>(k);
+      if ((wave.x * step.x + wave.y * step.y + wave.z * step.z) % 2 != 0) rate += 4 * link_weight<Links>(k);
+    }
+    fastest = std::max(fastest, rate);
+  }
+  return fastest;
+}
+
+/// Charge relaxes at the rate Dκ² = Σ D z² n/(ε kT). The shortest waves also diffuse away, and the two rates
+/// together must stay below 2.
+template <link_stencil Links>
+double fastest_screening(double diffusion) {
+  return std::min(1.0, 2 - diffusion * fastest_diffusion<Links>());
+}
+
+/// The osmotic pressure n·kT reaches the fluid a step late. That undoes the damping of sound if the viscosity
+/// is low, and makes short waves overshoot if it is high. The constants are just below what `trt` was found to
+/// bear.
+inline double bearable_pressure(double density, double viscosity) {
+  return density * std::min({0.5, 3.7 * viscosity, 1 / (2.7 * viscosity + 0.6)});
+}
+
+struct peak {
+  double value = 0;
+  std::int64_t index = std::numeric_limits<std::int64_t>::max();
+};
+
+struct higher {
+  POLYLBM_HOST_DEVICE peak operator()(const peak& left, const peak& right) const {
+    return right.value > left.value || (right.value == left.value && right.index < left.index) ? right : left;
+  }
+};
+
+template <native_real Real>
+struct sum_over_permittivity {
+  field_view<const Real> sum;
+  medium<Real> layout;
+  wall_map skipped;
+  box whole;
+
+  POLYLBM_HOST_DEVICE peak operator()(cell at) const {
+    return {skipped.is_wall(at) ? 0 : sum(at) / layout.permittivity(at), flat_index(whole, at)};
+  }
+};
+
+/// A fixed density counts even where the user has since written less.
+template <native_real Real>
+struct count_held {
+  const edge_cell<Real>* edges;
+  const Real* density;
+  Real weight;
+  Real* sum;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t k) const {
+    const edge_cell<Real> edge = edges[k];
+    if (edge.held > density[edge.index]) sum[edge.index] += weight * (edge.held - density[edge.index]);
+  }
+};
+
+/// The limits that depend on the densities.
+template <native_real Real, backend Backend>
+struct density_limits {
+  Backend backend;
+  const team& ranks;
+  grid numbers;
+  const species_list<Real, Backend>& ions;
+  field_view<Real> scratch;
+  double kT;
+  wall_map walls;  ///< of a fluid, which may not have closed their cells yet
+
+  template <link_stencil Links>
+  [[nodiscard]] std::string screening(const medium<Real>& layout) const {
+    double diffusion = 0;
+    for (const auto& each : ions) {
+      if (each.options.valency != 0) diffusion = std::max(diffusion, each.options.diffusion);
+    }
+    if (diffusion == 0) return {};
+    const double limit = fastest_screening<Links>(diffusion);
+    const peak worst = highest(
+        layout, [&](const species_options& each) { return each.diffusion * each.valency * each.valency / kT; });
+    if (worst.value <= limit) return {};
+    return text("the Debye length is too short for D: at cell ", cell_at(numbers.whole(), worst.index),
+                ", D/λ² = Σ D z² n/(ε kT) is ", worst.value, "; it must be at most ", limit,
+                ". Lower the densities or D, or raise the permittivity");
+  }
+
+  [[nodiscard]] std::string osmosis(double most) const {
+    const peak worst = highest({numbers.stored()}, [&](const species_options& each) {
+      return each.friction && each.advection ? kT : 0;
+    });
+    if (worst.value <= most) return {};
+    return text("n·kT is too large for the coupled fluid: at cell ", cell_at(numbers.whole(), worst.index),
+                " it is ", worst.value, "; it must be at most ", most,
+                ". Lower kT or the densities, raise the fluid's density, or bring its viscosity nearer to 0.3");
+  }
+
+ private:
+  template <std::invocable<species_options> Weight>
+  [[nodiscard]] peak highest(const medium<Real>& layout, const Weight& weight) const {
+    const auto unblocked = [&](const species_options& each) {
+      return each.blocked_by_walls ? 0 : weight(each);
+    };
+    const peak in_fluid = highest(layout, weight, walls);
+    return ranks.combine(walls.slots == 0 ? in_fluid : higher{}(in_fluid, highest(layout, unblocked, {})),
+                         higher{});
+  }
+
+  template <std::invocable<species_options> Weight>
+  [[nodiscard]] peak highest(const medium<Real>& layout, const Weight& weight, const wall_map& skipped) const {
+    weighted_sum<Real, Backend> sum(backend, numbers, scratch.data());
+    for (const auto& each : ions) sum.add(each.density.plane(), weight(each.options));
+    sum.finish();
+    for (const auto& each : ions) {
+      for_each_index(backend, static_cast<std::int64_t>(each.edges.size()),
+                     count_held<Real>{each.edges.data(), each.density.plane(),
+                                      static_cast<Real>(weight(each.options)), scratch.data()});
+    }
+    return reduce(backend, numbers.cells(), peak{},
+                  sum_over_permittivity<Real>{scratch, layout, skipped, numbers.whole()}, higher{});
+  }
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/ek/boundaries/boundaries.hpp>
+#include <polylbm/ek/boundaries/charged_solids.hpp>
+#include <polylbm/ek/poisson/medium.hpp>
+#include <polylbm/ek/poisson/policy.hpp>
+#include <polylbm/ek/species/list.hpp>
+#include <polylbm/ek/species/weighted_sum.hpp>
+#include <polylbm/grid/ghost_exchange.hpp>
+#include <polylbm/grid/team.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <utility>
+
+namespace polylbm::detail {
+
+/// The charges, the medium and the potential of an electrolyte. It holds no field until one is needed, and
+/// solves only when something has changed.
+template <native_real Real, backend Backend>
+class electrostatics {
+  using plane = planar_array<Real, 1, Backend>;
+
+ public:
+  /// Empty if there is no solver.
+  using solver_maker = std::function<std::unique_ptr<any_solver<Real>>(const poisson_problem<Real>&)>;
+
+  electrostatics(Backend backend, team ranks, const grid& numbers, double permittivity,
+                 const vec<double>& external_field, solver_maker make_solver)
+      : backend_(backend),
+        ranks_(std::move(ranks)),
+        numbers_(numbers),
+        permittivity_(permittivity),
+        external_field_(external_field),
+        make_solver_(std::move(make_solver)) {}
+
+  [[nodiscard]] const vec<double>& external_field() const { return external_field_; }
+  void set_external_field(const vec<double>& value) {
+    external_field_ = value;
+    medium_changed();
+  }
+
+  /// From now on there are sources, so there is something to solve.
+  void switch_on() {
+    if (solver_ || !make_solver_) return;
+    charge_ = made();
+    allocate(potential_);
+    charges_changed();
+    solver_ = ranks_.agreed([&] { return make_solver_(problem()); });
+    medium_changed();
+  }
+
+  void charges_changed() { summed_ = solved_ = false; }
+  void medium_changed() { wired_ = solved_ = false; }
+
+  void allocate_potential() { allocate(potential_); }
+
+  void allocate_permittivity() {
+    if (!varying_) varying_ = filled(static_cast<Real>(permittivity_));
+  }
+
+  [[nodiscard]] Real* point_charges() {
+    allocate(points_);
+    return points_.plane();
+  }
+
+  /// After the solids have been marked.
+  void lay_out(const boundaries<Real, Backend>& all) {
+    fixed_ = {};
+    voltage_ = {};
+    for (const auto& [id, each] : all) {
+      if (each.rule.is_charge()) {
+        allocate(fixed_);
+        each.cells.for_each(deposit_charge<Real>{fixed_.view(), charge_of(each, all)});
+      } else if (each.rule.kind == condition_kind::electrode) {
+        if (!voltage_) voltage_ = filled(vacant<Real>);
+        each.cells.for_each(paint<Real, 1>{voltage_.view(), each.value()});
+      }
+    }
+    charges_changed();
+    medium_changed();
+  }
+
+  void sum_charges(const species_list<Real, Backend>& ions) {
+    if (summed_) return;
+    if (!charge_) charge_ = {backend_, numbers_.part()};  // a rank may ask for this by itself
+    weighted_sum<Real, Backend> sum(backend_, numbers_, charge_.plane());
+    for (const auto& each : ions) sum.add(each.density.plane(), each.options.valency);
+    sum.add(fixed_.plane(), 1);
+    sum.add(points_.plane(), 1);
+    sum.finish();
+    summed_ = true;
+  }
+
+  [[nodiscard]] bool is_solved() const { return solved_ || !solver_; }
+
+  /// It leaves the potential's ghosts as they were.
+  void solve(const species_list<Real, Backend>& ions, const ghost_exchange<Real, Backend>& ghosts) {
+    if (is_solved()) return;
+    wire(ghosts);
+    sum_charges(ions);
+    solver_->solve(problem());
+    solved_ = true;
+  }
+
+  /// For a potential that comes from a checkpoint.
+  void take_as_solved(const ghost_exchange<Real, Backend>& ghosts) {
+    if (solver_) wire(ghosts);
+    solved_ = true;
+  }
+
+  /// Where no permittivity was needed, any will do.
+  [[nodiscard]] field_in_medium<Real> field() const {
+    return {{numbers_.stored(), permittivity_ > 0 ? permittivity_ : 1, varying_.view(), voltage_.view(),
+             external_field_},
+            potential_.view()};
+  }
+
+  [[nodiscard]] bool solves() const { return static_cast<bool>(solver_); }
+  [[nodiscard]] const field_view<Real>& charge() const { return charge_.view(); }
+  [[nodiscard]] const field_view<Real>& potential() const { return potential_.view(); }
+  [[nodiscard]] const field_view<Real>& varying_permittivity() const { return varying_.view(); }
+  [[nodiscard]] const field_view<Real>& placed_charges() const { return points_.view(); }
+  [[nodiscard]] field_view<double> iterate() const {
+    return solver_ ? solver_->iterate() : field_view<double>{};
+  }
+  [[nodiscard]] int iterations() const { return solver_ ? solver_->iterations() : 0; }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return charge_.bytes() + potential_.bytes() + varying_.bytes() + voltage_.bytes() + fixed_.bytes() +
+           points_.bytes() + (solver_ ? solver_->bytes() : 0);
+  }
+
+ private:
+  void wire(const ghost_exchange<Real, Backend>& ghosts) {
+    if (wired_) return;
+    ghosts.fill({varying_.plane()});
+    solver_->set_medium(field());
+    wired_ = true;
+  }
+
+  [[nodiscard]] plane made() const {
+    return ranks_.agreed([&] { return plane(backend_, numbers_.part()); });
+  }
+
+  void allocate(plane& values) const {
+    if (!values) values = made();
+  }
+
+  [[nodiscard]] plane filled(Real value) const {
+    plane values = made();
+    for_each_cell(backend_, numbers_.stored(), fill_cell<Real>{values.view(), value});
+    return values;
+  }
+
+  [[nodiscard]] poisson_problem<Real> problem() const {
+    return {charge_.view(), potential_.view(), permittivity_};
+  }
+
+  Backend backend_;
+  team ranks_;
+  grid numbers_;
+  double permittivity_;
+  vec<double> external_field_;
+  solver_maker make_solver_;
+  plane charge_;
+  plane potential_;
+  plane varying_;
+  plane voltage_;
+  plane fixed_;
+  plane points_;
+  std::unique_ptr<any_solver<Real>> solver_;
+  bool summed_ = false;
+  bool wired_ = false;
+  bool solved_ = false;
+};
+
+}  // namespace polylbm::detail

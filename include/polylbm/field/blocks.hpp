@@ -1,0 +1,135 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/buffer.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/number_type.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <type_traits>
+
+// Fields go to and from files a block at a time, so output takes the same memory at any size of the box.
+
+namespace polylbm::detail {
+
+inline constexpr std::int64_t block_bytes = 16 << 20;
+
+/// With x fastest, the blocks come in the order of the whole array. With x slowest, each is thick enough across
+/// x to use whole cache lines of a solver's rows.
+template <std::invocable<box> Visit>
+void for_each_block(const box& region, std::size_t cell_bytes, array_order order, const Visit& visit) {
+  if (region.empty()) return;
+  const bool flat = order == array_order::x_slowest;
+  const extents whole = region.size();
+  cell size{flat ? std::min(whole.x, 16) : 1, 1, 1};
+  for (const int a : {flat ? 2 : 0, 1, flat ? 0 : 2}) {
+    const std::int64_t across = box({}, replaced(size, a, 1)).volume() * cell_bytes;
+    size[a] = static_cast<int>(std::clamp<std::int64_t>(block_bytes / across, 1, whole[a]));
+  }
+  for (int z = region.lower.z; z < region.upper.z; z += size.z) {
+    for (int y = region.lower.y; y < region.upper.y; y += size.y) {
+      for (int x = region.lower.x; x < region.upper.x; x += size.x)
+        visit(intersection({{x, y, z}, cell{x, y, z} + size}, region));
+    }
+  }
+}
+
+/// Calls `visit(in_part, in_whole, length)`, in bytes, for each stretch that flat arrays over a box and over a
+/// part of it share.
+template <std::invocable<std::size_t, std::size_t, std::size_t> Visit>
+void for_each_stretch(const box& part, const box& whole, std::size_t cell_bytes, const Visit& visit) {
+  box starts = sheet_of(part, 2, part.lower.z);
+  for (int a = 2; a > 0 && part.size()[a] == whole.size()[a]; --a)
+    starts = sheet_of(starts, a - 1, part.lower[a - 1]);
+  in_flat_order(starts, [&](cell at) {
+    visit(flat_index(part, at) * cell_bytes, flat_index(whole, at) * cell_bytes,
+          part.volume() / starts.volume() * cell_bytes);
+  });
+}
+
+/// Values for each cell, of any type and backend. `fill` writes those of a box to the host.
+struct cell_source {
+  number_type type;
+  int components = 1;
+  std::function<void(const box&, array_order, std::byte*)> fill{};
+
+  [[nodiscard]] std::size_t cell_bytes() const { return type.bytes * components; }
+};
+
+template <class Read>
+concept cell_reader = vec_like<std::invoke_result_t<Read, cell>>;
+
+template <vec_like Value>
+struct block_array {
+  Value* values;
+  box block;
+  array_order order;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at, const Value& value) const {
+    values[index_in(order, block, at)] = value;
+  }
+};
+
+template <cell_reader Read>
+struct gather_block {
+  Read read;
+  block_array<std::invoke_result_t<Read, cell>> out;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(cell at) const { out(at, read(at)); }
+};
+
+/// On the CPU these are faster.
+template <class Read>
+concept reader_of_rows =
+    requires(const Read& read, block_array<std::invoke_result_t<Read, cell>> out) { read.row(cell{}, 0, out); };
+
+template <backend Backend, cell_reader Read>
+cell_source source_of(Backend backend, const Read& read) {
+  using value = std::invoke_result_t<Read, cell>;
+  constexpr bool on_host = std::same_as<Backend, cpu>;
+  return {type_of<typename value::value_type>, value::size,
+          [=](const box& block, array_order order, std::byte* host) {
+            auto* const target = reinterpret_cast<value*>(host);
+            const buffer<value, Backend> staged(backend, on_host ? 0 : block.volume());
+            const block_array<value> out{on_host ? target : staged.data(), block, order};
+            if constexpr (on_host && reader_of_rows<Read>) {
+              for_each_row(backend, block, [&](cell first) { read.row(first, block.size().x, out); });
+            } else {
+              for_each_cell(backend, block, gather_block<Read>{read, out});
+            }
+            staged.download(std::span(target, staged.size()));
+          }};
+}
+
+/// Takes a flat array over a box from the host.
+struct cell_sink {
+  number_type type;
+  int components = 1;
+  std::function<void(const box&, const std::byte*)> take{};
+};
+
+template <vec_like Value, std::invocable<cell, Value> Write>
+struct scatter_block {
+  Write write;
+  box block;
+  const Value* in;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(cell at) const { write(at, in[flat_index(block, at)]); }
+};
+
+template <vec_like Value, backend Backend, std::invocable<cell, Value> Write>
+cell_sink sink_of(Backend backend, const Write& write) {
+  return {type_of<typename Value::value_type>, Value::size, [=](const box& block, const std::byte* host) {
+            const buffer<Value, Backend> staged(
+                backend, std::span(reinterpret_cast<const Value*>(host), block.volume()));
+            for_each_cell(backend, block, scatter_block<Value, Write>{write, block, staged.data()});
+          }};
+}
+
+}  // namespace polylbm::detail

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/geometry/cell_set.hpp>
+#include <polylbm/geometry/patch.hpp>
+#include <polylbm/field/state/part.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+// Walls, boundaries and the places of reactions are sets of cells, some with a vector at each. They are stored
+// as rows of a table, in the coordinates of their shapes, with their masks one after another.
+
+namespace polylbm::detail {
+
+struct read_mask {
+  patch_view cells;
+
+  POLYLBM_HOST_DEVICE vec<std::uint8_t, 1> operator()(cell at) const { return {as_flag(cells.contains(at))}; }
+};
+
+struct read_patch_value {
+  patch_view cells;
+  const vec<double>* values;
+
+  POLYLBM_HOST_DEVICE vec<double> operator()(cell at) const {
+    return cells.contains(at) ? values[cells.where.index(cells.where.image_of(at))] : vec<double>{};
+  }
+};
+
+struct enclosing {
+  box operator()(const box& left, box right) const {
+    if (left.empty() || right.empty()) return left.empty() ? right : left;
+    for (int a = 0; a < 3; ++a) {
+      right.lower[a] = std::min(left.lower[a], right.lower[a]);
+      right.upper[a] = std::max(left.upper[a], right.upper[a]);
+    }
+    return right;
+  }
+};
+
+template <backend Backend>
+class patch_table {
+ public:
+  patch_table(Backend backend, const domain& parts)
+      : backend_(backend), parts_(std::make_shared<shares>(shares_of(parts))) {}
+
+  /// `each` may be null, or hold a value for each cell of the window. Collective.
+  void add(const patch<Backend>& cells, const vec<double>& uniform = {}, const vec<double>* each = nullptr) {
+    const placement& where = cells.where();
+    box window{where.frame.lower, where.frame.lower};
+    for_each_overlap(where.frame.size(), where.window, claim{{}, where.frame},
+                     [&](const box& /*from*/, const box& to) { window = enclosing{}(window, to); });
+    window = parts_->ranks.combine(window, enclosing{});
+    const bool varies = parts_->ranks.any(each != nullptr);
+    for (const cell corner : {where.frame.lower, window.lower, window.upper}) append(places_, corner);
+    append(uniform_, uniform);
+    varies_.push_back(as_flag(varies));
+    masks_.push_back({parts_, window, source_of(backend_, read_mask{cells.view()})});
+    if (varies) values_.push_back({parts_, window, source_of(backend_, read_patch_value{cells.view(), each})});
+  }
+
+  void put(archive_writer& out, const std::string& group) const {
+    out.put(group + "/place", places_, 9);
+    out.put(group + "/value", uniform_, 3);
+    out.put(group + "/varies", varies_);
+    out.put(group + "/masks", {type_of<std::uint8_t>, {cells_in(masks_)}}, masks_);
+    out.put(group + "/values", {type_of<double>, {cells_in(values_), 3}}, values_);
+  }
+
+ private:
+  static std::uint64_t cells_in(const std::vector<spread_array>& arrays) {
+    std::uint64_t cells = 0;
+    for (const spread_array& each : arrays) cells += each.region.volume();
+    return cells;
+  }
+
+  Backend backend_;
+  std::shared_ptr<const shares> parts_;
+  std::vector<int> places_;
+  std::vector<double> uniform_;
+  std::vector<std::uint8_t> varies_;
+  std::vector<spread_array> masks_;
+  std::vector<spread_array> values_;
+};
+
+/// What a rank stores of an array over a window.
+template <vec_like Value>
+class window_values {
+ public:
+  window_values(const archive_reader& in, const dataset& from, std::uint64_t first, const box& window,
+                const box_part& part) {
+    for_each_overlap(part.whole.size(), part.stored, claim{{}, window},
+                     [&](const box& /*from*/, const box& to) {
+                       std::vector<Value>& values = pieces_.emplace_back(to, to.volume()).second;
+                       in.read_block(from, first, window, to, type_of<typename Value::value_type>, Value::size,
+                                     reinterpret_cast<std::byte*>(values.data()));
+                     });
+  }
+
+  Value operator()(cell at) const {
+    for (const auto& [cells, values] : pieces_) {
+      if (cells.contains(at)) return values[flat_index(cells, at)];
+    }
+    return {};
+  }
+
+ private:
+  std::vector<std::pair<box, std::vector<Value>>> pieces_;
+};
+
+/// One row of a table, as `add_wall` and `add_boundary` take it.
+struct stored_patch {
+  cell_set cells;
+  vector3 uniform;
+  std::function<vector3(const Eigen::Vector3d&)> function{};  ///< if the value varies
+};
+
+/// Calls `take(row, stored_patch)` for each row. Collective.
+template <std::invocable<std::size_t, stored_patch> Take>
+void read_patches(const archive_reader& in, const std::string& group, std::uint64_t rows, const box_part& part,
+                  const Take& take) {
+  const std::vector<int> places = in.numbers<int>(group + "/place", {rows, 9});
+  const std::vector<double> uniform = in.numbers<double>(group + "/value", {rows, 3});
+  const std::vector<std::uint8_t> varies = in.numbers<std::uint8_t>(group + "/varies", {rows});
+  const auto corner = [&](std::size_t row, int k) {
+    const int* const found = &places[9 * row + 3 * k];
+    if (std::any_of(found, found + 3, [](int at) { return std::abs(1.0 * at) > 2 * largest_coordinate; }))
+      in.refuse("row ", row, " of '", group, "' lies too far out");
+    return cell{found[0], found[1], found[2]};
+  };
+  std::vector<std::uint64_t> mask_starts{0};
+  std::vector<std::uint64_t> value_starts{0};
+  for (std::size_t row = 0; row < rows; ++row) {
+    const box window{corner(row, 1), corner(row, 2)};
+    require_inside(window, moved(part.whole, corner(row, 0)));
+    mask_starts.push_back(mask_starts.back() + window.volume());
+    value_starts.push_back(value_starts.back() + (varies[row] != 0 ? window.volume() : 0));
+  }
+  const dataset& masks = in.require(group + "/masks", type_of<std::uint8_t>, {mask_starts.back()});
+  const dataset& values = in.require(group + "/values", type_of<double>, {value_starts.back(), 3});
+
+  for (std::size_t row = 0; row < rows; ++row) {
+    take(row, in.ranks().agreed([&] {
+      const box window{corner(row, 1), corner(row, 2)};
+      const window_values<vec<std::uint8_t, 1>> mask(in, masks, mask_starts[row], window, part);
+      stored_patch found{
+          {part, moved(part.whole, corner(row, 0)), window, [&](cell at) { return mask(at)[0] != 0; }},
+          to_result(row_of<3>(uniform, row))};
+      if (varies[row] == 0) return found;
+      const auto each =
+          std::make_shared<window_values<vec<double>>>(in, values, value_starts[row], window, part);
+      found.function = [each](const Eigen::Vector3d& centre) {
+        const Eigen::Vector3i at = centre.array().floor().cast<int>();
+        return to_result((*each)({at.x(), at.y(), at.z()}));
+      };
+      return found;
+    }));
+  }
+}
+
+/// The handles of a table's rows, which rise.
+inline std::vector<std::uint64_t> read_handles(const archive_reader& in, const std::string& group) {
+  std::vector<std::uint64_t> handles =
+      in.numbers<std::uint64_t>(group + "/handle", {in.rows(group + "/handle")});
+  if (std::ranges::adjacent_find(handles, std::greater_equal{}) != handles.end() ||
+      (!handles.empty() &&
+       (handles.front() == 0 || handles.back() > in.value<std::uint64_t>(group + "/last_handle"))))
+    in.refuse("the handles of '", group, "' do not rise from 1 to its last_handle");
+  return handles;
+}
+
+}  // namespace polylbm::detail

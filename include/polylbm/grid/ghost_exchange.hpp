@@ -1,0 +1,61 @@
+#pragma once
+
+#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/neighbourhood.hpp>
+#include <polylbm/grid/domain.hpp>
+#include <polylbm/grid/exchange.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <map>
+#include <span>
+#include <utility>
+
+namespace polylbm::detail {
+
+/// Fills the ghosts, edges and corners too, of planes that a `grid` over the domain numbers.
+template <plain_data T, backend Backend>
+class ghost_exchange {
+ public:
+  ghost_exchange(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {}
+
+  /// Collective. Null planes are passed over; the others go in one message to each neighbour.
+  void fill(std::span<T* const> planes) const {
+    if (!parts_.is_split()) return;
+    const grid numbers(backend_, parts_.part());
+    plane_set<T> batch{{}, numbers.stored().lower, {1, numbers.row(), numbers.slab()}};
+    int count = 0;
+    for (T* const plane : planes) {
+      if (plane != nullptr) batch.planes[count++] = plane;
+      if (count == batch.capacity) exchange_of(std::exchange(count, 0)).run(batch, batch);
+    }
+    if (count > 0) exchange_of(count).run(batch, batch);
+  }
+
+  void fill(std::initializer_list<T*> planes) const { fill(std::span(planes.begin(), planes.size())); }
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t total = 0;
+    for (const auto& [planes, each] : exchanges_) total += each.bytes();
+    return total;
+  }
+
+ private:
+  exchange<T, Backend>& exchange_of(int planes) const {
+    if (const auto found = exchanges_.find(planes); found != exchanges_.end()) return found->second;
+    return exchanges_[planes] = parts_.ranks().agreed([&] {
+      exchange<T, Backend> made(backend_, parts_.ranks());
+      made.follow(plan_route(parts_.ranks(), parts_.whole().size(), planes, arrays::same, [&](int rank, int k) {
+        return claim{parts_.own_of(rank), grown(parts_.own_of(rank), parts_.part().ghosts()), k};
+      }));
+      return made;
+    });
+  }
+
+  Backend backend_;
+  domain parts_;
+  mutable std::map<int, exchange<T, Backend>> exchanges_;  ///< by the number of planes, made when first needed
+};
+
+}  // namespace polylbm::detail

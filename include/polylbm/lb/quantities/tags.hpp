@@ -1,0 +1,208 @@
+#pragma once
+
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/units.hpp>
+#include <polylbm/core/vec.hpp>
+#include <polylbm/physics/fluid/cell_state.hpp>
+#include <polylbm/physics/collision/policy.hpp>
+#include <polylbm/physics/collision/relax.hpp>
+#include <polylbm/physics/collision/shipped.hpp>
+#include <polylbm/physics/fluid/equilibrium.hpp>
+#include <polylbm/lb/forces.hpp>
+#include <polylbm/stencil/stencil.hpp>
+
+#include <concepts>
+#include <string_view>
+
+namespace polylbm {
+namespace detail {
+
+template <class Cell>
+concept fluid_site = stencil<typename Cell::stencil_type> && requires(const Cell& site) { site.state(); };
+
+/// What a quantity is in a wall cell, where the populations mean nothing.
+enum class in_walls { zero, defined, summed };
+
+/// Vectors have no part along an axis that the stencil lacks.
+struct vector_quantity {
+  static constexpr std::string_view requirement = "be 0 along the axes that the stencil lacks";
+  static constexpr in_walls walls = in_walls::defined;
+
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE bool accepts(const Cell& /*site*/, const vec<double>& value) const {
+    return within_stencil<typename Cell::stencil_type>(value);
+  }
+};
+
+struct populations_tag {
+  static constexpr std::string_view name = "populations";
+  static constexpr dimension powers = dim::density;
+  static constexpr std::string_view requirement = "sum to a density greater than 0";
+
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE auto read(const Cell& site) const {
+    return site.populations();
+  }
+  template <fluid_site Cell, int Q>
+  POLYLBM_HOST_DEVICE void write(const Cell& site, const vec<double, Q>& value) const {
+    site.set_populations({value});
+  }
+  template <fluid_site Cell, int Q>
+  POLYLBM_HOST_DEVICE bool accepts(const Cell& /*site*/, const vec<double, Q>& value) const {
+    return zeroth_moment<typename Cell::stencil_type, double>({value}) > 0;
+  }
+};
+
+struct density_tag {
+  static constexpr std::string_view name = "density";
+  static constexpr dimension powers = dim::density;
+  static constexpr std::string_view requirement = "be greater than 0";
+
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE double read(const Cell& site) const {
+    return site.state().density;
+  }
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE void write(const Cell& site, const vec<double, 1>& value) const {
+    const cell_state<double> old = site.state();
+    site.set_equilibrium(value[0] - old.reference_density,
+                         (1 / old.density) * (old.momentum - 0.5 * old.force));
+  }
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE bool accepts(const Cell& /*site*/, const vec<double, 1>& value) const {
+    return value[0] > 0;
+  }
+};
+
+struct velocity_tag : vector_quantity {
+  static constexpr std::string_view name = "velocity";
+  static constexpr dimension powers = dim::velocity;
+
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE vec<double> read(const Cell& site) const {
+    return site.is_wall() ? site.wall_velocity() : site.state().velocity;
+  }
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE void write(const Cell& site, const vec<double>& value) const {
+    site.set_flow(site.state().excess_density, value);
+  }
+};
+
+struct momentum_density_tag : vector_quantity {
+  static constexpr std::string_view name = "momentum_density";
+  static constexpr dimension powers = dim::momentum_density;
+  static constexpr in_walls walls = in_walls::zero;
+
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE vec<double> read(const Cell& site) const {
+    return site.state().momentum;
+  }
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE void write(const Cell& site, const vec<double>& value) const {
+    const cell_state<double> old = site.state();
+    site.set_flow(old.excess_density, (1 / old.density) * value);
+  }
+};
+
+struct raw_pressure_tag {
+  static constexpr std::string_view name = "raw_pressure_tensor";
+  static constexpr dimension powers = dim::pressure;
+
+  template <fluid_site Cell>
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE tensor<double> read(const Cell& site) const {
+    return second_moment(site.populations());
+  }
+};
+
+/// The viscous part depends on the cell's rates. A collision of the general form is taken to relax at ω(ν).
+template <kernel_value Collision>
+struct pressure_tag {
+  static constexpr std::string_view name = "pressure_tensor";
+  static constexpr dimension powers = dim::pressure;
+
+  Collision collision;
+
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE tensor<double> read(const Cell& site) const {
+    using S = typename Cell::stencil_type;
+    using Real = typename Cell::real_type;
+    const cell_state<double> state = site.state();
+    four_rates<Real> rates = all_four(static_cast<Real>(rate_for(state.viscosity)));
+    if constexpr (rate_collision<Collision, Real>)
+      rates = all_four(collision.rates(site.template state<Real>()));
+    const tensor<double> viscous = scale_stress<S>(state.stress, 1 - 0.5 * rates.shear, 1 - 0.5 * rates.bulk);
+    return plus_isotropic<S>(symmetric_product(state.velocity, 0.5 * state.momentum) + viscous,
+                             state.density / 3);
+  }
+};
+
+template <force_kind Kind>
+struct force_tag : vector_quantity {
+  static constexpr force_kind kind = Kind;
+  static constexpr std::string_view name = Kind == force_kind::lasting  ? "lasting_force"
+                                           : Kind == force_kind::queued ? "queued_force"
+                                                                        : "applied_force";
+  static constexpr dimension powers = dim::force_density;
+
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE vec<double> read(const Cell& site) const {
+    return site.force(Kind);
+  }
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE void write(const Cell& site, const vec<double>& value) const {
+    site.set_force(Kind, value);
+  }
+};
+
+template <class Q>
+concept is_force = std::same_as<Q, force_tag<Q::kind>>;
+
+struct is_wall_tag {
+  static constexpr std::string_view name = "is_wall";
+  static constexpr dimension powers = dim::none;
+  static constexpr in_walls walls = in_walls::summed;
+
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE double read(const Cell& site) const {
+    return site.is_wall() ? 1 : 0;
+  }
+};
+
+}  // namespace detail
+
+// A wall cell reads 0, except for its velocity and the forces. Writing its flow has no effect.
+
+/// The whole populations f_i, in the stencil's order, after streaming and before the next collision.
+inline constexpr detail::populations_tag populations{};
+
+/// ρ = Σ f_i. Writing it keeps Σ f_i c_i / ρ and discards the non-equilibrium part.
+inline constexpr detail::density_tag density{};
+
+/// u, with ρu = Σ f_i c_i + F/2 for the force last applied; in a wall, the wall's velocity.
+/// Writing it keeps ρ and discards the non-equilibrium part.
+inline constexpr detail::velocity_tag velocity{};
+
+/// ρu. It is written like the velocity.
+inline constexpr detail::momentum_density_tag momentum_density{};
+
+/// Π = Σ f_i c_i c_i, which holds a lattice artefact in its viscous part.
+inline constexpr detail::raw_pressure_tag raw_pressure_tensor{};
+
+/// The physical momentum flux ρ/3 + ρuu + (1 − ω/2)(Π − ρ/3 − ρuu + (uF + Fu)/2), with the bulk rate for the
+/// trace.
+inline constexpr detail::pressure_tag<bgk> pressure_tensor{};
+
+/// A force on the cell that acts in every step, beside the body force.
+inline constexpr detail::force_tag<detail::force_kind::lasting> lasting_force{};
+
+/// A force on the cell that acts in the next step only.
+inline constexpr detail::force_tag<detail::force_kind::queued> queued_force{};
+
+/// The whole force of the last step, half of which the velocity holds. Writing it changes the velocity, and
+/// neither the populations nor any later step.
+inline constexpr detail::force_tag<detail::force_kind::applied> applied_force{};
+
+/// 1 in a wall, else 0. Its sum is the number of wall cells.
+inline constexpr detail::is_wall_tag is_wall{};
+
+}  // namespace polylbm

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/philox.hpp>
+#include <polylbm/field/field_view.hpp>
+#include <polylbm/physics/collision/thermal.hpp>
+#include <polylbm/stencil/modes.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+namespace polylbm::detail {
+
+/// Calls `put(k, number)` for each of a cell's `count` random numbers of unit variance. It has no side effects.
+template <class Source, class Real>
+concept noise_source = requires(const Source& source, void (*put)(int, Real)) {
+  { Source::count } -> std::convertible_to<int>;
+  source(cell{}, std::uint64_t{}, put);
+};
+
+/// Depends on the seed, the global cell and the step, and on nothing else.
+template <std::floating_point Real, int Count>
+struct drawn_noise {
+  static constexpr int count = Count;
+  static constexpr int calls = (Count + draws_per_call - 1) / draws_per_call;
+
+  std::uint64_t seed;
+
+  POLYLBM_HOST_DEVICE static random_words counter(cell at, std::uint64_t step, int call) {
+    return counter_of(step, fluid_channel + call, generate<vec<std::uint32_t>>([&](int a) { return at[a]; }));
+  }
+
+  /// Turns `block(call)` into numbers.
+  template <std::invocable<int> Block, std::invocable<int, Real> Put>
+  POLYLBM_HOST_DEVICE static void unpack(Block block, Put put) {
+    unrolled<calls>([&](int call) {
+      const random_words words = block(call);
+      unrolled<draws_per_call>([&](int k) {
+        if (call * draws_per_call + k < Count) put(call * draws_per_call + k, unit_noise<Real>(words, k));
+      });
+    });
+  }
+
+  template <std::invocable<int, Real> Put>
+  POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t step, Put put) const {
+    unpack([&](int call) { return philox(counter(at, step, call), seed); }, put);
+  }
+};
+
+template <stencil S, std::floating_point Real, kernel_value Collision>
+using noise_for = drawn_noise<Real, is_thermal<Collision> ? relaxing_modes<S> : 0>;
+
+/// From the caller's numbers, uniform on (0, 1).
+template <std::floating_point Real, int Count>
+struct injected_noise {
+  static constexpr int count = Count;
+
+  raw_view<const Real, false> uniforms;
+
+  template <std::invocable<int, Real> Put>
+  POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t /*step*/, Put put) const {
+    unrolled<Count>([&](int k) { put(k, centred(uniforms(at, k))); });
+  }
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/select.hpp>
+#include <polylbm/core/vec.hpp>
+#include <polylbm/physics/ions/flux_schemes.hpp>
+#include <polylbm/stencil/links.hpp>
+
+#include <cmath>
+
+// What crosses one link in one step. The fused sweep, the quantities and the kernel level all run these bodies.
+
+namespace polylbm::detail {
+
+/// What a link needs of the cell at one of its ends.
+template <native_real Real>
+struct link_end {
+  Real density;
+  Real potential;
+  vec<Real> velocity;
+};
+
+/// One species, with each switch as a factor.
+template <native_real Real>
+struct mobility {
+  Real diffusion = 0;
+  Real valency_over_kT = 0;
+  Real noise_variance = 0;  ///< 2D or 0
+  Real push = 0;            ///< kT or 0: the friction force is this times the flux vector for each unit of D
+};
+
+/// The part of a cell that its own velocity moves into the neighbour at `step`: the product over the axes of
+/// max(d_a u_a, 0), or of 1 − |u_a| where d_a = 0. Fewer links drop the terms of the product that need a longer
+/// link, which keeps the mean displacement at u.
+template <link_stencil Links, native_real Real>
+POLYLBM_HOST_DEVICE Real swept_into(cell step, const vec<Real>& velocity) {
+  const int spare_orders = link_reach<Links> - axes_crossed(step);
+  Real moving = 1;
+  Real staying = 1;
+  unrolled<3>([&](int a) {
+    if (step[a] != 0) {
+      moving *= positive_part(step[a] > 0 ? velocity[a] : -velocity[a]);
+    } else if (link_reach<Links> == 3) {
+      staying *= 1 - std::abs(velocity[a]);
+    } else if (spare_orders > 0) {
+      staying -= std::abs(velocity[a]);
+    }
+  });
+  return moving * staying;
+}
+
+/// Link k leads from `from` to `to`, which lies `link_of(k)` away.
+template <link_stencil Links, native_real Real, flux_scheme_for<Real> Scheme>
+struct link_law {
+  using links_type = Links;
+  using real_type = Real;
+  using end = link_end<Real>;
+
+  Scheme scheme;
+  vec<Real> external_field;
+
+  POLYLBM_HOST_DEVICE static Real weight(int k) { return static_cast<Real>(link_weight<Links>(k)); }
+
+  /// Diffusion and migration, for each unit of D a_k.
+  POLYLBM_HOST_DEVICE Real drift(int k, const mobility<Real>& species, const end& from, const end& to) const {
+    const Real voltage = (from.potential - to.potential) + project(link_of<Links>(k), external_field);
+    return scheme.flux(from.density, to.density, species.valency_over_kT * voltage);
+  }
+
+  POLYLBM_HOST_DEVICE static Real advection(int k, const end& from, const end& to) {
+    const cell step = link_of<Links>(k);
+    return from.density * swept_into<Links>(step, from.velocity) -
+           to.density * swept_into<Links>(-step, to.velocity);
+  }
+
+  /// sqrt(2 D a_k n̄) times a number of unit variance. Noise can make n̄ negative, and there is none then.
+  POLYLBM_HOST_DEVICE static Real noise(int k, const mobility<Real>& species, const end& from, const end& to,
+                                        Real number) {
+    const Real variance = species.noise_variance * (weight(k) / 2);
+    return std::sqrt(variance * positive_part(from.density + to.density)) * number;
+  }
+
+  /// What a fixed flux vector sends over link k.
+  POLYLBM_HOST_DEVICE static Real share_of(int k, const vec<Real>& flux) {
+    return project(link_of<Links>(k), flux) / static_cast<Real>(constants<link_tables<Links>>().crossing);
+  }
+};
+
+template <class Law>
+concept any_link_law = link_stencil<typename Law::links_type> && native_real<typename Law::real_type>;
+
+template <any_link_law Law>
+using law_real = typename Law::real_type;
+template <any_link_law Law>
+inline constexpr int law_links = links<typename Law::links_type>;
+
+template <any_link_law Law>
+POLYLBM_HOST_DEVICE cell law_step(int k) {
+  return link_of<typename Law::links_type>(k);
+}
+
+/// What a cell's links add up to: the gain Σ (j_k(x − d_k) − j_k(x)), and the flux vector
+/// ½ Σ d_k (j_k(x − d_k) + j_k(x)). Opposite links come together, since in a steady current they nearly cancel.
+template <native_real Real>
+struct link_sums {
+  sparse_sum<Real> gain{};
+  sparse_sum<Real> doubled[3]{};
+
+  POLYLBM_HOST_DEVICE void add(cell step, double weight, Real arriving, Real leaving) {
+    gain.add(weight, arriving - leaving);
+    unrolled<3>([&](int a) { doubled[a].add(weight * step[a], arriving + leaving); });
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> vector() const {
+    return Real{0.5} * vec<Real>{doubled[0].value, doubled[1].value, doubled[2].value};
+  }
+};
+
+}  // namespace polylbm::detail
