@@ -64,17 +64,20 @@ foreach(component native dispatch fft mpi checkpoint png)
   install(TARGETS polylbm_${component} EXPORT polylbm-targets)
 endforeach()
 
+include(cmake/polylbm-prebuilt.cmake)
+
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/polylbm)
 write_basic_package_version_file(polylbm-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(DIRECTORY include/polylbm TYPE INCLUDE)
 install(EXPORT polylbm-targets NAMESPACE polylbm:: DESTINATION ${package_dir})
-install(FILES cmake/polylbm-config.cmake cmake/polylbm-fft.cmake ${PROJECT_BINARY_DIR}/polylbm-config-version.cmake
-  DESTINATION ${package_dir})
+install(FILES cmake/polylbm-config.cmake cmake/polylbm-fft.cmake cmake/polylbm-prebuilt.cmake
+  ${PROJECT_BINARY_DIR}/polylbm-config-version.cmake DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 
 if(POLYLBM_BUILD_PROGRAMS)
   enable_testing()
+  polylbm_precompile_cores()
   add_subdirectory(examples)
   add_subdirectory(benchmarks)
   add_subdirectory(tests)

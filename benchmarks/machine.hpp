@@ -122,15 +122,13 @@ double seconds_for(backend where, const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
 }
 
-/// Calls the timers and the ceiling in turns. `passes` is how often the work must move a cell's `values`: twice
-/// in a step, once in a sum.
-template <class Solver>
-  requires polylbm::precision<typename Solver::precision_type>
-std::vector<measurement> measure_in_turns(const Solver& solver, int values, int passes,
+/// Calls the timers and the ceiling in turns. `passes` is how often the work must move a cell's `cell_bytes`:
+/// twice in a step, once in a sum.
+template <polylbm::detail::solver Solver>
+std::vector<measurement> measure_in_turns(const Solver& solver, std::size_t cell_bytes, int passes,
                                           const std::vector<std::function<double()>>& timers) {
-  using stored = polylbm::detail::storage_t<typename Solver::precision_type>;
   const std::int64_t cells = solver.bounds().volume();
-  const std::size_t bytes = cells * values * sizeof(stored);
+  const std::size_t bytes = cells * cell_bytes;
   // The ceiling leaves room for the largest box.
   const std::size_t ceiling_bytes = std::min<std::size_t>(bytes, std::size_t{5} << 29U);
   memory_traffic traffic(ceiling_bytes);
@@ -153,15 +151,11 @@ std::vector<measurement> measure_in_turns(const Solver& solver, int values, int 
   return found;
 }
 
-template <class Solver, std::invocable Work>
-  requires polylbm::precision<typename Solver::precision_type>
-measurement measure(const Solver& solver, int values, int passes, const Work& work) {
-  return measure_in_turns(solver, values, passes, {[&] { return seconds_for(solver.backend(), work); }})[0];
-}
-
-template <polylbm::detail::any_fluid Fluid, std::invocable Work>
-measurement measure(const Fluid& fluid, int passes, const Work& work) {
-  return measure(fluid, polylbm::directions<typename Fluid::stencil_type>, passes, work);
+/// `where` is the solver's backend.
+template <polylbm::detail::solver Solver>
+measurement measure(const Solver& solver, std::size_t cell_bytes, int passes, const std::function<void()>& work,
+                    backend where = {}) {
+  return measure_in_turns(solver, cell_bytes, passes, {[&] { return seconds_for(where, work); }})[0];
 }
 
 }  // namespace bench

@@ -1,15 +1,12 @@
 #include "mpi_row.hpp"
 #include "row.hpp"
 
-#include <polylbm/core/mixed.hpp>
-#include <polylbm/dispatch.hpp>
-
 #include <omp.h>
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <concepts>
+
 #include <cstdio>
 #include <exception>
 #include <fstream>
@@ -35,16 +32,12 @@ struct column {
 };
 
 std::vector<column> columns(const std::string& python) {
-  using polylbm::mixed;
   std::vector<column> all;
-  polylbm::for_each_combination(
-      [&]<class P>() {
-        const std::string name(polylbm::name_of<P>());
-        all.push_back({name, bench::rows<P>(python)});
-        if (std::floating_point<P>)
-          all.back().rows.push_back({"mpi", [=] { return bench::time_two_ranks(name); }});
-      },
-      polylbm::policies<float, double, mixed<polylbm::float16, float>, mixed<float, double>>);
+  for (const std::string& name : bench::precision_names()) {
+    all.push_back({name, bench::rows(name, python)});
+    if (name == "float" || name == "double")
+      all.back().rows.push_back({"mpi", [=] { return bench::time_two_ranks(name); }});
+  }
   return all;
 }
 

@@ -2,7 +2,7 @@
 
 #include "machine.hpp"
 #include "row.hpp"
-#include "stirred.hpp"
+#include "solvers.hpp"
 
 #include <polylbm/polylbm.hpp>
 
@@ -12,7 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
-#include <concepts>
+
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -62,9 +62,8 @@ class peer {
   stream questions_{nullptr, std::fclose};  // closed first, which ends the script
 };
 
-template <plbm::detail::any_fluid Fluid>
-void require_same_flow(const Fluid& fluid, const std::vector<double>& diagonal) {
-  constexpr double tolerance = std::same_as<typename Fluid::precision_type, float> ? 1e-5 : 1e-12;
+inline void require_same_flow(const plbm::any_fluid& fluid, const std::vector<double>& diagonal,
+                              double tolerance) {
   double worst = 0;
   for (int k = 0; k < side(); ++k) {
     const Eigen::Vector3d theirs(diagonal.at(3 * k), diagonal.at(3 * k + 1), diagonal.at(3 * k + 2));
@@ -77,29 +76,27 @@ void require_same_flow(const Fluid& fluid, const std::vector<double>& diagonal) 
 }
 
 /// `trt`, lbmpy's kernel and lbmpy's step, in turns.
-template <std::floating_point Real>
-std::vector<measurement> time_with_peer(const std::string& python) {
+inline std::vector<measurement> time_with_peer(const model& kind, const std::string& python) {
   constexpr int steps = 10;
-  auto fluid = stirred<plbm::d3q19, Real, plbm::trt>();
-  peer other(python, plbm::detail::text(backend::name, std::same_as<Real, float> ? " float " : " double ",
-                                        side(), ' ', omp_get_max_threads(), ' ', fluid.viscosity(), ' ',
-                                        fluid.body_force().x(), ' ', steps));
+  plbm::any_fluid fluid = stirred(kind);
+  peer other(python,
+             plbm::detail::text(backend::name, ' ', kind.precision, ' ', side(), ' ', omp_get_max_threads(),
+                                ' ', fluid.viscosity(), ' ', fluid.body_force().x(), ' ', steps));
   fluid.step(steps);
-  for (const std::vector<double> diagonal : other.answer()) require_same_flow(fluid, diagonal);
+  for (const std::vector<double> diagonal : other.answer())
+    require_same_flow(fluid, diagonal, kind.precision == "float" ? 1e-5 : 1e-12);
   std::vector<measurement> found = measure_in_turns(
-      fluid, plbm::directions<plbm::d3q19>, 2,
+      fluid, kind.cell_bytes(), 2,
       {[&] { return seconds_for(backend{}, [&] { fluid.step(); }); },
        [&] { return other.seconds_for("kernel"); }, [&] { return other.seconds_for("step"); }});
-  found[1].bytes_held = found[2].bytes_held =
-      std::pow(side() + 2, 3) * plbm::directions<plbm::d3q19> * sizeof(Real);
+  found[1].bytes_held = found[2].bytes_held = std::pow(side() + 2, 3) * static_cast<double>(kind.cell_bytes());
   return found;
 }
 
-template <std::floating_point Real>
-std::vector<row> peer_rows(const std::string& python) {
-  const auto nth = [python, found = std::make_shared<std::vector<measurement>>()](int index) {
+inline std::vector<row> peer_rows(const model& kind, const std::string& python) {
+  const auto nth = [kind, python, found = std::make_shared<std::vector<measurement>>()](int index) {
     return [=] {
-      if (found->empty()) *found = time_with_peer<Real>(python);
+      if (found->empty()) *found = time_with_peer(kind, python);
       return found->at(index);
     };
   };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machine.hpp"
-#include "stirred.hpp"
+#include "solvers.hpp"
 
 #include <polylbm/polylbm.hpp>
 
@@ -13,8 +13,7 @@
 namespace bench {
 
 /// Overlapping spheres of radius 8, each a wall of its own, that leave a porosity of 0.3.
-template <plbm::detail::any_fluid Fluid>
-void add_grains(Fluid& fluid) {
+inline void add_grains(plbm::any_fluid& fluid) {
   constexpr double radius = 8;
   const double count = -std::log(0.3) * static_cast<double>(fluid.bounds().volume()) /
                        (4 * std::numbers::pi / 3 * std::pow(radius, 3));
@@ -27,21 +26,20 @@ void add_grains(Fluid& fluid) {
   fluid.synchronize();
 }
 
-template <plbm::precision P>
-measurement time_porous() {
-  auto fluid = stirred<plbm::d3q19, P, plbm::trt>();
+inline measurement time_porous(const model& kind) {
+  plbm::any_fluid fluid = stirred(kind);
   add_grains(fluid);
-  return measure(fluid, 2, [&] { fluid.step(); });
+  return time_steps(kind, std::move(fluid));
 }
 
-/// From nothing to the end of the first step.
-template <plbm::precision P>
-measurement time_porous_setup() {
+/// From nothing to the end of the first step, on a device that is awake.
+inline measurement time_porous_setup(const model& kind) {
+  plbm::detail::wait(backend{});
   const auto start = std::chrono::steady_clock::now();
-  plbm::fluid<plbm::d3q19, P, plbm::trt, backend> fluid({.cells = cube(), .viscosity = 0.1});
+  plbm::any_fluid fluid = make_fluid(kind, {.cells = cube(), .viscosity = 0.1});
   add_grains(fluid);
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-  measurement result = measure(fluid, 2, [] {});
+  measurement result = measure(fluid, kind.cell_bytes(), 2, [] {});
   result.turns = {seconds.count()};
   return result;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <polylbm/core/precision.hpp>
-
 #include <algorithm>
 #include <cstdint>
 #include <functional>
@@ -46,9 +44,9 @@ struct row {
   std::function<measurement()> run;
 };
 
-/// Each precision is compiled in a source file of its own. With the Python that has lbmpy, `trt` takes turns
-/// with the rows of that peer.
-template <polylbm::precision P>
-std::vector<row> rows(const std::string& python);
+std::vector<std::string> precision_names();
+
+/// With the Python that has lbmpy, `trt` takes turns with the rows of that peer.
+std::vector<row> rows(const std::string& precision, const std::string& python);
 
 }  // namespace bench

@@ -32,8 +32,11 @@ void compare(const plbm::communicator& ranks, int own_side) {
   int grid[3] = {};
   MPI_Dims_create(ranks.size(), 3, grid);
   const plbm::extents cells{grid[2] * own_side, grid[1] * own_side, grid[0] * own_side};
-  auto split = stirred<plbm::d3q19, Real, plbm::trt>({}, 0, cells, ranks);
-  auto apart = stirred<plbm::d3q19, Real, plbm::trt>({}, 0, {own_side, own_side, own_side});
+  using fluid = plbm::fluid<plbm::d3q19, Real, plbm::trt, backend>;
+  typename fluid::options options{.cells = cells, .viscosity = stirred_viscosity, .body_force = stirred_force};
+  fluid split = stirred(fluid(options, ranks));
+  options.cells = {own_side, own_side, own_side};
+  fluid apart = stirred(fluid(options));
   const std::size_t bytes = apart.bounds().volume() * plbm::directions<plbm::d3q19> * sizeof(Real);
   memory_traffic traffic(bytes);
 

@@ -19,6 +19,62 @@ if(POLYLBM_GPU)
   enable_language(CUDA)
 endif()
 
+option(POLYLBM_QUICK_TESTS "Build a few pairs of stencil and precision, and leave out the long tests" OFF)
+
+# The programs share their cores, so each is compiled once in the whole build. Cores in one file share their host
+# code too, which is less work in all. A machine with a GPU has processors enough for a file each.
+if(POLYLBM_QUICK_TESTS)
+  set(POLYLBM_PREBUILT_FLUIDS d3q19,float+d3q19,float16_float d2q9,double+d3q19,float_double)
+  set(POLYLBM_PREBUILT_ELECTROLYTES float)
+else()
+  set(POLYLBM_PREBUILT_FLUIDS
+    d3q19,float+d3q19,double d2q9,float+d3q27,float+d3q19,float16_float d2q9,double+d3q27,double+d3q19,float_double)
+  set(POLYLBM_PREBUILT_ELECTROLYTES float+double)
+  if(POLYLBM_GPU)
+    string(REPLACE "+" ";" POLYLBM_PREBUILT_FLUIDS "${POLYLBM_PREBUILT_FLUIDS}")
+    string(REPLACE "+" ";" POLYLBM_PREBUILT_ELECTROLYTES "${POLYLBM_PREBUILT_ELECTROLYTES}")
+  endif()
+endif()
+
+# The backend that the examples and benchmarks run on.
+set(main_backend cpu)
+if(POLYLBM_GPU)
+  set(main_backend gpu)
+endif()
+
+# Adds a target whose precompiled header others can use. They must have the same flags.
+function(polylbm_add_header name)
+  get_property(prebuilt GLOBAL PROPERTY polylbm_prebuilt_header)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(${name} PRIVATE polylbm_core_flags)
+  target_precompile_headers(${name} PRIVATE ${prebuilt} ${ARGN})
+endfunction()
+
+# The linter cannot read a precompiled header, and gets the plain one.
+function(polylbm_use_header name)
+  get_property(prebuilt GLOBAL PROPERTY polylbm_prebuilt_header)
+  foreach(target IN LISTS ARGN)
+    target_link_libraries(${target} PRIVATE polylbm_core_flags)
+    if(CMAKE_DISABLE_PRECOMPILE_HEADERS)
+      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include ${prebuilt}>")
+    else()
+      target_precompile_headers(${target} REUSE_FROM ${name})
+    endif()
+  endforeach()
+endfunction()
+
+function(polylbm_precompile_cores)
+  polylbm_add_header(library_header <polylbm/lb/saving.hpp> <polylbm/ek/saving.hpp>)
+  get_target_property(cores polylbm_cores INTERFACE_LINK_LIBRARIES)
+  set(main_cores ${cores})
+  list(FILTER main_cores INCLUDE REGEX _${main_backend}$)
+  set(main_cores ${main_cores} PARENT_SCOPE)
+  list(FILTER cores INCLUDE REGEX _cpu$)
+  polylbm_use_header(library_header ${cores})
+endfunction()
+
 # Adds sources that choose their backend by the compiler that reads them, so nvcc gets them in a GPU build.
 function(polylbm_backend_sources target)
   target_sources(${target} PRIVATE ${ARGN})

@@ -1,7 +1,13 @@
 foreach(name IN LISTS precision_names)
   add_library(trials_${name} OBJECT EXCLUDE_FROM_ALL)
-  instantiate(trials_${name} ${name} trials.hpp "std::vector<bench::trial> bench::trials")
-  target_link_libraries(trials_${name} PUBLIC polylbm::native polylbm::fft polylbm::png)
+  instantiate(trials_${name} ${name} trials.hpp "std::vector<bench::trial> bench::trials<P>()")
+  polylbm_use_header(library_header trials_${name})
+
+  # Only the cores that it needs, so that the demo starts soon.
+  string(REGEX MATCH "[a-z]+$" real ${name})
+  set(cores ${main_cores})
+  list(FILTER cores INCLUDE REGEX "d3q19_${name}_(d[23]q|.pu)|ions_(.*_)?${real}_")
+  target_link_libraries(trials_${name} PUBLIC polylbm_core_flags ${cores} polylbm::fft polylbm::png)
 endforeach()
 
 add_executable(demo demo.cpp)
@@ -10,7 +16,8 @@ add_test(NAME examples/demo COMMAND demo)
 
 add_executable(compare EXCLUDE_FROM_ALL compare.cpp)
 target_link_libraries(compare PRIVATE polylbm::dispatch)
+polylbm_use_header(library_header compare)
 foreach(name IN LISTS precision_names)
-  instantiate(compare ${name} strains.hpp "std::vector<bench::strain> bench::strains")
+  instantiate(compare ${name} strains.hpp "std::vector<bench::strain> bench::strains<P>()")
   target_link_libraries(compare PRIVATE trials_${name})
 endforeach()

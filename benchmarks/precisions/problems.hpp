@@ -27,7 +27,7 @@ struct flow_problem {
 };
 
 /// max|u − exact| / max|exact| over the fluid cells.
-template <plbm::detail::any_fluid Fluid, plbm::detail::function_of_position<3> Exact>
+template <plbm::detail::fluid_solver Fluid, plbm::detail::function_of_position<3> Exact>
 double error_of_flow(const Fluid& fluid, const Exact& exact) {
   const Eigen::Matrix3Xd found = fluid.get(plbm::velocity).reshaped(3, Eigen::AutoSize);
   const Eigen::VectorXd walls = fluid.get(plbm::is_wall);

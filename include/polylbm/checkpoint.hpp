@@ -3,19 +3,20 @@
 // Checkpoints in HDF5. Link `polylbm::checkpoint`.
 
 #include <polylbm/core/errors.hpp>
-#include <polylbm/io/checkpoint/arrays.hpp>
 #include <polylbm/ek/saving.hpp>
-#include <polylbm/lb/saving.hpp>
-#include <polylbm/field/state/part.hpp>
+#include <polylbm/io/checkpoint/arrays.hpp>
+#include <polylbm/io/checkpoint/reader.hpp>
+#include <polylbm/io/checkpoint/writer.hpp>
 #include <polylbm/io/file.hpp>
-#include <polylbm/io/output_field.hpp>
+#include <polylbm/lb/basic_fluid.hpp>
+#include <polylbm/lb/saving.hpp>
 
 #include <filesystem>
 #include <functional>
 #include <map>
-#include <memory>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -26,27 +27,25 @@ namespace polylbm {
 /// them, so they must outlive it. On several ranks its calls are collective.
 class checkpoint {
  public:
-  template <detail::any_solver_class... Solvers>
+  template <detail::solver... Solvers>
   explicit checkpoint(std::filesystem::path file, Solvers&... solvers) : file_(std::move(file)) {
     (keep(solvers), ...);
   }
 
   /// Solvers come before the arrays, since they name the ranks.
-  template <detail::any_solver_class Solver>
+  template <detail::solver Solver>
   void keep(Solver& solver) {
     static_assert(!std::is_const_v<Solver>,
                   "polylbm::checkpoint: loading changes the solver, so it must not be const");
-    using state = decltype(state_of(solver));
-    const detail::team& ranks = domain_of(solver).ranks();
+
+    const detail::team& ranks = core_of(solver).parts().ranks();
     if (!parts_.empty() && ranks.size() != ranks_.size())
       detail::fail("the solver is on ", ranks.size(), " ranks, and what the checkpoint keeps already on ",
                    ranks_.size(), "; keep solvers first, with one communicator");
-    add(detail::any_fluid<Solver> ? "a fluid" : "an electrolyte",
-        {[&solver](detail::archive_writer& out) { state::describe(solver, out); },
-         [&solver](const detail::archive_reader& in) { state::admit(solver, in); },
-         [&solver](const detail::archive_reader& in) {
-           return [fresh = std::make_shared<state>(solver, in)] { fresh->commit(); };
-         }});
+    add(detail::fluid_solver<Solver> ? "a fluid" : "an electrolyte",
+        {[&solver](detail::state_writer& out) { core_of(solver).describe(out); },
+         [&solver](const detail::state_reader& in) { core_of(solver).admit(in); },
+         [&solver](const detail::state_reader& in) { return core_of(solver).prepare(in); }});
     ranks_ = ranks;
   }
 
@@ -71,9 +70,9 @@ class checkpoint {
   /// Replaces the file once the new one is whole and on the disk.
   void save() const {
     begin("save");
-    detail::archive_writer out(ranks_);
+    detail::state_writer out;
     for (const auto& [label, part] : parts_) part.describe(out);
-    out.write(file_);
+    detail::write_archive(file_, ranks_, out);
   }
 
   /// Makes all that is kept as it was saved, parameters and handles included. The solvers must have the file's
@@ -106,11 +105,6 @@ class checkpoint {
   }
 
  private:
-  template <detail::any_fluid Fluid>
-  static detail::fluid_state<Fluid> state_of(Fluid&);
-  template <detail::any_electrolyte Ions>
-  static detail::electrolyte_state<Ions> state_of(Ions&);
-
   static std::string label_of_array(const std::string& name) {
     if (name.empty() || name == "." || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos)
       detail::fail("an array is named '", name.c_str(),

@@ -3,10 +3,21 @@
 // Lets a `communicator` be made from an `MPI_Comm`. Link `polylbm::mpi`.
 
 #include <polylbm/core/errors.hpp>
+#include <polylbm/grid/agreement.hpp>
 #include <polylbm/grid/communicator.hpp>
 #include <polylbm/grid/messenger.hpp>
 
 #include <mpi.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
 #endif
@@ -101,6 +112,9 @@ class mpi_messenger final : public messenger {
                             in.starts.data(), type, comm_),
               "trade among all ranks");
   }
+
+  void agree(function_ref<void()> action) override { agree_among(*this, action); }
+  void require_same(text_parts call) override { require_same_among(*this, call); }
 
   /// Messages between two ranks do not overtake each other, so one tag serves all.
   void post(const mail& batch) override {

@@ -18,9 +18,7 @@ namespace polylbm {
 /// range.
 inline value_range write_png(const std::filesystem::path& file, const output_field& field,
                              const picture_options& options = {}) {
-  const detail::picture slice(detail::seen_in(field), options);
-  detail::on_first_rank(detail::seen_in(field).parts.ranks, [&] {
-    const detail::canvas sheet = slice.drawn();
+  return detail::draw_picture(detail::seen_in(field), options, [&](const detail::canvas& sheet) {
     png_image image{};
     image.version = PNG_IMAGE_VERSION;
     image.width = sheet.width();
@@ -32,7 +30,6 @@ inline value_range write_png(const std::filesystem::path& file, const output_fie
       detail::fail_to("write", file, image.message);
     detail::replace_file(file, {bytes.data(), length});
   });
-  return slice.range();
 }
 
 }  // namespace polylbm

@@ -25,6 +25,8 @@ using broken_precision = plbm::fluid<plbm::d3q19, int, plbm::trt>;
 using broken_collision = plbm::fluid<plbm::d3q19, float, misspelt>;
 using broken_backend = plbm::fluid<plbm::d3q19, float, plbm::trt, plbm::gpu>;  // without nvcc
 
+using broken_storage = plbm::fluid<plbm::d3q19, float, plbm::trt, plbm::cpu, double>;
+
 using broken_links = plbm::electrolyte<plbm::d2q9>;
 using broken_scheme = plbm::electrolyte<plbm::d3q7, float, misspelt>;
 using broken_solver = plbm::electrolyte<plbm::d3q7, float, plbm::central, plbm::cpu>;

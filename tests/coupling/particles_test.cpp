@@ -177,7 +177,7 @@ TEST_CASE("particles/friction is one number or one each, and adds to the force")
                    3 * (flow - velocities).reshaped()) <= 1e-14);
     const array frictions = array::LinSpaced(6, 0, 5);
     points forces = points::Ones(3, 6);
-    fluid->couple({positions, velocities, forces, frictions}, options);
+    plbm::couple(*fluid, {positions, velocities, forces, frictions}, options);
     CHECK(distance(forces.reshaped(), 1 + ((flow - velocities) * frictions.asDiagonal()).reshaped().array()) <=
           1e-14);
   });
@@ -195,7 +195,7 @@ TEST_CASE("particles/noise follows the id, and is fresh in each call") {
     for (int call = 0; call < 4; ++call) {
       const points forces = in_order->friction_on(positions, still, 0.1);
       points others = still;
-      reordered->couple({reversed, still, others, 0.1, std::vector<int>{4, 3, 2, 1, 0}}, {});
+      plbm::couple(*reordered, {reversed, still, others, 0.1, std::vector<int>{4, 3, 2, 1, 0}}, {});
       CHECK(forces == others.rowwise().reverse());
       CHECK((forces - last).colwise().norm().minCoeff() > 1e-5);
       last = forces;
@@ -250,7 +250,7 @@ TEST_CASE("particles/none is fine, and a bad one is named and changes nothing") 
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
     const auto fluid = random_fluid(kind, awkward_setup(kind, {4, 4, 4}));
     const std::size_t bytes = fluid->bytes();
-    fluid->couple({}, {});
+    plbm::couple(*fluid, {}, {});
     fluid->spread(points(3, 0), points(3, 0), {});
     CHECK(fluid->velocity_at(points(3, 0), {}).size() == 0);
     CHECK(fluid->bytes() == bytes);
@@ -263,18 +263,18 @@ TEST_CASE("particles/none is fine, and a bad one is named and changes nothing") 
       check_refused([&] { (void)fluid->velocity_at(spoilt, {}); }, {"position of particle 3", "finite"});
       check_refused([&] { fluid->spread(spoilt, good, {}); }, {"position of particle 3"});
       check_refused([&] { fluid->spread(good, spoilt, {}); }, {"force on particle 3"});
-      check_refused([&] { fluid->couple({spoilt, good, forces, 1.0}, {}); }, {"position of particle 3"});
-      check_refused([&] { fluid->couple({good, spoilt, forces, 1.0}, {}); }, {"force on particle 3"});
+      check_refused([&] { plbm::couple(*fluid, {spoilt, good, forces, 1.0}, {}); }, {"position of particle 3"});
+      check_refused([&] { plbm::couple(*fluid, {good, spoilt, forces, 1.0}, {}); }, {"force on particle 3"});
     }
     check_refused(
         [&] {
-          fluid->couple({good, good, forces, std::vector{1.0, 1.0, -1.0, 1.0, 1.0}}, {});
+          plbm::couple(*fluid, {good, good, forces, std::vector{1.0, 1.0, -1.0, 1.0, 1.0}}, {});
         },
         {"friction of particle 2"});
-    check_refused([&] { fluid->couple({good, good, forces, -1.0}, {}); }, {"friction is -1"});
+    check_refused([&] { plbm::couple(*fluid, {good, good, forces, -1.0}, {}); }, {"friction is -1"});
     check_refused(
         [&] {
-          fluid->couple({good, points(3, 4), forces, 1.0}, {});
+          plbm::couple(*fluid, {good, points(3, 4), forces, 1.0}, {});
         },
         {"4 velocities", "5 positions"});
     check_refused([&] { fluid->spread(good, good, {.substeps = 0}); }, {"substeps is 0"});

@@ -23,7 +23,7 @@ TEST_CASE("ions in a fluid/uniform species push with their charge times the fiel
       const auto fluid = kind.solvent().make({.cells = options.cells, .viscosity = 0.1});
       const auto ions = kind.make(options);
       for (const int s : order) ions->add_species(given.at(s));
-      ions->step_with(*fluid, 1);
+      plbm::step(*fluid, *ions, 1);
       const array expected = ((0.7 - 0.4 + 1.2) * field).replicate(24, 1);
       CHECK(distance(1e3 * fluid->get(plbm::queued_force), 1e3 * expected) <= kind.rounding());
     }
@@ -35,7 +35,7 @@ TEST_CASE("ions in a fluid/without a field they add no momentum, even with noise
     const auto fluid = kind.solvent(true).make({.cells = {7, 6, 5}, .viscosity = 0.2, .kT = 1e-4});
     const auto ions = kind.make({.cells = {7, 6, 5}, .kT = 1e-4, .permittivity = 1e6});
     ions->add_species({.name = "gas", .diffusion = 0.01, .noise = true}, random_array(210, 100, 30, 1));
-    ions->step_with(*fluid, 30);
+    plbm::step(*fluid, *ions, 30);
     CHECK(fluid->get(plbm::queued_force).cwiseAbs().maxCoeff() > 1e-4);
     CHECK(fluid->conserved_momentum().norm() <= kind.rounding());
   });
@@ -57,7 +57,7 @@ TEST_CASE("ions in a fluid/the forces on it and on a body add up to the field's 
     }
     const Eigen::Vector3d on_body = ions->force_on(ball) + ions->osmotic_force_on(ball);
     CHECK(ions->osmotic_force_on(ball).norm() > 1e-3);
-    ions->step_with(*fluid, 1);
+    plbm::step(*fluid, *ions, 1);
     const Eigen::Vector3d expected = charge * plbm::detail::to_result(options.external_field);
     CHECK(distance(fluid->sum(plbm::queued_force) + on_body, expected) <= kind.rounding());
   });
@@ -79,7 +79,7 @@ TEST_CASE("ions in a fluid/they move in its velocity, and their force joins what
         const array kick = solvent.random_vectors(ions->volume(), 1e-3, step);
         const array friction = 0.02 / 0.1 * ions->get(plbm::flux_of(ion));
         fluid->add(plbm::queued_force, fluid->bounds(), kick);
-        ions->step_with(*fluid, 1);
+        plbm::step(*fluid, *ions, 1);
         alone->add(plbm::queued_force, alone->bounds(), kick);
         alone->step(1);
         CHECK(distance(ions->get(plbm::solvent_velocity), alone->get(plbm::velocity)) <= kind.rounding());
@@ -100,10 +100,10 @@ TEST_CASE("ions in a fluid/its walls block them as they come and go, unless a sp
         ions->add_species({.name = "gas", .diffusion = 0.05, .density = 1, .blocked_by_walls = false});
     const plbm::wall ball = fluid->add_wall(plbm::sphere{.radius = 2.1}, {0, 0.02, 0});
     const array solid = fluid->get(plbm::is_wall);
-    ions->step_with(*fluid, 0);
+    plbm::step(*fluid, *ions, 0);
     CHECK(distance(ions->density(ion), 1 - solid.array()) == 0);
 
-    ions->step_with(*fluid, 20);
+    plbm::step(*fluid, *ions, 20);
     CHECK(ions->density(ion).dot(solid) == 0);
     CHECK(distance(ions->amount(ion), 240 - solid.sum()) <= kind.rounding());
     CHECK(distance(ions->amount(gas), 240) <= kind.rounding());
@@ -111,7 +111,7 @@ TEST_CASE("ions in a fluid/its walls block them as they come and go, unless a sp
     CHECK(distance(ions->get(plbm::solvent_velocity), fluid->get(plbm::velocity)) <= kind.rounding());
 
     fluid->remove_wall(ball);
-    ions->step_with(*fluid, 5);
+    plbm::step(*fluid, *ions, 5);
     CHECK(ions->density(ion).dot(solid) > 1);
     CHECK(distance(ions->amount(ion), 240 - solid.sum()) <= kind.rounding());
   });

@@ -43,7 +43,7 @@ TEST_CASE("poisson/a uniform background cancels net charge, in a box of any shap
 }
 
 /// Layers across axis `a`, with ε = 2 up to 4 and ε = 40 beyond.
-std::unique_ptr<any_electrolyte> two_layers(const ion_variant& kind, int a) {
+std::unique_ptr<tested_ions> two_layers(const ion_variant& kind, int a) {
   const plbm::cell sides = plbm::detail::replaced({3, 2, 1}, a, 11);
   auto ions = kind.make({.cells = {sides.x, sides.y, sides.z}, .permittivity = 40, .poisson = kind.exact()});
   ions->set(plbm::permittivity,
@@ -104,7 +104,7 @@ TEST_CASE("poisson/two dielectric layers in an applied field") {
 }
 
 /// A membrane with a pore, between electrodes, with random charge.
-std::unique_ptr<any_electrolyte> charged_membrane(const ion_variant& kind, int side) {
+std::unique_ptr<tested_ions> charged_membrane(const ion_variant& kind, int side) {
   auto ions =
       kind.make({.cells = {side, side, side}, .kT = 1, .permittivity = 80, .poisson = {.tolerance = 1e-6}});
   ions->set(plbm::permittivity, sampled(ions->bounds(), [&](const Eigen::Vector3d& at) {

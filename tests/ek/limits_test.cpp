@@ -15,7 +15,7 @@ double largest_diffusion(const ion_variant& kind) {
   return kind.links == "d3q27" ? 0.3212 : kind.links == "d3q19" ? 0.2642 : 0.1666;
 }
 
-void add_salt(any_electrolyte& ions, double diffusion, double density) {
+void add_salt(tested_ions& ions, double diffusion, double density) {
   for (const double valency : {1, -1}) {
     ions.add_species({.name = valency > 0 ? "+" : "-", .diffusion = diffusion, .valency = valency},
                      random_array(ions.volume(), density, 1e-3 * density, valency > 0 ? 1 : 2));
@@ -79,7 +79,7 @@ TEST_CASE("ion limits/a fluid bears an osmotic pressure up to its limit, which i
       const auto ions = kind.make({.cells = {8, 6, 4}, .kT = pressure});
       const plbm::species gas =
           ions->add_species({.name = "gas", .diffusion = diffusion}, random_array(192, 2, 1e-3, 1));
-      ions->step_with(*fluid, 1000);
+      plbm::step(*fluid, *ions, 1000);
       const array density = ions->density(gas);
       return density.maxCoeff() - density.minCoeff();
     };
@@ -117,7 +117,7 @@ TEST_CASE("ion limits/a solver that does not converge throws with its residual, 
     const array density = ions->density({1});
     const array populations = fluid->get(plbm::populations);
     check_refused<std::runtime_error>(
-        [&] { ions->step_with(*fluid, 1); },
+        [&] { plbm::step(*fluid, *ions, 1); },
         {"not converged", "after 1 iterations its residual is 0.", "most_iterations"});
     CHECK(ions->density({1}) == density);
     CHECK(fluid->get(plbm::populations) == populations);
@@ -131,8 +131,7 @@ TEST_CASE("ion limits/check names the species and the cell") {
     const plbm::species wild = ions->add_species({.name = "wild", .density = 1});
     ions->add_boundary(layer(0, 0, 1), plbm::no_flux{});
     ions->check();
-    ions->add_reaction({1, {{wild, 1, 2}}},
-                       plbm::detail::rasterise(plbm::cuboid{{2, 1, 1}, {3, 2, 2}}, plbm::extents{4, 3, 2}));
+    ions->add_reaction({1, {{wild, 1, 2}}}, plbm::cuboid{{2, 1, 1}, {3, 2, 2}});
     ions->step(12);
     check_refused<std::runtime_error>([&] { ions->check(); },
                                       {"by step 12", "species 'wild'", "at cell (", "reaction"});
@@ -225,13 +224,13 @@ TEST_CASE("bad ions/a refused call changes nothing") {
     }
 
     const auto small = kind.solvent().make({.cells = {4, 3, 1}, .viscosity = 0.1});
-    refused([&] { ions->step_with(*small, 1); }, {"4 x 3 x 1", "4 x 3 x 2"});
+    refused([&] { plbm::step(*small, *ions, 1); }, {"4 x 3 x 1", "4 x 3 x 2"});
     const auto fluid = kind.solvent().make({.cells = {4, 3, 2}, .viscosity = 0.1});
     const auto cold = kind.make({.cells = {4, 3, 2}});
     cold->add_species({"gas"});
-    refused([&] { cold->step_with(*fluid, 1); }, {"kT is 0", "species 'gas'", "friction"});
+    refused([&] { plbm::step(*fluid, *cold, 1); }, {"kT is 0", "species 'gas'", "friction"});
     fluid->set_shear({}, plbm::steady_shear{0.01});
-    refused([&] { ions->step_with(*fluid, 1); }, {"Lees-Edwards", "stop_shear"});
+    refused([&] { plbm::step(*fluid, *ions, 1); }, {"Lees-Edwards", "stop_shear"});
 
     const auto untouched = start();
     untouched->step(2);
@@ -246,10 +245,10 @@ TEST_CASE("bad ions/a fluid that is refused leaves them their cells") {
     fluid->add_wall(layer(0, 0, 1));
     const auto ions = kind.make({.cells = {4, 3, 2}, .kT = 1});
     const plbm::species gas = ions->add_species({.name = "gas", .density = 1});
-    check_refused([&] { ions->step_with(*fluid, 1); }, {"n·kT is too large"});
+    check_refused([&] { plbm::step(*fluid, *ions, 1); }, {"n·kT is too large"});
     CHECK(ions->amount(gas) == 24);
     ions->set(plbm::density_of(gas), {{1, 0, 0}, {4, 3, 2}}, array::Constant(18, 0.25));
-    ions->step_with(*fluid, 1);
+    plbm::step(*fluid, *ions, 1);
     CHECK(distance(ions->amount(gas), 4.5) <= kind.rounding());
   });
 }

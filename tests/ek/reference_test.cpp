@@ -8,10 +8,7 @@
 namespace test {
 namespace {
 
-plbm::detail::cell_set cells_of(const array& mask, plbm::extents cells) {
-  const std::vector<std::uint8_t> voxels(mask.begin(), mask.end());
-  return plbm::detail::rasterise(plbm::voxel_mask{voxels}, cells);
-}
+std::vector<std::uint8_t> voxels_of(const array& mask) { return {mask.begin(), mask.end()}; }
 
 template <int Size>
 auto looked_up(const array& values, const plbm::box& cells) {
@@ -33,7 +30,7 @@ void at_each_record(const reference_case& file, const std::string& prefix, const
   }
 }
 
-std::unique_ptr<any_electrolyte> lone_species(const ion_variant& kind, const reference_case& file) {
+std::unique_ptr<tested_ions> lone_species(const ion_variant& kind, const reference_case& file) {
   auto ions = kind.make({.cells = file.cells(), .kT = file.number("kT")});
   const bool charged = file.has_parameter("valency");
   const plbm::species solute = ions->add_species({.name = "solute",
@@ -43,10 +40,10 @@ std::unique_ptr<any_electrolyte> lone_species(const ion_variant& kind, const ref
   if (file.has_input("potential")) ions->set(plbm::potential, file.input("potential"));
   if (file.has_input("velocity")) ions->set(plbm::solvent_velocity, file.input("velocity"));
   if (file.has_input("flux_mask")) {
-    ions->add_cells(cells_of(file.input("flux_mask"), file.cells()),
-                    plbm::fixed_flux{solute, looked_up<3>(file.input("flux_value"), ions->bounds())});
-    ions->add_cells(cells_of(file.input("density_mask"), file.cells()),
-                    plbm::fixed_density{solute, looked_up<1>(file.input("density_value"), ions->bounds())});
+    ions->add_boundary(plbm::voxel_mask{voxels_of(file.input("flux_mask"))},
+                       plbm::fixed_flux{solute, looked_up<3>(file.input("flux_value"), ions->bounds())});
+    ions->add_boundary(plbm::voxel_mask{voxels_of(file.input("density_mask"))},
+                       plbm::fixed_density{solute, looked_up<1>(file.input("density_value"), ions->bounds())});
   }
   ions->set(plbm::density_of(solute), file.input("density"));
   return ions;
@@ -65,7 +62,7 @@ void check_lone_species(const std::string& name) {
 
     // Heavy enough for the file's osmotic pressure.
     const auto fluid = kind.solvent().make({.cells = file.cells(), .viscosity = 0.1, .density = 1000});
-    lone_species(kind, file)->step_with(*fluid, 1);
+    plbm::step(*fluid, *lone_species(kind, file));
     file.compare("friction_force", fluid->get(plbm::queued_force), kind.rounding());
   });
 }
@@ -136,9 +133,9 @@ void check_coupled(const std::string& name) {
     }
     array last_used;  // the file has the potential that a step used, and not the one that follows from it
     const auto step = [&](int steps) {
-      ions->step_with(*fluid, steps - 1);
+      plbm::step(*fluid, *ions, steps - 1);
       last_used = ions->get(plbm::potential);
-      ions->step_with(*fluid, 1);
+      plbm::step(*fluid, *ions, 1);
     };
     at_each_record(file, "potential_", step, [&](const std::string& k) {
       for (int s = 0; s < 2; ++s)

@@ -50,7 +50,7 @@ TEST_CASE("ions/a step moves what the link fluxes say, in a box of any shape") {
   });
 }
 
-void add_obstacles_across_faces(any_electrolyte& ions, plbm::species first) {
+void add_obstacles_across_faces(tested_ions& ions, plbm::species first) {
   ions.add_boundary(plbm::sphere{.center = {0, 0.3, 4}, .radius = 1.8}, plbm::no_flux{});
   ions.add_boundary(plbm::cuboid{{5, 2, 1}, {7, 4, 3}}, plbm::no_flux{first});
 }
@@ -172,7 +172,7 @@ TEST_CASE("ions/at less than a particle a cell, noise leaves everything finite a
             {.name = name, .diffusion = 0.01, .valency = valency, .density = density, .noise = true});
       };
       const std::vector<plbm::species> salt{add("+", 1), add("-", -1)};
-      ions->step_with(*fluid, 2000);
+      plbm::step(*fluid, *ions, 2000);
       ions->check();
       fluid->check();
       for (const plbm::species each : salt)
@@ -205,8 +205,7 @@ TEST_CASE("ions/a reaction follows its closed form, and acts only on its shape")
     constexpr double rate = 1e-4;
     constexpr int steps = 2000;
     ions->add_reaction({rate, {{monomer, -2, 2}, {dimer, 1, 0}}});
-    ions->add_reaction({rate, {{decaying, -1, 1}}},
-                       plbm::detail::rasterise(layer(0, 0, 1), plbm::extents{4, 3, 2}));
+    ions->add_reaction({rate, {{decaying, -1, 1}}}, layer(0, 0, 1));
     ions->step(steps);
 
     // Euler's step is off by at most half the first step's change.

@@ -16,7 +16,7 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 double on_last_rank(double odd, double usual) { return is_last_rank() ? odd : usual; }
 std::string last_rank() { return "rank " + std::to_string(everyone().size() - 1); }
 
-std::unique_ptr<any_fluid> split_fluid() {
+std::unique_ptr<tested_fluid> split_fluid() {
   return random_fluid(plain_kind().on(everyone()), {.cells = {9, 8, 10}, .viscosity = 0.1});
 }
 
@@ -82,7 +82,7 @@ TEST_CASE("mpi/options and calls that differ between ranks are refused") {
       },
       {"ranks differ"});
   const auto whole = ion_kind("iterative_poisson").solvent().make({.cells = {9, 8, 10}, .viscosity = 0.1});
-  check_refused([&] { ions->step_with(*whole, 1); }, {"split differently"});
+  check_refused([&] { plbm::step(*whole, *ions, 1); }, {"split differently"});
 }
 
 TEST_CASE("mpi/what one rank finds in its cells throws on all, and changes none") {
@@ -98,9 +98,9 @@ TEST_CASE("mpi/what one rank finds in its cells throws on all, and changes none"
       {"outside"});
   check_refused(
       [&] {
-        fluid->add_wall(plbm::cuboid{{1, 1, 1}, {9, 8, 10}}, velocity_field([](const Eigen::Vector3d& at) {
-                          return plbm::vector3{at.minCoeff() > 7 && at.z() > 9 ? not_a_number : 0, 0, 0};
-                        }));
+        fluid->add_wall(plbm::cuboid{{1, 1, 1}, {9, 8, 10}}, [](const Eigen::Vector3d& at) {
+          return plbm::vector3{at.minCoeff() > 7 && at.z() > 9 ? not_a_number : 0, 0, 0};
+        });
       },
       {"wall's velocity", "finite"});
   fluid->set_shear({}, plbm::shear_state{});
@@ -121,11 +121,23 @@ TEST_CASE("mpi/a bad particle on one rank throws on all, and moves nothing") {
   const array ragged = array::Zero(is_last_rank() ? 14 : 15);
   const Eigen::Matrix3Xd too_few = good.leftCols(is_last_rank() ? 4 : 5);
 
-  check_refused([&] { fluid->couple({bad, good, forces, 0.1}, {}); }, {"position of particle 3", last_rank()});
-  check_refused([&] { fluid->couple({good, bad, forces, 0.1}, {}); }, {"force on particle 3", last_rank()});
-  check_refused([&] { fluid->couple({good, good, forces, on_last_rank(-1, 1)}, {}); }, {"friction is -1"});
-  check_refused([&] { fluid->couple({good, too_few, forces, 0.1}, {}); }, {"4 velocities"});
-  check_refused([&] { fluid->couple({ragged, good, forces, 0.1}, {}); }, {"14 values"});
+  check_refused(
+      [&] {
+        plbm::couple(*fluid, {bad, good, forces, 0.1}, {});
+      },
+      {"position of particle 3", last_rank()});
+  check_refused(
+      [&] {
+        plbm::couple(*fluid, {good, bad, forces, 0.1}, {});
+      },
+      {"force on particle 3", last_rank()});
+  check_refused(
+      [&] {
+        plbm::couple(*fluid, {good, good, forces, on_last_rank(-1, 1)}, {});
+      },
+      {"friction is -1"});
+  check_refused([&] { plbm::couple(*fluid, {good, too_few, forces, 0.1}, {}); }, {"4 velocities"});
+  check_refused([&] { plbm::couple(*fluid, {ragged, good, forces, 0.1}, {}); }, {"14 values"});
   check_refused([&] { fluid->spread(good, bad, {}); }, {"force on particle 3"});
   check_refused([&] { (void)fluid->velocity_at(bad, {}); }, {"position of particle 3"});
   check_refused([&] { fluid->spread(good, good, {.substeps = is_last_rank() ? 2 : 1}); }, {"substeps 2"});

@@ -15,6 +15,8 @@ class device_messenger final : public plbm::detail::messenger {
   [[nodiscard]] seat place() const override { return host_.place(); }
   void all_gather(const void* own, void* all, std::size_t bytes) override { host_.all_gather(own, all, bytes); }
   void broadcast(void* data, std::size_t bytes, int root) override { host_.broadcast(data, bytes, root); }
+  void agree(plbm::detail::function_ref<void()> action) override { host_.agree(action); }
+  void require_same(plbm::detail::text_parts call) override { host_.require_same(call); }
   void add_up(std::span<double> values) override { host_.add_up(values); }
   void post(const plbm::detail::mail& batch) override { host_.post(staged(batch)); }
 

@@ -89,7 +89,7 @@ TEST_CASE("mpi/the shear's shift acts at the box's face and at no other") {
 }
 
 /// The lowest cell of the last rank, which has other ranks behind it along every axis that is split.
-plbm::cell inner_corner(const any_fluid& fluid) {
+plbm::cell inner_corner(const tested_fluid& fluid) {
   plbm::cell corner = fluid.local_bounds().lower;
   MPI_Bcast(&corner, sizeof corner, MPI_BYTE, everyone().size() - 1, world());
   return corner;
@@ -119,7 +119,7 @@ TEST_CASE("mpi/a value that is set on an edge is seen across it at once") {
     const Eigen::Matrix3Xd between = plbm::detail::position_of(corner).array() - 0.5;
     for (const double speed : {0.01, 0.03}) {  // at both parities
       const array flow = Eigen::Vector3d{speed, 0, -speed};
-      for (any_fluid* const each : {fluid.get(), whole.get()}) {
+      for (tested_fluid* const each : {fluid.get(), whole.get()}) {
         each->fill(plbm::velocity, array::Zero(3));
         each->set(plbm::velocity, corner, flow);
         CHECK(distance(each->get(plbm::velocity, corner), flow) <= kind.rounding());

@@ -63,7 +63,7 @@ TEST_CASE("mpi/a picture is that of one rank") {
   const shared_folder shared;
   const scratch_folder own;
   const auto drawn = [](const variant& kind, const path& file) {
-    return plbm::write_png(file, study(kind).furnish().fluid->output(plbm::density, ""),
+    return plbm::write_png(file, plbm::output_field(*study(kind).furnish().fluid, plbm::density, ""),
                            {.normal = plbm::axis::y})
         .highest;
   };
@@ -78,8 +78,8 @@ TEST_CASE("mpi/SIGTERM on one rank saves and stops all") {
   const auto signal = [&] {
     if (is_last_rank() && run.fluid->steps() == 1) std::raise(SIGTERM);
   };
-  CHECK(run.fluid->simulate(
-            {.last_step = 99, .tasks = {{1, signal}}, .checkpoint = state, .progress = nullptr}) ==
+  CHECK(plbm::simulate(*run.fluid,
+                       {.last_step = 99, .tasks = {{1, signal}}, .checkpoint = state, .progress = nullptr}) ==
         plbm::outcome::interrupted);
   run.advance(1);
   state.load();
@@ -89,7 +89,7 @@ TEST_CASE("mpi/SIGTERM on one rank saves and stops all") {
 TEST_CASE("mpi/a file that fails, fails on every rank") {
   const shared_folder shared;
   study run(flow_kind().on(everyone()));
-  const plbm::output_field flow = run.fluid->output(plbm::velocity, "");
+  const plbm::output_field flow = plbm::output_field(*run.fluid, plbm::velocity, "");
   check_refused<std::runtime_error>([&] { run.kept_in(shared / "no/such.h5").save(); }, {"no/such.h5"});
   check_refused<std::runtime_error>([&] { run.kept_in(shared / "none.h5").load(); }, {"none.h5"});
   check_refused<std::runtime_error>([&] { plbm::write_png(shared / "no/such.png", flow); }, {"no/such.png"});

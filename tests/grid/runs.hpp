@@ -15,10 +15,10 @@ inline std::vector<array> walls_and_particles(const variant& kind) {
   options.kT = kind.thermal ? 1e-5 : 0;
   const auto fluid = random_fluid(kind, options);
   fluid->set(plbm::lasting_force, kind.random_vectors(fluid->bounds().volume(), 1e-3, 6));
-  const plbm::wall rod = fluid->add_wall(plbm::cylinder{.center = {0.3, 5.5, 0}, .radius = 2.7},
-                                         velocity_field([](const Eigen::Vector3d& at) {
-                                           return plbm::vector3{-0.004 * (at.y() - 5.5), 0.004 * at.x()};
-                                         }));
+  const plbm::wall rod =
+      fluid->add_wall(plbm::cylinder{.center = {0.3, 5.5, 0}, .radius = 2.7}, [](const Eigen::Vector3d& at) {
+        return plbm::vector3{-0.004 * (at.y() - 5.5), 0.004 * at.x()};
+      });
   const plbm::wall block = fluid->add_wall(plbm::cuboid{{1, 4, -1}, {7, 6, 5}}, kind.vector(0.01, 0, 0.02));
   const particle_share share{kind.among.size() > 1};
   const Eigen::Matrix3Xd positions = share.passed(by_cell(random_array(3 * 90, 0, 30, 7), 3));
@@ -37,7 +37,7 @@ inline std::vector<array> walls_and_particles(const variant& kind) {
   fluid->check();
   found.insert(found.end(),
                {fluid->get(plbm::populations), fluid->get(plbm::velocity), fluid->sum(plbm::is_wall),
-                fluid->sum(plbm::pressure_tensor), flat(fluid->velocity_profile(plbm::axis::y)),
+                fluid->sum(plbm::pressure_tensor), flat(plbm::profile(*fluid, plbm::velocity, plbm::axis::y)),
                 share.kept(fluid->velocity_at(positions, wide)),
                 share.kept(fluid->density_at(positions, {}).transpose())});
   return found;
@@ -56,7 +56,7 @@ inline std::vector<array> charged_mixture(const ion_variant& kind, plbm::extents
   ions->add_boundary(plbm::cuboid{{3, 8, -1}, {7, 10, 2}}, plbm::fixed_flux{all[0], {1e-3, 0, 2e-3}});
   ions->add_boundary(plbm::cuboid{{9, 2, 3}, {11, 6, 5}}, plbm::fixed_density{all[1], 0.7});
   ions->add_reaction({0.01, {{all[2], -1, 1.5}, {all[4], 1, 1}}});
-  ions->add_reaction({0.02, {{all[4], -1, 1}}}, plbm::detail::rasterise(layer(1, 4, 8), cells));
+  ions->add_reaction({0.02, {{all[4], -1, 1}}}, layer(1, 4, 8));
   plbm::boundary plate = ball;
   if (iterates) {
     ions->set(plbm::permittivity, random_array(ions->volume(), 1000, 800, 9));
@@ -67,7 +67,7 @@ inline std::vector<array> charged_mixture(const ion_variant& kind, plbm::extents
   const Eigen::Matrix3Xd positions = share.passed(by_cell(random_array(3 * 60, 0, 70, 7), 3));
   ions->place_charges(positions, share.passed(random_array(60, 0, 0.5, 8).transpose()).transpose(), {});
 
-  ions->step_with(*fluid, steps);
+  plbm::step(*fluid, *ions, steps);
   ions->check();
   std::vector<array> found{fluid->get(plbm::velocity),
                            ions->get(plbm::potential),

@@ -57,7 +57,7 @@ TEST_CASE("io/a picture shows each cell of its slice, with walls in grey") {
   for (const auto& [normal, right, up] : {std::array{0, 1, 2}, {1, 0, 2}, {2, 0, 1}}) {
     const std::optional<int> component = normal == 0 ? std::nullopt : std::optional(normal);
     const drawing picture(
-        run.fluid->output(plbm::velocity, ""),
+        plbm::output_field(*run.fluid, plbm::velocity, ""),
         {.normal = static_cast<plbm::axis>(normal), .at = 2, .component = component, .units = scale});
     std::vector<double> shown;
     for (int k = 0; k < 64; ++k) {
@@ -107,8 +107,9 @@ TEST_CASE("io/a bad picture is refused") {
   const scratch_folder folder;
   const study run(flow_kind());
   const auto drawn = [&](const plbm::picture_options& options, const char* name = "slice.png") {
-    return
-        [=, &folder, &run] { plbm::write_png(folder / name, run.fluid->output(plbm::velocity, ""), options); };
+    return [=, &folder, &run] {
+      plbm::write_png(folder / name, plbm::output_field(*run.fluid, plbm::velocity, ""), options);
+    };
   };
   check_refused<std::out_of_range>(drawn({.at = 5}), {"z = 5"});
   check_refused<std::out_of_range>(drawn({.component = 3}), {"component is 3", "0 to 2"});

@@ -99,7 +99,7 @@ TEST_CASE_METHOD(running_study, "io/a checkpoint of another shape or stencil, or
   overwrite(file, good);
   const auto load_with = [&](const char* name, auto rows) {
     plbm::checkpoint state(file);
-    run.fluid->keep_in(state);
+    state.keep(*run.fluid);
     state.keep(name, rows);
     state.load();
   };

@@ -41,9 +41,10 @@ struct stage {
 void files(const stage& here) {
   study run(sample_kind().on(here.ranks));
   run.furnish().advance(3);
-  const std::vector<plbm::output_field> fields{
-      run.fluid->output(plbm::velocity, ""), run.fluid->output(plbm::pressure_tensor, odd_name),
-      run.ions->output(plbm::density_of({2}), ""), run.ions->output(plbm::potential, "")};
+  const std::vector<plbm::output_field> fields{plbm::output_field(*run.fluid, plbm::velocity, ""),
+                                               plbm::output_field(*run.fluid, plbm::pressure_tensor, odd_name),
+                                               plbm::output_field(*run.ions, plbm::density_of({2}), ""),
+                                               plbm::output_field(*run.ions, plbm::potential, "")};
   plbm::write_vtk(here.folder / odd_name, fields);
   plbm::write_vtk(here.folder / "part.vti", fields,
                   {.region = plbm::box{{1, 3, 2}, {6, 8, 4}}, .units = {2, 0.25, 3, 5}});
@@ -56,7 +57,7 @@ void files(const stage& here) {
 void job(const stage& here) {
   study run(flow_kind().on(here.ranks), {24, 16, 12});
   plbm::checkpoint state = run.furnish().kept_in(here.folder / "state.h5");
-  plbm::vtk_series series(here.folder / odd_name, {run.fluid->output(plbm::velocity, "")},
+  plbm::vtk_series series(here.folder / odd_name, {plbm::output_field(*run.fluid, plbm::velocity, "")},
                           {.units = {.time_step = 0.1}});
   const auto wait_for_input = [&] {
     if (here.ranks.size() > 1) return;
@@ -64,11 +65,12 @@ void job(const stage& here) {
     std::fflush(stdout);
     std::getchar();
   };
-  const plbm::outcome ended = run.fluid->simulate({.last_step = 40,
-                                                   .tasks = {{4, [&] { series.write(); }}, {1, wait_for_input}},
-                                                   .checkpoint = state,
-                                                   .save_every = 5,
-                                                   .resume = true});
+  const plbm::outcome ended =
+      plbm::simulate(*run.fluid, {.last_step = 40,
+                                  .tasks = {{4, [&] { series.write(); }}, {1, wait_for_input}},
+                                  .checkpoint = state,
+                                  .save_every = 5,
+                                  .resume = true});
   if (ended == plbm::outcome::finished) here.expect("observed", joined(run.observed()));
 }
 

@@ -23,13 +23,14 @@ TEST_CASE("io/simulate equals plain steps, and runs each task at its multiples")
   steps threes;
   steps fives;
   planned.furnish();
-  const plbm::outcome ended = planned.ions->simulate_with(
-      *planned.fluid, {.last_step = 11,
-                       .tasks = {{3, [&] { threes.push_back(planned.fluid->steps()); }},
-                                 {5, [&] { fives.push_back(planned.ions->steps()); }}},
-                       .check_every = 4,
-                       .progress = nullptr});
-  plain.furnish().ions->step_with(*plain.fluid, 11);
+  const plbm::outcome ended = plbm::simulate(*planned.fluid, *planned.ions,
+                                             {.last_step = 11,
+                                              .tasks = {{3, [&] { threes.push_back(planned.fluid->steps()); }},
+                                                        {5, [&] { fives.push_back(planned.ions->steps()); }}},
+                                              .check_every = 4,
+                                              .progress = nullptr});
+  plain.furnish();
+  plbm::step(*plain.fluid, *plain.ions, 11);
   CHECK(ended == plbm::outcome::finished);
   CHECK(threes == steps{0, 3, 6, 9});
   CHECK(fives == steps{0, 5, 10});
@@ -43,8 +44,10 @@ TEST_CASE("io/simulate stops at a steady state") {
   channel->add_wall(plbm::cuboid{{0, 0, 0}, {1, 1, 1}});
   const auto flow = [&] { return channel->sum(plbm::velocity)[0]; };
   const plbm::steady_state goal{.value = flow, .tolerance = 1e-9, .every = 20};
-  CHECK(channel->simulate({.last_step = 50, .until = goal, .progress = nullptr}) == plbm::outcome::finished);
-  CHECK(channel->simulate({.last_step = 10000, .until = goal, .progress = nullptr}) == plbm::outcome::steady);
+  CHECK(plbm::simulate(*channel, {.last_step = 50, .until = goal, .progress = nullptr}) ==
+        plbm::outcome::finished);
+  CHECK(plbm::simulate(*channel, {.last_step = 10000, .until = goal, .progress = nullptr}) ==
+        plbm::outcome::steady);
   CHECK(channel->steps() < 500);
   CHECK(distance(flow() / 1e-5, (8 * 8 * 8 + 8 / 2.0) / (12 * 0.5)) < 1e-8);
 }
@@ -53,9 +56,11 @@ TEST_CASE("io/a value that decays to 0 is steady against its scale") {
   study run(flow_kind());
   const auto decaying = [&] { return std::exp2(-static_cast<double>(run.fluid->steps())); };
   plbm::steady_state goal{.value = decaying, .tolerance = 0x1p-10, .every = 1};
-  CHECK(run.fluid->simulate({.last_step = 12, .until = goal, .progress = nullptr}) == plbm::outcome::finished);
+  CHECK(plbm::simulate(*run.fluid, {.last_step = 12, .until = goal, .progress = nullptr}) ==
+        plbm::outcome::finished);
   goal.scale = 0x1p-10;
-  CHECK(run.fluid->simulate({.last_step = 40, .until = goal, .progress = nullptr}) == plbm::outcome::steady);
+  CHECK(plbm::simulate(*run.fluid, {.last_step = 40, .until = goal, .progress = nullptr}) ==
+        plbm::outcome::steady);
   CHECK(run.fluid->steps() == 21);
 }
 
@@ -69,7 +74,8 @@ TEST_CASE("io/simulate saves on SIGTERM, and resumes without repeating a task") 
       seen.push_back(run.fluid->steps());
       if (seen.back() == stop_at) std::raise(SIGTERM);
     };
-    return run.fluid->simulate(
+    return plbm::simulate(
+        *run.fluid,
         {.last_step = 8, .tasks = {{1, note}}, .checkpoint = state, .resume = true, .progress = nullptr});
   };
   study first(flow_kind());
@@ -96,11 +102,11 @@ TEST_CASE("io/a run that blows up stops with the step and the cell, and keeps th
   };
   check_refused<std::runtime_error>(
       [&] {
-        run.fluid->simulate({.last_step = 100,
-                             .tasks = {{7, kick}},
-                             .checkpoint = state,
-                             .save_every = 5,
-                             .progress = nullptr});
+        plbm::simulate(*run.fluid, {.last_step = 100,
+                                    .tasks = {{7, kick}},
+                                    .checkpoint = state,
+                                    .save_every = 5,
+                                    .progress = nullptr});
       },
       {"blown up by step 10", "cell ("});
   state.load();
@@ -111,7 +117,9 @@ TEST_CASE("io/a run that blows up stops with the step and the cell, and keeps th
 TEST_CASE("io/a bad plan is refused before the first step") {
   const scratch_folder folder;
   study run(flow_kind());
-  const auto following = [&](const plbm::plan& given) { return [&run, given] { run.fluid->simulate(given); }; };
+  const auto following = [&](const plbm::plan& given) {
+    return [&run, given] { plbm::simulate(*run.fluid, given); };
+  };
   plbm::checkpoint lost = run.kept_in(folder / "no/such.h5");
   plbm::checkpoint foreign = run.kept_in(folder / "notes.h5");
   overwrite(folder / "notes.h5", "my notes");

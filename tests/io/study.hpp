@@ -1,6 +1,6 @@
 #pragma once
 
-#include <support/any_electrolyte.hpp>
+#include <support/electrolytes.hpp>
 #include <support/scratch.hpp>
 
 #include <polylbm/checkpoint.hpp>
@@ -41,7 +41,7 @@ class study {
   /// Ends with a force that waits for the next step.
   study& advance(int steps) {
     for (int step = 0; step < steps; ++step) {
-      ions ? ions->step_with(*fluid, 1) : fluid->step(1);
+      ions ? plbm::step(*fluid, *ions, 1) : fluid->step(1);
       beads += fluid->friction_on(beads, 0 * beads, 0.1);
     }
     return *this;
@@ -49,8 +49,8 @@ class study {
 
   plbm::checkpoint kept_in(const path& file) {
     plbm::checkpoint state(file);
-    fluid->keep_in(state);
-    if (ions) ions->keep_in(state);
+    state.keep(*fluid);
+    if (ions) state.keep(*ions);
     state.keep("beads", beads);
     return state;
   }
@@ -76,8 +76,8 @@ class study {
   static constexpr plbm::wall block{3};
   static constexpr plbm::boundary ball{2};
 
-  std::unique_ptr<any_fluid> fluid;
-  std::unique_ptr<any_electrolyte> ions;
+  std::unique_ptr<tested_fluid> fluid;
+  std::unique_ptr<tested_ions> ions;
   Eigen::Matrix3Xd beads;
 
  private:
@@ -93,10 +93,9 @@ class study {
     fluid->set(plbm::populations, kind_.random_populations(volume, 1.3, 1));
     fluid->set(plbm::lasting_force, kind_.random_vectors(volume, 1e-3, 2));
     const plbm::wall gone = fluid->add_wall(plbm::cuboid{{4, 4, 0}, {5, 5, 1}});
-    fluid->add_wall(plbm::cylinder{.center = {0.3, 3.5, 0}, .radius = 1.7},
-                    velocity_field([](const Eigen::Vector3d& at) {
-                      return plbm::vector3{-0.004 * (at.y() - 3.5), 0.004 * at.x()};
-                    }));
+    fluid->add_wall(plbm::cylinder{.center = {0.3, 3.5, 0}, .radius = 1.7}, [](const Eigen::Vector3d& at) {
+      return plbm::vector3{-0.004 * (at.y() - 3.5), 0.004 * at.x()};
+    });
     fluid->add_wall(plbm::cuboid{{1, 3, -1}, {4, 5, 2}}, kind_.vector(0.01, 0, 0.02));
     fluid->remove_wall(gone);
     if (!ions) fluid->set_shear({}, plbm::oscillating_shear{.amplitude = 0.2, .period = 30});
@@ -130,7 +129,7 @@ class study {
                        plbm::volume_charge{.per_cell = -0.3, .permeable = true});
     ions->remove_boundary(gone);
     ions->add_reaction({0.01, {{a, -1, 1.5}, {c, 1, 1}}});
-    ions->add_reaction({0.02, {{c, -1, 1}}}, plbm::detail::rasterise(layer(1, 4, 6), cells_));
+    ions->add_reaction({0.02, {{c, -1, 1}}}, layer(1, 4, 6));
     if (ion_kind_.poisson == "iterative_poisson") {
       ions->set(plbm::permittivity, random(1000, 800, 7));
       ions->add_boundary(plbm::cuboid{{4, 2, 2}, {5, 3, 4}}, plbm::electrode{0.01});

@@ -1,5 +1,5 @@
-#include <support/any_electrolyte.hpp>
 #include <support/catch.hpp>
+#include <support/electrolytes.hpp>
 
 #include <polylbm/core/units.hpp>
 #include <polylbm/ek/checks/assessment.hpp>
@@ -104,7 +104,7 @@ array slit_in(const system_of_units& system) {
          .valency = valency,
          .density = scale.to_lattice(dim::number_density, (10 + 5 * valency) * si::avogadro / (m * m * m))});
   }
-  ions->step_with(*fluid, 100);
+  plbm::step(*fluid, *ions, 100);
   return Eigen::Vector4d{
       scale.from_lattice(plbm::velocity, fluid->get(plbm::velocity, plbm::cell{6, 0, 0}))[1] / (m / s),
       scale.from_lattice(dim::current, ions->current(plbm::axis::y, 0)) / (coulomb / s),
@@ -170,7 +170,7 @@ TEST_CASE("io/the solvers take the step that is proposed, and no longer one") {
     const auto fluid = kind.solvent().make({.cells = {4, 4, 4}, .viscosity = lattice.viscosity});
     const auto ions = kind.make({.cells = {4, 4, 4}, .kT = lattice.kT, .permittivity = lattice.permittivity});
     for (const plbm::species_options& each : lattice.species) ions->add_species(each);
-    ions->step_with(*fluid, 1);
+    plbm::step(*fluid, *ions, 1);
   };
   CHECK_NOTHROW(run(0.999));
   check_refused([&] { run(1.01); }, {"kT"});

@@ -32,7 +32,8 @@ array first_array_in(const path& file, const plbm::box& cells, int components) {
 template <class Solver, class Quantity>
 void check_image(const Solver& solver, bool single, const Quantity& which, const plbm::box& region) {
   const scratch_folder folder;
-  const path file = plbm::write_vtk(folder / "image", {solver.output(which, "")}, {.region = region});
+  const path file =
+      plbm::write_vtk(folder / "image", {plbm::output_field(solver, which, "")}, {.region = region});
   const array expected = solver.get(which, region);
   const auto read = single ? first_array_in<float> : first_array_in<double>;
   CHECK(distance(read(file, region, static_cast<int>(expected.size() / region.volume())), expected) <=
@@ -68,7 +69,9 @@ TEST_CASE("io/bad VTK output is refused, and leaves no file") {
   const scratch_folder folder;
   const study run(flow_kind());
   const study other(flow_kind(), {3, 3, 3});
-  const auto named = [&](const std::string& name) { return run.fluid->output(plbm::velocity, name); };
+  const auto named = [&](const std::string& name) {
+    return plbm::output_field(*run.fluid, plbm::velocity, name);
+  };
   const auto writing = [&](const std::vector<plbm::output_field>& fields,
                            const plbm::vtk_options& options = {}) {
     return [=, &folder] { plbm::write_vtk(folder / "image.vti", fields, options); };
@@ -77,7 +80,8 @@ TEST_CASE("io/bad VTK output is refused, and leaves no file") {
   check_refused(writing({named(""), named("")}), {"two fields", "'velocity'"});
   check_refused(writing({named("caf\xE9")}), {"'caf'", "UTF-8"});
   check_refused(writing({named("bell\a")}), {"control characters"});
-  check_refused(writing({named(""), other.fluid->output(plbm::density, "")}), {"'density'", "another box"});
+  check_refused(writing({named(""), plbm::output_field(*other.fluid, plbm::density, "")}),
+                {"'density'", "another box"});
   check_refused(writing({named("")}, {.units = {.cell_size = 0}}), {"cell_size"});
   check_refused(writing({named("")}, {.region = plbm::box{{1, 1, 1}, {1, 3, 3}}}), {"no cells"});
   check_refused<std::out_of_range>(writing({named("")}, {.region = plbm::box{{}, {8, 8, 5}}}), {"8"});
@@ -92,7 +96,7 @@ TEST_CASE("io/a series continues a file from an editor, and leaves a foreign one
   const scratch_folder folder;
   const study run(flow_kind());
   const auto continued = [&] {
-    plbm::vtk_series(folder / "flow.pvd", {run.fluid->output(plbm::density, "")}).write(7);
+    plbm::vtk_series(folder / "flow.pvd", {plbm::output_field(*run.fluid, plbm::density, "")}).write(7);
   };
   overwrite(folder / "flow.pvd",
             "\xEF\xBB\xBF<VTKFile type='Collection'>\r\n<Collection>\r\n\t<DataSet file='timestep.vti'\r\n "

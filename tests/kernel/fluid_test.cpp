@@ -88,7 +88,7 @@ TEST_CASE("kernel level/noise belongs to the global cell and the step, so a part
 }
 
 /// The links into the walls of a fluid, for a view at the same place.
-std::vector<kernel::wall_link> links_of(const any_fluid& fluid) {
+std::vector<kernel::wall_link> links_of(const tested_fluid& fluid) {
   const plbm::box all = fluid.bounds();
   const array solid = fluid.get(plbm::is_wall);
   const Eigen::MatrixXd speeds = by_cell(fluid.get(plbm::velocity), 3);

@@ -121,9 +121,7 @@ TEST_CASE("bad input/a refused call changes nothing") {
                     {"(0, 0, 0.1)", "stencil lacks"});
     }
 
-    const velocity_field broken([](const Eigen::Vector3d& at) {
-      return plbm::vector3{at.x() > 2 ? infinity : 0, 0};
-    });
+    const auto broken = [](const Eigen::Vector3d& at) { return plbm::vector3{at.x() > 2 ? infinity : 0, 0}; };
     const plbm::sphere ball{.center = {2, 2, 0.5}, .radius = 1};
     check_refused([&] { fluid->add_wall(ball, broken); }, {"wall's velocity is inf"});
     check_refused([&] { fluid->set_wall_velocity(plbm::wall{1}, plbm::vector3{not_a_number, 0}); }, {"nan"});
@@ -143,7 +141,7 @@ TEST_CASE("bad input/a refused call changes nothing") {
 
 TEST_CASE("bad input/check names the first cell that has blown up, and the likely cause") {
   for_each_lattice([](const variant& kind) {
-    const auto blown_up = [](const any_fluid& fluid, std::initializer_list<std::string_view> fragments) {
+    const auto blown_up = [](const tested_fluid& fluid, std::initializer_list<std::string_view> fragments) {
       check_refused<std::runtime_error>([&] { fluid.check(); }, fragments);
     };
     auto fluid = kind.make({.cells = {8, 8}, .viscosity = 0.1});

@@ -30,9 +30,8 @@ void check_against_oracle(const variant& kind, plbm::extents cells, double solid
       const Eigen::Vector3i at = position.cast<int>();
       return plbm::detail::flat_index(all, {at.x(), at.y(), at.z()});
     };
-    solid = fluid->add_wall(
-        [&](const Eigen::Vector3d& at) { return oracle.is_wall[index(at)] != 0; },
-        velocity_field([&](const Eigen::Vector3d& at) { return oracle.wall_velocity.col(index(at)); }));
+    solid = fluid->add_wall([&](const Eigen::Vector3d& at) { return oracle.is_wall[index(at)] != 0; },
+                            [&](const Eigen::Vector3d& at) { return oracle.wall_velocity.col(index(at)); });
   }
   for (int step = 0; step < steps; ++step) {
     fluid->step(1);

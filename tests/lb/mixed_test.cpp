@@ -89,7 +89,7 @@ TEST_CASE("mixed/16 bits refuse what they cannot hold") {
   const auto fluid = random_fluid(kind, fine);
   const array before = fluid->get(plbm::populations);
   const plbm::cuboid block{{1, 2, 1}, {2, 3, 2}};
-  const velocity_field creeping([](const Eigen::Vector3d& at) { return plbm::vector3{1e-10 * at.y(), 0}; });
+  const auto creeping = [](const Eigen::Vector3d& at) { return plbm::vector3{1e-10 * at.y(), 0}; };
   check_refused([&] { fluid->set_body_force({1e-11, 0, 0}); }, {"body_force", "precision"});
   check_refused([&] { fluid->set_kT(1e-17); }, {"kT", "precision"});
   check_refused([&] { fluid->add_wall(block, plbm::vector3{1e-9, 0, 0}); }, {"wall", "precision"});

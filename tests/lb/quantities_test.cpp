@@ -27,7 +27,7 @@ Eigen::Matrix3Xd velocity_matrix(const variant& kind) {
 }
 
 TEST_CASE("quantities/moments follow from the populations and the last force") {
-  for_each_parity([](const variant& kind, any_fluid& fluid) {
+  for_each_parity([](const variant& kind, tested_fluid& fluid) {
     const plbm::cell at{4, 0, kind.dimensions - 2};
     const Eigen::Matrix3Xd c = velocity_matrix(kind);
     const array f = fluid.get(plbm::populations, at);
@@ -41,7 +41,7 @@ TEST_CASE("quantities/moments follow from the populations and the last force") {
 }
 
 TEST_CASE("quantities/a cell, a box and a sum agree") {
-  for_each_parity([](const variant& kind, any_fluid& fluid) {
+  for_each_parity([](const variant& kind, tested_fluid& fluid) {
     const plbm::box part{{1, 2, 0}, {5, 4, kind.dimensions - 1}};
     for (const any_quantity which :
          {any_quantity(plbm::populations), {plbm::density}, {plbm::pressure_tensor}}) {
@@ -58,7 +58,7 @@ TEST_CASE("quantities/a cell, a box and a sum agree") {
 }
 
 TEST_CASE("quantities/what is set or added reads back, and other cells stay") {
-  for_each_parity([](const variant& kind, any_fluid& fluid) {
+  for_each_parity([](const variant& kind, tested_fluid& fluid) {
     const plbm::box part{{0, 1, 0}, {2, 4, 1}};
     const plbm::box rest{{2, 0, 0}, fluid.bounds().upper};
     const auto check = [&](auto which, const array& values) {
@@ -88,7 +88,7 @@ TEST_CASE("quantities/what is set or added reads back, and other cells stay") {
 }
 
 TEST_CASE("quantities/no setter leaves another quantity stale") {
-  for_each_parity([](const variant& kind, any_fluid& fluid) {
+  for_each_parity([](const variant& kind, tested_fluid& fluid) {
     const plbm::cell at{3, 1, 0};
     const Eigen::Vector3d u = kind.vector(0.01, 0.02, 0.03);
     const Eigen::Vector3d force = kind.vector(0.02, -0.04, 0.06);
@@ -128,12 +128,12 @@ TEST_CASE("quantities/the pressure is the mean of the raw one before and after t
 }
 
 TEST_CASE("quantities/a profile is the mean of each plane's fluid") {
-  for_each_parity([](const variant& kind, any_fluid& fluid) {
+  for_each_parity([](const variant& kind, tested_fluid& fluid) {
     const Eigen::Vector3d wall_speed = kind.vector(0.01, 0, 0.02);
     fluid.add_wall(plbm::plane{.point = {0, 1, 0}, .normal = {0, 1, 0}}, wall_speed);
     for (const plbm::axis direction : {plbm::axis::x, plbm::axis::y, plbm::axis::z}) {
       const int a = static_cast<int>(direction);
-      const Eigen::MatrixXd means = fluid.velocity_profile(direction);
+      const Eigen::MatrixXd means = plbm::profile(fluid, plbm::velocity, direction);
       REQUIRE(means.rows() == fluid.bounds().size()[a]);
       for (int index = 0; index < means.rows(); ++index) {
         plbm::box slice = fluid.bounds();

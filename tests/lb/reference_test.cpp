@@ -32,11 +32,10 @@ void check_steps(const std::string& name) {
       const array mask = file.input("wall_mask");
       const std::vector<std::uint8_t> voxels(mask.begin(), mask.end());
       const Eigen::MatrixXd speeds = by_cell(file.input("wall_velocity"), 3);
-      solid = fluid->add_wall(
-          plbm::voxel_mask{voxels}, velocity_field([&](const Eigen::Vector3d& position) {
-            const Eigen::Vector3i at = position.cast<int>();
-            return speeds.col(plbm::detail::flat_index(fluid->bounds(), {at.x(), at.y(), at.z()}));
-          }));
+      solid = fluid->add_wall(plbm::voxel_mask{voxels}, [&](const Eigen::Vector3d& position) {
+        const Eigen::Vector3i at = position.cast<int>();
+        return speeds.col(plbm::detail::flat_index(fluid->bounds(), {at.x(), at.y(), at.z()}));
+      });
       is_fluid -= mask;
     }
 

@@ -94,7 +94,7 @@ TEST_CASE("shear/bad input changes nothing") {
     fluid->set_shear({}, [](double time) { return plbm::shear_state{time < 2 ? time : nan, 0.01}; });
     fluid->step(1);
     const array before = fluid->get(plbm::populations);
-    const auto refused = [&](plbm::shear_axes axes, const any_protocol& protocol,
+    const auto refused = [&](plbm::shear_axes axes, const auto& protocol,
                              std::initializer_list<std::string_view> fragments) {
       check_refused([&] { fluid->set_shear(axes, protocol); }, fragments);
     };

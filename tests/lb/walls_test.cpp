@@ -120,9 +120,7 @@ TEST_CASE("walls/adding, speeding up and removing one between steps") {
       CHECK(fluid->force_on(ball).isZero(0));
       step_both(1);
       const Eigen::Vector3d speed = kind.vector(0.02, -0.01, 0.03);
-      fluid->set_wall_velocity(ball, velocity_field([](const Eigen::Vector3d& at) {
-                                 return plbm::vector3{0.01 * at.y(), 0};
-                               }));
+      fluid->set_wall_velocity(ball, [](const Eigen::Vector3d& at) { return plbm::vector3{0.01 * at.y(), 0}; });
       step_both(1);
       fluid->set_wall_velocity(ball, speed);
       step_both(1);
@@ -170,10 +168,10 @@ TEST_CASE("walls/a turning cylinder feels Couette's torque, also across the face
     constexpr double viscosity = 0.3;
     const auto torques = [&](const Eigen::Vector3d& centre) {
       const auto fluid = kind.make({.cells = {48, 48}, .viscosity = viscosity});
-      const plbm::wall rotor = fluid->add_wall(
-          plbm::cylinder{.center = centre, .radius = inner}, velocity_field([&](const Eigen::Vector3d& at) {
+      const plbm::wall rotor =
+          fluid->add_wall(plbm::cylinder{.center = centre, .radius = inner}, [&](const Eigen::Vector3d& at) {
             return plbm::vector3(Eigen::Vector3d(0, 0, spin).cross(at - centre));
-          }));
+          });
       const plbm::wall stator =
           fluid->add_wall(plbm::complement{plbm::cylinder{.center = centre, .radius = outer}});
       fluid->step(1500);

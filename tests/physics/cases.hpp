@@ -1,6 +1,6 @@
 #pragma once
 
-#include <support/any_fluid.hpp>
+#include <support/fluids.hpp>
 
 #include <cmath>
 #include <limits>

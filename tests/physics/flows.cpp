@@ -46,7 +46,7 @@ struct channel {
     upper = fluid->add_wall(plbm::plane{.point = (width + 1) * across, .normal = -across});
   }
 
-  std::unique_ptr<any_fluid> fluid;
+  std::unique_ptr<tested_fluid> fluid;
   plbm::wall lower;
   plbm::wall upper;
 };
@@ -93,8 +93,9 @@ results poiseuille(depth /*how*/) {
       const channel slit(kind, normal,
                          {.viscosity = viscosity, .body_force = force * Eigen::Vector3d::Unit(along)});
       slit.fluid->step(5000);
-      const array u =
-          slit.fluid->velocity_profile(static_cast<plbm::axis>(normal)).col(along).segment(1, channel::width);
+      const array u = plbm::profile(*slit.fluid, plbm::velocity, static_cast<plbm::axis>(normal))
+                          .col(along)
+                          .segment(1, channel::width);
       const Eigen::ArrayXd y = Eigen::ArrayXd::LinSpaced(channel::width, 0.5, channel::width - 0.5);
       worst = std::max(worst, distance(u, force / (2 * viscosity) * y * (channel::width - y)) / peak);
     }

@@ -1,5 +1,5 @@
 #include <physics/cases.hpp>
-#include <support/any_electrolyte.hpp>
+#include <support/electrolytes.hpp>
 
 #include <array>
 #include <cmath>
@@ -10,7 +10,7 @@
 namespace test {
 namespace {
 
-std::array<plbm::species, 2> add_ion_pair(any_electrolyte& ions, double diffusion, double density,
+std::array<plbm::species, 2> add_ion_pair(tested_ions& ions, double diffusion, double density,
                                           bool noise = false) {
   const auto add = [&](const char* name, double valency) {
     return ions.add_species(
@@ -43,7 +43,7 @@ Eigen::Array2d slit_errors(const ion_variant& kind, int width) {
   ions->add_boundary(plates, plbm::surface_charge{sigma});
   const plbm::species counter = ions->add_species(
       {.name = "counter-ion", .diffusion = 0.16, .valency = 1, .density = -2 * sigma / width});
-  ions->step_with(*fluid, 3 * width * width);  // 15 times the fluid's slowest decay
+  plbm::step(*fluid, *ions, 3 * width * width);  // 15 times the fluid's slowest decay
 
   const plbm::box open{{1, 0, 0}, {1 + width, 1, 1}};
   const Eigen::ArrayXd cosine =
@@ -192,7 +192,7 @@ results pore_currents(depth /*how*/) {
     const plbm::sphere ball{.center = {0, 1, 0}, .radius = 2.2};
     fluid->add_wall(ball);
     ions->add_boundary(ball, plbm::surface_charge{.total = -60});
-    ions->step_with(*fluid, 3000);
+    plbm::step(*fluid, *ions, 3000);
     const auto currents = [&] {
       return array::NullaryExpr(10, [&](Eigen::Index x) { return ions->current(plbm::axis::x, x); }).eval();
     };

@@ -18,7 +18,7 @@ struct suspension {
         velocities(0 * cells) {}
 
   /// One step of the fluid. The friction and the external force are in lattice units.
-  void step(any_fluid& fluid, double friction, const Eigen::Vector3d& external, bool move) {
+  void step(tested_fluid& fluid, double friction, const Eigen::Vector3d& external, bool move) {
     const double substep = time / options.substeps;
     for (int k = 0; k < options.substeps; ++k) {
       const Eigen::Matrix3Xd forces = fluid.friction_on(positions, velocities, friction * mass / time, options);

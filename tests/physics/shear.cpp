@@ -41,7 +41,7 @@ results shear_start_up(depth how) {
         fluid->set_shear(axes, plbm::steady_shear{sign * speed});
         for (int time = 500; time <= 2000; time += 500) {
           fluid->step(500);
-          const array u = fluid->velocity_profile(axes.normal).col(flow) / (sign * speed);
+          const array u = plbm::profile(*fluid, plbm::velocity, axes.normal).col(flow) / (sign * speed);
           profile_error = std::max(profile_error, distance(u, couette_series(time)));
         }
         if (sign < 0) continue;
@@ -74,7 +74,8 @@ results thermal_shear(depth how) {
     constexpr std::array<int, 3> depths{0, 1, rows / 2};
     for (int sample = 0; sample < (how == depth::brief ? 300 : 3000); ++sample) {
       fluid->step(7);
-      slope.add(fluid->velocity_profile(plbm::axis::y).col(0).dot(mean_flow) / mean_flow.squaredNorm());
+      slope.add(plbm::profile(*fluid, plbm::velocity, plbm::axis::y).col(0).dot(mean_flow) /
+                mean_flow.squaredNorm());
       for (int k = 0; k < 3; ++k) {
         Eigen::MatrixXd u =
             by_cell(fluid->get(plbm::velocity, plbm::box{{0, depths[k], 0}, {15, depths[k] + 1, 15}}), 3);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <support/any_electrolyte.hpp>
 #include <support/catch.hpp>
+#include <support/electrolytes.hpp>
 
 #include <memory>
 #include <vector>
@@ -43,7 +43,7 @@ inline ion_setup awkward_ions(const ion_variant& kind, plbm::extents cells) {
 }
 
 /// Five species with random densities: a pair, one that is not carried, one with noise and one left over.
-inline std::vector<plbm::species> add_mixture(any_electrolyte& ions, bool noise = true) {
+inline std::vector<plbm::species> add_mixture(tested_ions& ions, bool noise = true) {
   std::vector<plbm::species> all;
   for (const plbm::species_options& each :
        std::vector<plbm::species_options>{{.name = "a", .diffusion = 0.08, .valency = 1},
@@ -70,7 +70,7 @@ inline std::vector<array> busy_ion_run(const ion_variant& kind) {
   ions->add_boundary(plbm::cuboid{{30, 2, 1}, {33, 4, 3}}, plbm::fixed_density{all[1], 0.7});
   ions->add_reaction({0.01, {{all[2], -1, 1.5}, {all[4], 1, 1}}});
   ions->place_charges(by_cell(random_array(3 * 200, 0, 70, 7), 3), random_array(200, 0, 0.5, 8), {});
-  ions->step_with(*fluid, 5);
+  plbm::step(*fluid, *ions, 5);
   std::vector<array> found{ions->get(plbm::potential), fluid->get(plbm::velocity), ions->force_on(ball),
                            ions->osmotic_force_on(ball), flat(ions->current(plbm::axis::y, 7))};
   for (const plbm::species each : all) found.push_back(ions->density(each));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <support/any_fluid.hpp>
 #include <support/catch.hpp>
+#include <support/fluids.hpp>
 
 #include <memory>
 #include <vector>
@@ -47,8 +47,8 @@ inline setup awkward_setup(const variant& kind, plbm::extents cells) {
           .collision = {.bulk_rate = 1.1, .odd_rate = 1.5, .even_rate = 0.8}};
 }
 
-inline std::unique_ptr<any_fluid> random_fluid(const variant& kind, const setup& options,
-                                               std::uint64_t seed = 1) {
+inline std::unique_ptr<tested_fluid> random_fluid(const variant& kind, const setup& options,
+                                                  std::uint64_t seed = 1) {
   auto fluid = kind.make(options);
   fluid->set(plbm::populations, kind.random_populations(fluid->bounds().volume(), options.density, seed));
   return fluid;
@@ -69,9 +69,12 @@ inline std::vector<array> busy_run(const variant& kind) {
     forces = fluid->friction_on(positions, 0 * positions, 0.1);
     fluid->step(1);
   }
-  return {
-      fluid->get(plbm::populations),     forces.reshaped(),    fluid->sum(plbm::momentum_density),
-      fluid->sum(plbm::pressure_tensor), fluid->force_on(rod), flat(fluid->velocity_profile(plbm::axis::x))};
+  return {fluid->get(plbm::populations),
+          forces.reshaped(),
+          fluid->sum(plbm::momentum_density),
+          fluid->sum(plbm::pressure_tensor),
+          fluid->force_on(rod),
+          flat(plbm::profile(*fluid, plbm::velocity, plbm::axis::x))};
 }
 
 }  // namespace test

@@ -9,25 +9,32 @@
 //
 //   allocate, deallocate   raw memory
 //   copy                   between host and backend memory, either way; done when it returns
+//   send                   from the host's ordinary memory, which is free again when it returns
 //   wait                   until all queued work is done
 //   reaches                whether kernels can use the caller's pointer
 //   require_addressed      refuses a pointer that they cannot use, even slowly
 //   take_device            makes a device of the node the current one
+//   queue_id               tells apart the streams that the work goes to
 //   capture_id             the graph capture that the work goes to, or 0
 //   row_pitch              how many values a stored row of cells should take
 //   plane_skew             how many bytes off a multiple of 4 KiB planes should lie
 //   for_each_cell          independent calls over a box
 //   sweep_cells            the same for a hot, straight-line body, which the CPU vectorises
-//   sweep_grid             the same for a body that reads its neighbours in a periodic box (`grid.hpp`)
-//   for_each_index         independent calls over a range
-//   for_each_turn          the same for calls that `add_in_turn` to shared reals; the CPU keeps their order
-//   reduce                 combines a term of each cell, in an order that repeats
-//   collect                the values of the cells that have one, x fastest, on the host
+//   sweep_grid             the same for a body that reads its neighbours in a periodic box
+//   (`neighbourhood.hpp`) for_each_index         independent calls over a range for_each_turn          the same
+//   for calls that `add_in_turn` to shared reals; the CPU keeps their order reduce                 combines a
+//   term of each cell, in an order that repeats count_selected         counts the cells that have a value, and
+//   then `write_selected` lists those values sort_by_key            a stable sort of numbers by small keys
+//   sum_segments           a sum for each of several stretches of a list
+//
+// The last three leave their results and their counts in the backend's memory, and do not wait.
 
 namespace polylbm {
 namespace detail {
 
-struct backend_base {};
+struct backend_base {
+  std::size_t* bytes_held = nullptr;  ///< where buffers count their memory, in the copy that a solver keeps
+};
 
 struct plus {
   template <class T>
@@ -46,6 +53,13 @@ template <class B>
 concept backend = requires { sizeof(B); } && std::derived_from<B, detail::backend_base>;
 
 namespace detail {
+
+/// The same backend, with its buffers counted in `bytes_held`, or not at all if that is null.
+template <backend B>
+B counted_in(B backend, std::size_t* bytes_held) {
+  backend.bytes_held = bytes_held;
+  return backend;
+}
 
 /// Whether queued work can be captured in a graph and replayed.
 template <class B>

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <cstdint>
 #include <limits>
 #include <stdexcept>
 
@@ -39,7 +38,7 @@ class grid {
   }
 
   [[nodiscard]] const box_part& part() const { return part_; }
-  /// The rank's own.
+  /// The cells that this rank owns.
   [[nodiscard]] POLYLBM_HOST_DEVICE const box& cells() const { return part_.own; }
   /// Neighbours wrap around this box.
   [[nodiscard]] POLYLBM_HOST_DEVICE const box& stored() const { return part_.stored; }

@@ -3,12 +3,12 @@
 #include <polylbm/backend/atomics.hpp>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/buffer.hpp>
+#include <polylbm/backend/cpu/memory.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/errors.hpp>
 
 #include <array>
 #include <cstdint>
-#include <span>
 #include <stdexcept>
 
 namespace polylbm::detail {
@@ -67,7 +67,7 @@ struct step_clock {
   }
 };
 
-/// Counts a fluid's steps, also those that a CUDA graph captures and replays, and brings faults to the host.
+/// Counts a solver's steps, also those that a CUDA graph captures and replays, and brings faults to the host.
 ///
 /// The storage has a parity, which a graph freezes, so it must hold an even number of steps. The capture stays
 /// forked after an odd number: ending it there fails, and the host then takes the odd step back.
@@ -90,7 +90,7 @@ class timeline {
   }
 
   /// Waits only if a graph may have run.
-  [[nodiscard]] std::uint64_t steps() const { return was_captured() ? read(odd() ? 1 : 0) : count_; }
+  [[nodiscard]] std::uint64_t steps() const { return was_captured() ? shared_.read(odd() ? 1 : 0) : count_; }
 
   /// Notes a capture that is under way, and returns whether one is.
   bool capturing() {
@@ -119,9 +119,9 @@ class timeline {
   /// From now on, calls that wait also look for a fault.
   void expect_faults() { watched_ = true; }
 
-  void throw_any_fault() const {
+  POLYLBM_OUT_OF_LINE void throw_any_fault() const {
     if (!watched_ && !was_captured()) return;
-    const atomic_word code = read(fault_slot);
+    const atomic_word code = shared_.read(fault_slot);
     if (code == 0) return;
     const atomic_word none = 0;
     copy(backend_, shared_.data() + fault_slot, &none, sizeof none);
@@ -138,18 +138,12 @@ class timeline {
     return count_ - (half_a_pair_ && capture_id(backend_) != capture_ ? 1 : 0);
   }
 
-  [[nodiscard]] atomic_word read(int slot) const {
-    atomic_word value = 0;
-    shared_.download(std::span(&value, 1), slot);
-    return value;
-  }
-
   Backend backend_;
   buffer<atomic_word, Backend> shared_;  ///< the two counters, then the fault
   bool split_;
   capture_fork<Backend> fork_;
   std::uint64_t count_;
-  std::uint64_t capture_ = 0;  ///< the latest one
+  std::uint64_t capture_ = 0;  ///< the id of the latest capture
   bool half_a_pair_ = false;
   bool watched_ = false;
 };

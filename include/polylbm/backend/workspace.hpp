@@ -3,21 +3,15 @@
 #include <polylbm/backend/atomics.hpp>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/buffer.hpp>
+#include <polylbm/core/plain_data.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <utility>
 #include <vector>
 
 namespace polylbm::detail {
-
-struct clear_words {
-  atomic_word* words;
-
-  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const { words[index] = 0; }
-};
 
 enum class scratch {
   node_terms,
@@ -46,26 +40,23 @@ class workspace {
   /// replace. `number` tells apart several for one purpose.
   template <plain_data T>
   [[nodiscard]] T* reserve(scratch purpose, std::size_t count, bool pinned, int number = 0) {
-    block& current = blocks_[{purpose, number}];
-    const std::size_t words = (count * sizeof(T) + sizeof(atomic_word) - 1) / sizeof(atomic_word);
-    if (words > current.size()) {
-      block larger(backend_, std::max(words, current.size() + current.size() / 2));
-      for_each_index(backend_, static_cast<std::int64_t>(larger.size()), clear_words{larger.data()});
-      if (pinned) retired_.push_back(std::move(current));
-      current = std::move(larger);
-    }
-    return static_cast<T*>(static_cast<void*>(current.data()));
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = 0;
-    for (const auto& [purpose, each] : blocks_) total += each.bytes();
-    for (const block& each : retired_) total += each.bytes();
-    return total;
+    return static_cast<T*>(reserve_bytes({purpose, number}, count * sizeof(T), pinned));
   }
 
  private:
   using block = buffer<atomic_word, Backend>;
+
+  POLYLBM_OUT_OF_LINE void* reserve_bytes(std::pair<scratch, int> name, std::size_t bytes, bool pinned) {
+    block& current = blocks_[name];
+    const std::size_t words = (bytes + sizeof(atomic_word) - 1) / sizeof(atomic_word);
+    if (words > current.size()) {
+      block larger(backend_, std::max(words, current.size() + current.size() / 2));
+      queue_fill(backend_, larger.data(), larger.size(), 0);
+      if (pinned) retired_.push_back(std::move(current));
+      current = std::move(larger);
+    }
+    return current.data();
+  }
 
   Backend backend_;
   std::map<std::pair<scratch, int>, block> blocks_;

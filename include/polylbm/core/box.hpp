@@ -102,7 +102,7 @@ POLYLBM_HOST_DEVICE constexpr box moved(const box& region, cell step) {
   return {region.lower + step, region.upper + step};
 }
 
-/// One rank's share of a periodic box. It stores ghosts along the axes that are split; the others wrap.
+/// One rank's part of a periodic box. It stores ghosts along the axes that are split; the others wrap.
 struct box_part {
   box whole;
   box own;
@@ -124,6 +124,18 @@ POLYLBM_HOST_DEVICE constexpr box intersection(box region, const box& other) {
   }
   return region;
 }
+
+/// The smallest box that holds two.
+struct enclosing {
+  constexpr box operator()(const box& left, box right) const {
+    if (left.empty() || right.empty()) return left.empty() ? right : left;
+    for (int a = 0; a < 3; ++a) {
+      if (left.lower[a] < right.lower[a]) right.lower[a] = left.lower[a];
+      if (left.upper[a] > right.upper[a]) right.upper[a] = left.upper[a];
+    }
+    return right;
+  }
+};
 
 /// Where a cell stands in a flat array over `region`: x slowest, z fastest.
 POLYLBM_HOST_DEVICE constexpr std::int64_t flat_index(const box& region, cell at) {

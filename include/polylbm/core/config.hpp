@@ -37,3 +37,6 @@
 #else
 #define POLYLBM_COMPILED_ONCE __attribute__((noinline)) POLYLBM_FLATTEN
 #endif
+
+/// Marks host code that sets something up or checks it. A copy in each caller would only lengthen the build.
+#define POLYLBM_OUT_OF_LINE __attribute__((noinline))

@@ -1,55 +1,28 @@
 #pragma once
 
 #include <polylbm/core/box.hpp>
+#include <polylbm/core/text.hpp>
 
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <locale>
 #include <memory>
 #include <new>
-#include <sstream>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 
 namespace polylbm::detail {
 
-template <class T>
-concept printable = requires(std::ostream& out, const T& value) { out << value; };
-
-template <printable... Parts>
-std::string text_to(int digits, const Parts&... parts) {
-  std::ostringstream out;
-  out.imbue(std::locale::classic());
-  out.precision(digits);
-  (out << ... << parts);
-  return out.str();
+template <std::derived_from<std::exception> Error>
+[[noreturn, gnu::cold]] POLYLBM_OUT_OF_LINE void throw_message(text_parts parts) {
+  throw Error("polylbm: " + join(usual_digits, parts));
 }
-
-template <printable... Parts>
-std::string text(const Parts&... parts) {
-  return text_to(10, parts...);
-}
-
-/// A part of a text that is worked out only if the text is.
-template <std::invocable<std::ostream&> Print>
-struct printed_by {
-  Print print;
-
-  explicit printed_by(Print given) : print(given) {}
-
-  friend std::ostream& operator<<(std::ostream& out, const printed_by& part) {
-    part.print(out);
-    return out;
-  }
-};
 
 template <std::derived_from<std::exception> Error = std::invalid_argument, printable... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
-  throw Error(text("polylbm: ", parts...));
+[[noreturn, gnu::always_inline]] inline void fail(const Parts&... parts) {
+  throw_message<Error>({parts...});
 }
 
 /// A `std::bad_alloc` that says how much was asked for.
@@ -64,7 +37,7 @@ class out_of_memory : public std::bad_alloc {
 
 /// Finite also after rounding to `Real`.
 template <std::floating_point Real = double>
-void require_finite(std::string_view name, double value) {
+POLYLBM_OUT_OF_LINE void require_finite(text_part name, double value) {
   constexpr double largest = std::numeric_limits<Real>::max();
   if (!(std::abs(value) <= largest)) {
     fail(name, " is ", value, "; it must be finite, between ", -largest, " and ", largest);
@@ -73,14 +46,14 @@ void require_finite(std::string_view name, double value) {
 
 /// Positive also after rounding to `Real`.
 template <std::floating_point Real = double>
-void require_positive(std::string_view name, double value) {
+POLYLBM_OUT_OF_LINE void require_positive(text_part name, double value) {
   constexpr double smallest = std::numeric_limits<Real>::min();
   if (!(value > 0)) fail(name, " is ", value, "; it must be greater than 0");
   if (value < smallest) fail(name, " is ", value, "; it must be at least ", smallest, " in this precision");
   require_finite<Real>(name, value);
 }
 
-inline void require_non_negative(std::string_view name, double value) {
+POLYLBM_OUT_OF_LINE inline void require_non_negative(text_part name, double value) {
   if (!(value >= 0)) fail(name, " is ", value, "; it must be 0 or greater");
   require_finite(name, value);
 }
@@ -88,7 +61,7 @@ inline void require_non_negative(std::string_view name, double value) {
 /// Sums and differences of a few coordinates within this limit fit an `int`.
 inline constexpr int largest_coordinate = 1 << 28;
 
-inline void require_cells(extents cells) {
+POLYLBM_OUT_OF_LINE inline void require_cells(extents cells) {
   for (int a = 0; a < 3; ++a) {
     if (cells[a] < 1 || cells[a] > largest_coordinate) {
       fail("cells is ", cells, "; each side must be from 1 to ", largest_coordinate);
@@ -96,7 +69,7 @@ inline void require_cells(extents cells) {
   }
 }
 
-inline void require_steps(std::int64_t count) {
+POLYLBM_OUT_OF_LINE inline void require_steps(std::int64_t count) {
   if (count < 0) fail("the number of steps is ", count, "; it must be 0 or greater");
 }
 
@@ -106,17 +79,17 @@ inline int index_of(axis direction) {
   return index;
 }
 
-inline void require_ordered(const box& region) {
+POLYLBM_OUT_OF_LINE inline void require_ordered(const box& region) {
   for (int a = 0; a < 3; ++a) {
     if (region.upper[a] < region.lower[a]) fail("box ", region, " must not end before it starts");
   }
 }
 
-inline void require_inside(cell at, const box& allowed) {
+POLYLBM_OUT_OF_LINE inline void require_inside(cell at, const box& allowed) {
   if (!allowed.contains(at)) fail<std::out_of_range>("cell ", at, " is outside; it must lie in ", allowed);
 }
 
-inline void require_inside(const box& region, const box& allowed) {
+POLYLBM_OUT_OF_LINE inline void require_inside(const box& region, const box& allowed) {
   require_ordered(region);
   if (intersection(region, allowed) != region) {
     fail<std::out_of_range>("box ", region, " reaches outside; it must lie in ", allowed);
@@ -124,7 +97,7 @@ inline void require_inside(const box& region, const box& allowed) {
 }
 
 /// Refuses a box whose values could not be addressed, before any integer overflows.
-inline void require_addressable(const box& region, std::size_t bytes_per_cell) {
+POLYLBM_OUT_OF_LINE inline void require_addressable(const box& region, std::size_t bytes_per_cell) {
   constexpr double most = 0x1p62;
   auto bytes = static_cast<double>(bytes_per_cell);
   for (int a = 0; a < 3; ++a) {

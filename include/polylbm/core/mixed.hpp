@@ -5,12 +5,9 @@
 #include <polylbm/core/precision.hpp>
 
 #include <bit>
-#include <cmath>
 #include <concepts>
-#include <cstdint>
 #include <limits>
 #include <string_view>
-#include <type_traits>
 
 namespace polylbm {
 namespace detail {

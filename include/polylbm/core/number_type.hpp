@@ -2,6 +2,7 @@
 
 #include <polylbm/core/values.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstddef>

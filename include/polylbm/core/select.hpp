@@ -4,9 +4,7 @@
 #include <polylbm/core/precision.hpp>
 
 #include <bit>
-#include <cstdint>
 #include <limits>
-#include <type_traits>
 
 namespace polylbm::detail {
 

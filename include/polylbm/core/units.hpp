@@ -90,7 +90,7 @@ struct units {
 
   /// What a lattice value of 1 stands for. `what` is from `dim`, or a quantity such as `velocity`.
   template <detail::dimensioned What>
-  [[nodiscard]] double of([[maybe_unused]] const What& what) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE double of([[maybe_unused]] const What& what) const {
     if constexpr (std::same_as<What, dimension>) {
       detail::require_positive("the units' cell_size", cell_size);
       detail::require_positive("the units' time_step", time_step);

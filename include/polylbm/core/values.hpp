@@ -68,11 +68,15 @@ inline double to_result(const vec<double, 1>& value) { return value[0]; }
 
 template <int Size>
 Eigen::Matrix<double, Size, 1> to_result(const vec<double, Size>& value) {
-  return Eigen::Matrix<double, Size, 1>(value.elements);
+  Eigen::Matrix<double, Size, 1> vector;  // Eigen's own assignments take long to compile
+  for (int k = 0; k < Size; ++k) vector.data()[k] = value[k];
+  return vector;
 }
 
 inline Eigen::Matrix3d to_result(const tensor<double>& value) {
-  return Eigen::Matrix<double, 3, 3, Eigen::RowMajor>(value.elements);
+  Eigen::Matrix3d matrix;
+  for (int k = 0; k < 9; ++k) matrix.data()[k] = value(k % 3, k / 3);
+  return matrix;
 }
 
 inline Eigen::Vector3d position_of(cell at) { return to_result(centre_of<double>(at)); }
@@ -85,7 +89,7 @@ concept function_of_position = !requires { typename Function::Scalar; } &&  // E
                                };
 
 template <std::floating_point Real = double, int Size>
-void require_finite(std::string_view name, const vec<double, Size>& vector) {
+POLYLBM_OUT_OF_LINE void require_finite(text_part name, const vec<double, Size>& vector) {
   for (int k = 0; k < Size; ++k) {
     if (!(std::abs(vector[k]) <= std::numeric_limits<Real>::max())) {
       require_finite<Real>(Size == 1 ? text(name) : text("component ", k, " of ", name), vector[k]);

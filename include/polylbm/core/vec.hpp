@@ -5,7 +5,6 @@
 
 #include <cmath>
 #include <concepts>
-#include <type_traits>
 
 namespace polylbm {
 

@@ -2,6 +2,7 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/strided.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/core/vec.hpp>
 #include <polylbm/field/field_view.hpp>
@@ -9,6 +10,7 @@
 #include <concepts>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace polylbm {
 namespace detail {

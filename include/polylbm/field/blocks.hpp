@@ -14,7 +14,8 @@
 #include <span>
 #include <type_traits>
 
-// Fields go to and from files a block at a time, so output takes the same memory at any size of the box.
+// Fields go to and from the host a block at a time, so the backend needs little spare memory at any size of the
+// box.
 
 namespace polylbm::detail {
 
@@ -22,8 +23,8 @@ inline constexpr std::int64_t block_bytes = 16 << 20;
 
 /// With x fastest, the blocks come in the order of the whole array. With x slowest, each is thick enough across
 /// x to use whole cache lines of a solver's rows.
-template <std::invocable<box> Visit>
-void for_each_block(const box& region, std::size_t cell_bytes, array_order order, const Visit& visit) {
+POLYLBM_OUT_OF_LINE inline void for_each_block(const box& region, std::size_t cell_bytes, array_order order,
+                                               function_ref<void(const box&)> visit) {
   if (region.empty()) return;
   const bool flat = order == array_order::x_slowest;
   const extents whole = region.size();
@@ -42,8 +43,9 @@ void for_each_block(const box& region, std::size_t cell_bytes, array_order order
 
 /// Calls `visit(in_part, in_whole, length)`, in bytes, for each stretch that flat arrays over a box and over a
 /// part of it share.
-template <std::invocable<std::size_t, std::size_t, std::size_t> Visit>
-void for_each_stretch(const box& part, const box& whole, std::size_t cell_bytes, const Visit& visit) {
+POLYLBM_OUT_OF_LINE inline void for_each_stretch(
+    const box& part, const box& whole, std::size_t cell_bytes,
+    function_ref<void(std::size_t, std::size_t, std::size_t)> visit) {
   box starts = sheet_of(part, 2, part.lower.z);
   for (int a = 2; a > 0 && part.size()[a] == whole.size()[a]; --a)
     starts = sheet_of(starts, a - 1, part.lower[a - 1]);
@@ -51,6 +53,24 @@ void for_each_stretch(const box& part, const box& whole, std::size_t cell_bytes,
     visit(flat_index(part, at) * cell_bytes, flat_index(whole, at) * cell_bytes,
           part.volume() / starts.volume() * cell_bytes);
   });
+}
+
+/// Lets `launch` queue work that fills an array on the host. The CPU works on the array itself.
+template <backend Backend>
+POLYLBM_OUT_OF_LINE void stage_to_host(Backend backend, std::span<std::byte> host,
+                                       function_ref<void(void*)> launch) {
+  if constexpr (std::same_as<Backend, cpu>) return launch(host.data());
+  const buffer<std::byte, Backend> staged(backend, host.size());
+  launch(staged.data());
+  staged.download(host);
+}
+
+/// The same for work that reads such an array.
+template <backend Backend>
+POLYLBM_OUT_OF_LINE void stage_from_host(Backend backend, std::span<const std::byte> host,
+                                         function_ref<void(const void*)> launch) {
+  if constexpr (std::same_as<Backend, cpu>) return launch(host.data());
+  launch(buffer<std::byte, Backend>(backend, host).data());
 }
 
 /// Values for each cell, of any type and backend. `fill` writes those of a box to the host.
@@ -65,45 +85,26 @@ struct cell_source {
 template <class Read>
 concept cell_reader = vec_like<std::invoke_result_t<Read, cell>>;
 
-template <vec_like Value>
-struct block_array {
-  Value* values;
-  box block;
-  array_order order;
-
-  POLYLBM_HOST_DEVICE void operator()(cell at, const Value& value) const {
-    values[index_in(order, block, at)] = value;
-  }
-};
-
 template <cell_reader Read>
 struct gather_block {
   Read read;
-  block_array<std::invoke_result_t<Read, cell>> out;
+  box block;
+  array_order order;
+  std::invoke_result_t<Read, cell>* out;
 
-  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(cell at) const { out(at, read(at)); }
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    out[index_in(order, block, at)] = read(at);
+  }
 };
-
-/// On the CPU these are faster.
-template <class Read>
-concept reader_of_rows =
-    requires(const Read& read, block_array<std::invoke_result_t<Read, cell>> out) { read.row(cell{}, 0, out); };
 
 template <backend Backend, cell_reader Read>
 cell_source source_of(Backend backend, const Read& read) {
   using value = std::invoke_result_t<Read, cell>;
-  constexpr bool on_host = std::same_as<Backend, cpu>;
   return {type_of<typename value::value_type>, value::size,
           [=](const box& block, array_order order, std::byte* host) {
-            auto* const target = reinterpret_cast<value*>(host);
-            const buffer<value, Backend> staged(backend, on_host ? 0 : block.volume());
-            const block_array<value> out{on_host ? target : staged.data(), block, order};
-            if constexpr (on_host && reader_of_rows<Read>) {
-              for_each_row(backend, block, [&](cell first) { read.row(first, block.size().x, out); });
-            } else {
-              for_each_cell(backend, block, gather_block<Read>{read, out});
-            }
-            staged.download(std::span(target, staged.size()));
+            stage_to_host(backend, {host, block.volume() * sizeof(value)}, [&](void* out) {
+              for_each_cell(backend, block, gather_block<Read>{read, block, order, static_cast<value*>(out)});
+            });
           }};
 }
 
@@ -126,9 +127,10 @@ struct scatter_block {
 template <vec_like Value, backend Backend, std::invocable<cell, Value> Write>
 cell_sink sink_of(Backend backend, const Write& write) {
   return {type_of<typename Value::value_type>, Value::size, [=](const box& block, const std::byte* host) {
-            const buffer<Value, Backend> staged(
-                backend, std::span(reinterpret_cast<const Value*>(host), block.volume()));
-            for_each_cell(backend, block, scatter_block<Value, Write>{write, block, staged.data()});
+            stage_from_host(backend, {host, block.volume() * sizeof(Value)}, [&](const void* in) {
+              for_each_cell(backend, block,
+                            scatter_block<Value, Write>{write, block, static_cast<const Value*>(in)});
+            });
           }};
 }
 

@@ -4,11 +4,11 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/plain_data.hpp>
-#include <polylbm/core/vec.hpp>
+#include <polylbm/grid/packing.hpp>
 
 #include <cassert>
+#include <concepts>
 #include <cstddef>
-#include <cstdlib>
 #include <type_traits>
 
 namespace polylbm {
@@ -21,14 +21,6 @@ struct ghost_layers {
   constexpr ghost_layers(int x, int y, int z) : width{x, y, z} {}
 };
 
-/// The distance, in values, between neighbours along each axis and between two components of a cell.
-struct strides {
-  std::ptrdiff_t x = 0;
-  std::ptrdiff_t y = 0;
-  std::ptrdiff_t z = 0;
-  std::ptrdiff_t component = 0;
-};
-
 /// The two common layouts without padding.
 enum class layout {
   flat,   ///< x slowest, the component fastest, as in NumPy and in this library's flat arrays
@@ -38,7 +30,8 @@ enum class layout {
 namespace detail {
 
 /// The cells and their ghosts, once it is known that they can be addressed.
-inline box checked_storage(const box& cells, ghost_layers ghosts, std::size_t bytes_per_cell) {
+POLYLBM_OUT_OF_LINE inline box checked_storage(const box& cells, ghost_layers ghosts,
+                                               std::size_t bytes_per_cell) {
   for (int a = 0; a < 3; ++a) {
     if (cells.lower[a] < -largest_coordinate || cells.upper[a] > largest_coordinate) {
       fail("box ", cells, " is too far out; coordinates must be within ±", largest_coordinate);
@@ -59,21 +52,6 @@ constexpr strides strides_of(layout order, extents size, std::ptrdiff_t componen
   if (order == layout::planes) return {1, nx, nx * size.y, nx * size.y * size.z};
   return {components * size.z * size.y, components * size.z, components, 1};
 }
-
-/// The addressing of a view and nothing else, for hot loops. Loads vectorise when the x stride is known to
-/// be 1.
-template <plain_data T, bool UnitStride>
-struct raw_view {
-  T* data;
-  cell origin;
-  strides step;
-
-  POLYLBM_HOST_DEVICE T& operator()(cell at, int component = 0) const {
-    const cell local = at - origin;
-    return data[(UnitStride ? local.x : local.x * step.x) + local.y * step.y + local.z * step.z +
-                component * step.component];
-  }
-};
 
 }  // namespace detail
 
@@ -141,18 +119,12 @@ T* plane_of(const field_view<T, Components>& view, int component) {
   return view.data() + component * view.strides().component;
 }
 
-template <class View>
-concept indexed_by_cell = requires(const View& view) { view(cell{}, 0); };
-
-template <class Real, int Size, indexed_by_cell View>
-POLYLBM_HOST_DEVICE vec<Real, Size> load_vec(const View& view, cell at) {
-  return generate<vec<Real, Size>>([&](int k) { return view(at, k); });
-}
-
-template <indexed_by_cell View, class Real, int Size>
-POLYLBM_HOST_DEVICE void store_vec(const View& view, cell at, const vec<Real, Size>& value) {
-  using element = std::remove_reference_t<decltype(view(at, 0))>;
-  unrolled<Size>([&](int k) { view(at, k) = static_cast<element>(value[k]); });
+/// For an exchange, which does not write its source.
+template <plain_data T, int Components, class Value = std::remove_const_t<T>>
+plane_set<Value> planes_of(const field_view<T, Components>& view) {
+  plane_set<Value> all{{}, view.stored().lower, view.strides()};
+  for (int k = 0; k < Components; ++k) all.planes[k] = const_cast<Value*>(plane_of(view, k));
+  return all;
 }
 
 }  // namespace detail

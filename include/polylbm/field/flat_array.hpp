@@ -1,117 +1,126 @@
 #pragma once
 
-#include <polylbm/backend/backend.hpp>
-#include <polylbm/backend/buffer.hpp>
-#include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/box.hpp>
-#include <polylbm/core/errors.hpp>
-#include <polylbm/core/values.hpp>
+#include <polylbm/core/config.hpp>
 #include <polylbm/field/accessor.hpp>
+#include <polylbm/field/blocks.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <utility>
+#include <vector>
 
 namespace polylbm::detail {
 
-/// A flat array over a box, in the backend's memory.
-template <int Components>
-struct flat_view {
-  double* data;
-  box region;
-
-  POLYLBM_HOST_DEVICE double& operator()(cell at, int component) const {
-    return data[flat_index(region, at) * Components + component];
-  }
-};
-
-template <int Components>
-std::int64_t flat_size(const box& region) {
+inline std::int64_t flat_size(const box& region, int components) {
   require_ordered(region);
-  require_addressable(region, Components * sizeof(double));
-  return region.volume() * Components;
+  require_addressable(region, components * sizeof(double));
+  return region.volume() * components;
 }
 
-template <int Components>
-Eigen::VectorXd zeros_over(const box& region) {
-  const std::int64_t size = flat_size<Components>(region);
+POLYLBM_OUT_OF_LINE inline Eigen::VectorXd zeros_over(const box& region, int components) {
+  const std::int64_t size = flat_size(region, components);
   require_host_memory(size * sizeof(double));
-  return Eigen::VectorXd::Zero(size);
+  Eigen::VectorXd zeros(size);
+  std::fill_n(zeros.data(), size, 0);
+  return zeros;
 }
 
-/// Consecutive planes across x, which are one stretch of a flat array.
-template <int Components>
-struct slab {
-  box region;
-  flat_view<Components> view;
-  std::size_t offset;
-
-  template <real_element T>
-  [[nodiscard]] std::span<T> part_of(std::span<T> whole) const {
-    return whole.subspan(offset, region.volume() * Components);
-  }
-};
-
-/// Calls `visit(slab, staging)` for slabs of `region`, so that moving a flat array takes little memory beside
-/// it.
-template <int Components, backend Backend, std::invocable<slab<Components>, buffer<double, Backend>&> Visit>
-void for_each_slab(Backend backend, const box& region, Visit visit) {
+/// Calls `visit(slab, offset)` for consecutive planes across x, which are one stretch of a flat array.
+POLYLBM_OUT_OF_LINE inline void for_each_slab(const box& region, int components,
+                                              function_ref<void(const box&, std::size_t)> visit) {
   if (region.empty()) return;
   constexpr std::int64_t staged_values = std::int64_t{1} << 23;
-  const std::int64_t plane = region.volume() / region.size().x * Components;
+  const std::int64_t plane = region.volume() / region.size().x * components;
   const auto planes = static_cast<int>(std::clamp<std::int64_t>(staged_values / plane, 1, region.size().x));
-  buffer<double, Backend> staging(backend, planes * plane);
-  for (box part = region; part.lower.x < region.upper.x; part.lower.x = part.upper.x) {
-    part.upper.x = part.lower.x + std::min(planes, region.upper.x - part.lower.x);
-    const auto offset = static_cast<std::size_t>((part.lower.x - region.lower.x) * plane);
-    visit(slab<Components>{part, {staging.data(), part}, offset}, staging);
+  for (box slab = region; slab.lower.x < region.upper.x; slab.lower.x = slab.upper.x) {
+    slab.upper.x = slab.lower.x + std::min(planes, region.upper.x - slab.lower.x);
+    visit(slab, (slab.lower.x - region.lower.x) * plane);
   }
+}
+
+/// A flat array over `region`, from a source of doubles. The cells outside `held` read 0.
+POLYLBM_OUT_OF_LINE inline Eigen::VectorXd read_flat(const cell_source& source, const box& held,
+                                                     const box& region) {
+  Eigen::VectorXd flat = zeros_over(region, source.components);
+  std::vector<std::byte> clipped;
+  for_each_slab(region, source.components, [&](const box& slab, std::size_t offset) {
+    auto* const out = reinterpret_cast<std::byte*>(flat.data() + offset);
+    const box part = intersection(slab, held);
+    if (part == slab) return source.fill(slab, array_order::x_slowest, out);
+    if (part.empty()) return;
+    clipped.resize(part.volume() * source.cell_bytes());
+    source.fill(part, array_order::x_slowest, clipped.data());
+    for_each_stretch(part, slab, source.cell_bytes(),
+                     [&](std::size_t in_part, std::size_t in_slab, std::size_t length) {
+                       std::copy_n(&clipped[in_part], length, out + in_slab);
+                     });
+  });
+  return flat;
 }
 
 /// The caller's values for a box, as doubles on the host. An array of doubles is used where it lies.
-template <int Components>
 class box_values {
  public:
   template <flat_array Array>
-  box_values(const box& region, const box& /*needed*/, const Array& array) : region_(region) {
-    const std::int64_t size = flat_size<Components>(region);
+  POLYLBM_OUT_OF_LINE static box_values of_array(const box& region, int components, const Array& array) {
+    const std::int64_t size = flat_size(region, components);
     if (static_cast<std::int64_t>(array.size()) != size) {
-      fail("the array has ", array.size(), " values; box ", region, " needs ", size, ", ", Components,
+      fail("the array has ", array.size(), " values; box ", region, " needs ", size, ", ", components,
            " a cell");
     }
     if constexpr (requires { array.innerStride(); }) {  // Eigen's data() ignores a block's or a map's strides
       if (array.rows() != 1 && array.cols() != 1) {
         fail("the array is a ", array.rows(), " x ", array.cols(), " matrix; it must be a flat vector");
       }
-      copy_ = array.template cast<double>().reshaped();
+      box_values copied(region, zeros_over(region, components));
+      for (std::int64_t k = 0; k < size; ++k)
+        copied.copy_[k] = static_cast<double>(array.rows() == 1 ? array.coeff(0, k) : array.coeff(k, 0));
+      return copied;
     } else if constexpr (std::convertible_to<decltype(array.data()), const double*>) {
-      borrowed_ = array.data();
+      return {region, {}, array.data()};
     } else {
-      copy_ = zeros_over<Components>(region);
-      std::copy_n(array.data(), size, copy_.data());
+      box_values copied(region, zeros_over(region, components));
+      std::copy_n(array.data(), size, copied.copy_.data());
+      return copied;
     }
-    size_ = size;
   }
 
-  /// The function is called on this thread, for the cells of `needed` only.
-  template <function_of_position<Components> Function>
-  box_values(const box& /*region*/, const box& needed, const Function& function)
-      : region_(needed.empty() ? box{} : needed), copy_(zeros_over<Components>(region_)), size_(copy_.size()) {
-    const flat_view<Components> target{copy_.data(), region_};
-    in_flat_order(needed,
-                  [&](cell at) { store_vec(target, at, values<Components>(function(position_of(at)))); });
+  /// Calls `sample(cell, numbers)` on this thread, which must write the cell's numbers.
+  POLYLBM_OUT_OF_LINE static box_values sampled(const box& region, int components,
+                                                function_ref<void(cell, double*)> sample) {
+    const box needed = region.empty() ? box{} : region;
+    box_values all(needed, zeros_over(needed, components));
+    double* next = all.copy_.data();
+    in_flat_order(needed, [&](cell at) { sample(at, std::exchange(next, next + components)); });
+    return all;
   }
 
-  /// What `span` runs over.
+  /// The box that the flat array at `data()` covers.
   [[nodiscard]] const box& region() const { return region_; }
-  [[nodiscard]] std::span<const double> span() const { return {borrowed_ ? borrowed_ : copy_.data(), size_}; }
+  [[nodiscard]] const double* data() const { return borrowed_ ? borrowed_ : copy_.data(); }
 
  private:
+  box_values(const box& region, Eigen::VectorXd copy, const double* borrowed = nullptr)
+      : region_(region), copy_(std::move(copy)), borrowed_(borrowed) {}
+
   box region_;
   Eigen::VectorXd copy_;
-  const double* borrowed_ = nullptr;
-  std::size_t size_ = 0;
+  const double* borrowed_;
 };
+
+/// An array covers all of `region`. A function is asked only about the cells that are `needed`.
+template <int Components, box_source<Components> Source>
+box_values values_for(const box& region, [[maybe_unused]] const box& needed, const Source& source) {
+  if constexpr (flat_array<Source>) {
+    return box_values::of_array(region, Components, source);
+  } else {
+    return box_values::sampled(needed, Components, [&](cell at, double* out) {
+      std::copy_n(values<Components>(source(position_of(at))).elements, Components, out);
+    });
+  }
+}
 
 }  // namespace polylbm::detail

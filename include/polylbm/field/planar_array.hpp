@@ -3,6 +3,7 @@
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/buffer.hpp>
 #include <polylbm/core/box.hpp>
+#include <polylbm/core/strided.hpp>
 #include <polylbm/field/field_view.hpp>
 
 #include <cstddef>
@@ -10,12 +11,13 @@
 
 namespace polylbm::detail {
 
-template <plain_data T, int Components>
+template <plain_data T>
 struct clear_cell {
   raw_view<T, true> view;
+  int components;
 
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    for (int k = 0; k < Components; ++k) view(at, k) = T{};
+    for (int k = 0; k < components; ++k) view(at, k) = T{};
   }
 };
 
@@ -26,7 +28,7 @@ class planar_array {
  public:
   planar_array() = default;
 
-  planar_array(Backend backend, const box& cells, ghost_layers ghosts = {}) {
+  POLYLBM_OUT_OF_LINE planar_array(Backend backend, const box& cells, ghost_layers ghosts = {}) {
     const box stored = checked_storage(cells, ghosts, Components * sizeof(T));
     // 16-bit values are moved in pairs.
     const std::ptrdiff_t row = row_pitch(backend, stored.size().x + (sizeof(T) == 2 ? stored.size().x % 2 : 0));
@@ -34,14 +36,14 @@ class planar_array {
     const std::ptrdiff_t plane = padded(backend, slab * stored.size().z);
     memory_ = buffer<T, Backend>(backend, static_cast<std::size_t>(plane) * Components);
     view_ = field_view<T, Components>(memory_.data(), cells, strides{1, row, slab, plane}, ghosts);
-    for_each_cell(backend, stored, clear_cell<T, Components>{unchecked<true>(view_)});
+    for_each_cell(backend, stored, clear_cell<T>{unchecked<true>(view_), Components});
   }
 
   planar_array(Backend backend, const box_part& part)
       : planar_array(backend, part.own, {part.ghosts().x, part.ghosts().y, part.ghosts().z}) {}
 
   planar_array(planar_array&& other) noexcept { *this = std::move(other); }
-  planar_array& operator=(planar_array&& other) noexcept {
+  POLYLBM_OUT_OF_LINE planar_array& operator=(planar_array&& other) noexcept {
     memory_ = std::move(other.memory_);
     view_ = std::exchange(other.view_, {});
     return *this;
@@ -50,7 +52,6 @@ class planar_array {
   [[nodiscard]] const field_view<T, Components>& view() const { return view_; }
   /// Null if the array is empty.
   [[nodiscard]] T* plane(int component = 0) const { return plane_of(view_, component); }
-  [[nodiscard]] std::size_t bytes() const { return memory_.bytes(); }
   explicit operator bool() const { return static_cast<bool>(view_); }
 
  private:

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/backend/buffer.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/field/accessor.hpp>
 #include <polylbm/field/flat_array.hpp>
+#include <polylbm/field/profile.hpp>
 
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 namespace polylbm {
 namespace detail {
@@ -20,80 +22,160 @@ struct read_term {
   A source;
   bool counted_only;
 
-  POLYLBM_HOST_DEVICE typename A::value_type operator()(cell at) const {
-    return counted_only && !source.counts(at) ? typename A::value_type{} : source.read(at);
+  POLYLBM_HOST_DEVICE numbers_of<A> operator()(cell at) const {
+    return counted_only && !source.counts(at) ? numbers_of<A>{} : source.read(at);
+  }
+};
+
+/// An array over a block, of `double`, `float` or bytes, that takes values times a unit.
+template <int Size>
+struct scaled_block {
+  void* numbers;
+  std::size_t number_bytes;
+  double unit;
+  box block;
+  array_order order;
+
+  POLYLBM_HOST_DEVICE void put(cell at, const vec<double, Size>& value) const {
+    const std::int64_t index = index_in(order, block, at);
+    if (number_bytes == sizeof(double)) return put_as<double>(index, value);
+    number_bytes == sizeof(float) ? put_as<float>(index, value) : put_as<std::uint8_t>(index, value);
+  }
+
+ private:
+  template <number T>
+  POLYLBM_HOST_DEVICE void put_as(std::int64_t index, const vec<double, Size>& value) const {
+    static_cast<vec<T, Size>*>(numbers)[index] = convert<T>(unit * value);
   }
 };
 
 template <accessor A>
 struct read_into {
   A source;
-  flat_view<A::value_type::size> target;
+  scaled_block<A::value_type::size> target;
 
-  POLYLBM_HOST_DEVICE void operator()(cell at) const { store_vec(target, at, source.read(at)); }
-};
-
-/// A sum of cells and their number. Cells that count displace those that do not.
-template <int Components>
-struct tally {
-  vec<double, Components> sum;
-  double cells;
-  bool counted;
-
-  POLYLBM_HOST_DEVICE void include(const tally& other) {
-    if (other.counted == counted) {
-      sum = sum + other.sum;
-      cells += other.cells;
-    } else if (other.counted) {
-      *this = other;
-    }
-  }
-};
-
-/// Tallies the line of cells that starts at a cell of `face` and runs along an axis.
-template <accessor A>
-struct tally_line {
-  A source;
-  box face;
-  int along;
-  tally<A::value_type::size>* lines;
-
-  POLYLBM_HOST_DEVICE void operator()(cell start) const {
-    tally<A::value_type::size> line{};
-    for (cell at = start; at[along] < source.cells().upper[along]; ++at[along]) {
-      line.include({source.read(at), 1, source.counts(at)});
-    }
-    lines[flat_index(face, start)] = line;
-  }
+  POLYLBM_HOST_DEVICE void operator()(cell at) const { target.put(at, source.read(at)); }
 };
 
 template <backend Backend, accessor A>
-std::vector<tally<A::value_type::size>> tally_planes(Backend backend, const A& source, int normal) {
-  using plane_tally = tally<A::value_type::size>;
-  const extents size = source.cells().size();
-  const int first = normal == 0 ? 1 : 0;
-  const int second = normal == 2 ? 1 : 2;
-  const int along = size[first] > size[second] ? first : second;
-  const box face = sheet_of(source.cells(), along, source.cells().lower[along]);
-
-  const buffer<plane_tally, Backend> lines(backend, face.volume());
-  for_each_cell(backend, face, tally_line<A>{source, face, along, lines.data()});
-  std::vector<plane_tally> host(lines.size());
-  lines.download(host);
-
-  std::vector<plane_tally> planes(size[normal]);
-  in_flat_order(face,
-                [&](cell at) { planes[at[normal] - face.lower[normal]].include(host[flat_index(face, at)]); });
-  return planes;
+void read_block(Backend backend, const A& source, const scaled_block<A::value_type::size>& target) {
+  for_each_cell(backend, target.block, read_into<A>{source, target});
 }
 
-template <int Components>
-Eigen::Matrix<double, Eigen::Dynamic, Components> means_of(const std::vector<tally<Components>>& planes) {
-  Eigen::Matrix<double, Eigen::Dynamic, Components> means(planes.size(), Components);
-  for (int plane = 0; plane < means.rows(); ++plane) {
-    for (int k = 0; k < Components; ++k) means(plane, k) = planes[plane].sum[k] / planes[plane].cells;
+template <backend Backend, accessor A>
+numbers_of<A> sum_cells(Backend backend, const read_term<A>& term, const box& region) {
+  return reduce(backend, region, numbers_of<A>{}, term, plus{});
+}
+
+// On the CPU a quantity has one kernel, which reads a stretch of a row. All else is compiled once for each
+// size.
+
+/// An accessor with a faster way overloads this.
+template <accessor A>
+POLYLBM_OUT_OF_LINE void read_stretch(const read_term<A>& term, cell at, std::span<numbers_of<A>> values) {
+  for (numbers_of<A>& value : values) {
+    value = term(at);
+    ++at.x;
   }
-  return means;
+}
+
+inline constexpr int longest_stretch = 128;
+
+template <int Size>
+using stretch_reader = function_ref<void(cell, std::span<vec<double, Size>>)>;
+
+/// Calls `take(cell, value)` for the cells from `at` up to x = `end`.
+template <int Size, std::invocable<cell, vec<double, Size>> Take>
+void read_row(stretch_reader<Size> read, cell at, int end, const Take& take) {
+  constexpr int most = std::clamp(4096 / Size, 1, longest_stretch);
+  vec<double, Size> stretch[most];
+  while (at.x < end) {
+    const std::span values(stretch, std::min(most, end - at.x));
+    read(at, values);
+    for (const vec<double, Size>& value : values) {
+      take(at, value);
+      ++at.x;
+    }
+  }
+}
+
+template <int Size>
+POLYLBM_OUT_OF_LINE void read_rows(stretch_reader<Size> read, const scaled_block<Size>& target) {
+  for_each_row(cpu{}, target.block, [&](cell first) {
+    read_row(read, first, target.block.upper.x,
+             [target](cell at, const vec<double, Size>& value) { target.put(at, value); });
+  });
+}
+
+template <int Size>
+POLYLBM_OUT_OF_LINE vec<double, Size> sum_rows(stretch_reader<Size> read, const box& region) {
+  const auto of_row = [&](cell first) {
+    vec<double, Size> sum{};
+    read_row(read, first, region.upper.x,
+             [&](cell /*at*/, const vec<double, Size>& value) { sum = sum + value; });
+    return sum;
+  };
+  return reduce_rows<vec<double, Size>>(region, {}, of_row, plus{});
+}
+
+template <accessor A>
+auto stretches_of(const read_term<A>& term) {
+  return [&term](cell first, std::span<numbers_of<A>> values) { read_stretch(term, first, values); };
+}
+
+template <accessor A>
+void read_block(cpu /*backend*/, const A& source, const scaled_block<A::value_type::size>& target) {
+  read_rows<A::value_type::size>(stretches_of(read_term<A>{source, false}), target);
+}
+
+template <accessor A>
+numbers_of<A> sum_cells(cpu /*backend*/, const read_term<A>& term, const box& region) {
+  return sum_rows<A::value_type::size>(stretches_of(term), region);
+}
+
+/// All that is compiled to read one accessor.
+template <backend Backend, accessor A>
+struct reading {
+  /// The values times `unit`, as `double`, `float` or `std::uint8_t`.
+  static cell_source source(Backend backend, const A& from, number_type type = type_of<double>,
+                            double unit = 1);
+
+  static void total(Backend backend, const A& from, const box& region, bool counted_only, double* sum);
+
+  /// It is a `line_tallies`.
+  static void lines(Backend backend, const A& from, const box& face, int along, std::span<double> host);
+};
+
+template <backend Backend, accessor A>
+cell_source reading<Backend, A>::source(Backend backend, const A& from, number_type type, double unit) {
+  constexpr int size = A::value_type::size;
+  return {type, size, [=](const box& block, array_order order, std::byte* host) {
+            stage_to_host(backend, {host, block.volume() * size * type.bytes}, [&](void* numbers) {
+              read_block(backend, from, scaled_block<size>{numbers, type.bytes, unit, block, order});
+            });
+          }};
+}
+
+template <backend Backend, accessor A>
+void reading<Backend, A>::total(Backend backend, const A& from, const box& region, bool counted_only, double* sum) {
+  std::copy_n(sum_cells(backend, read_term<A>{from, counted_only}, region).elements, A::value_type::size, sum);
+}
+
+template <backend Backend, accessor A>
+void reading<Backend, A>::lines(Backend backend, const A& from, const box& face, int along, std::span<double> host) {
+  stage_to_host(backend, std::as_writable_bytes(host), [&](void* out) {
+    for_each_cell(backend, face, tally_line<A>{from, face, along, static_cast<tally<A::value_type::size>*>(out)});
+  });
+}
+
+template <backend Backend, readable_view View>
+using reading_of = reading<Backend, accessor_t<View>>;
+
+template <backend Backend, readable_view View>
+auto total_of(Backend backend, const View& view, const box& region, bool counted_only) {
+  typename accessor_t<View>::value_type sum{};
+  reading_of<Backend, View>::total(backend, accessor_of(view), region, counted_only, sum.elements);
+  return to_result(sum);
 }
 
 }  // namespace detail
@@ -103,37 +185,22 @@ Eigen::Matrix<double, Eigen::Dynamic, Components> means_of(const std::vector<tal
 /// The value at a cell, which may be a ghost: a number, an Eigen vector or an Eigen matrix.
 template <backend Backend, readable_view View>
 auto get(Backend backend, const View& view, cell at) {
-  using source = detail::accessor_t<View>;
-  const detail::read_term<source> term{detail::accessor_of(view), false};
-  detail::require_inside(at, term.source.stored());
-  return detail::to_result(
-      reduce(backend, detail::only(at), typename source::value_type{}, term, detail::plus{}));
+  detail::require_inside(at, view.stored());
+  return detail::total_of(backend, view, detail::only(at), false);
 }
 
 /// A flat array over `region`, x slowest and the component fastest. Cells that the view lacks read 0.
 template <backend Backend, readable_view View>
 Eigen::VectorXd get(Backend backend, const View& view, const box& region) {
-  constexpr int components = detail::components_of<View>;
-  const auto source = detail::accessor_of(view);
-  Eigen::VectorXd flat = detail::zeros_over<components>(region);
-  detail::for_each_slab<components>(backend, region, [&](const auto& slab, auto& staging) {
-    const std::span<double> part = slab.part_of(std::span(flat.data(), flat.size()));
-    const box held = detail::intersection(slab.region, source.stored());
-    if (held != slab.region) staging.upload(part);
-    for_each_cell(backend, held, detail::read_into<detail::accessor_t<View>>{source, slab.view});
-    staging.download(part);
-  });
-  return flat;
+  return detail::read_flat(detail::reading_of<Backend, View>::source(backend, detail::accessor_of(view)),
+                           view.stored(), region);
 }
 
 /// The sum over `region`, without ghosts and walls. It accumulates in double and repeats bit for bit.
 template <backend Backend, readable_view View>
 auto sum(Backend backend, const View& view, const box& region) {
-  using source = detail::accessor_t<View>;
-  const detail::read_term<source> term{detail::accessor_of(view), true};
   detail::require_ordered(region);
-  const box held = detail::intersection(region, term.source.cells());
-  return detail::to_result(reduce(backend, held, typename source::value_type{}, term, detail::plus{}));
+  return detail::total_of(backend, view, detail::intersection(region, view.cells()), true);
 }
 
 template <backend Backend, readable_view View>
@@ -144,9 +211,11 @@ auto sum(Backend backend, const View& view) {
 /// The mean of each plane across an axis: a row for each plane, a column for each component. Walls are left
 /// out, except in a plane that has nothing else.
 template <backend Backend, readable_view View>
-auto profile(Backend backend, const View& view, axis direction) {
-  return detail::means_of(
-      detail::tally_planes(backend, detail::accessor_of(view), detail::index_of(direction)));
+Eigen::Matrix<double, Eigen::Dynamic, detail::components_of<View>> profile(Backend backend, const View& view, axis direction) {
+  return detail::plane_means({}, view.cells(), view.cells(), detail::components_of<View>, direction,
+                             [&](const box& face, int along, std::span<double> host) {
+    detail::reading_of<Backend, View>::lines(backend, detail::accessor_of(view), face, along, host);
+  });
 }
 
 }  // namespace polylbm

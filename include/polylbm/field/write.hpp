@@ -5,46 +5,75 @@
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/field/accessor.hpp>
+#include <polylbm/field/finding.hpp>
 #include <polylbm/field/flat_array.hpp>
+#include <polylbm/grid/team.hpp>
 
-#include <cstdint>
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
 #include <limits>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 
 namespace polylbm {
 namespace detail {
 
 enum class change { set, add };
 
-/// The first cell of a search, in flat order, and what was found there.
-template <class Value>
-struct finding {
-  static constexpr std::int64_t nothing = std::numeric_limits<std::int64_t>::max();
-
-  std::int64_t index = nothing;
-  Value value{};
-
-  POLYLBM_HOST_DEVICE explicit operator bool() const { return index != nothing; }
+/// One round of a write: it checks the new values of some cells, or stores them.
+struct write_round {
+  change kind;
+  bool checking;
+  box cells;
+  box covered;                     ///< by `values` as a flat array; empty if they are one value for all cells
+  std::span<const double> values;  ///< on the host
 };
 
-struct earlier {
-  template <class Value>
-  POLYLBM_HOST_DEVICE finding<Value> operator()(const finding<Value>& left, const finding<Value>& right) const {
-    return right.index < left.index ? right : left;
-  }
-};
+using round_runner = function_ref<void(const write_round&)>;
+
+/// Checks all values before it writes any, so that a refusal on any rank changes nothing.
+POLYLBM_OUT_OF_LINE inline void write_one_value(round_runner run, const team& ranks, change kind,
+                                                const box& held, const box& region,
+                                                std::span<const double> value) {
+  require_ordered(region);
+  const box cells = intersection(region, held);
+  ranks.agree([&] { run({kind, true, cells, {}, value}); });
+  run({kind, false, cells, {}, value});
+}
+
+/// The same with a value for each cell. `take(needed)` fetches them from the caller.
+POLYLBM_OUT_OF_LINE inline void write_values(round_runner run, const team& ranks, change kind, const box& held,
+                                             const box& region, int components,
+                                             function_ref<box_values(const box&)> take) {
+  std::optional<box_values> given;
+  const auto for_all_slabs = [&](bool checking) {
+    for_each_slab(given->region(), components, [&](const box& slab, std::size_t offset) {
+      if (const box cells = intersection(slab, held); !cells.empty())
+        run({kind, checking, cells, slab, std::span(given->data() + offset, slab.volume() * components)});
+    });
+  };
+  ranks.agree([&] {
+    require_ordered(region);
+    given.emplace(take(intersection(region, held)));
+    for_all_slabs(true);
+  });
+  for_all_slabs(false);
+}
 
 /// Sets or adds one value, or those of a flat array if there is one.
 template <writable_accessor A>
 struct modification {
   A target;
   change kind;
-  flat_view<A::value_type::size> array;
+  const numbers_of<A>* array;
+  box covered;
   numbers_of<A> uniform;
 
   [[nodiscard]] POLYLBM_HOST_DEVICE numbers_of<A> outcome(cell at) const {
-    const numbers_of<A> given = array.data ? load_vec<double, A::value_type::size>(array, at) : uniform;
+    const numbers_of<A> given = array ? array[flat_index(covered, at)] : uniform;
     return kind == change::add ? given + numbers_of<A>(target.read(at)) : given;
   }
 
@@ -65,59 +94,65 @@ struct find_refused {
   }
 };
 
-template <backend Backend, writable_accessor A>
-void require_accepted(Backend backend, const box& region, const modification<A>& proposed) {
-  const auto refused = reduce(backend, region, finding<numbers_of<A>>{}, find_refused<A>{proposed}, earlier{});
-  if (!refused) return;
-  const std::string name =
-      text(proposed.target.name(), " at cell ", cell_at(proposed.target.stored(), refused.index));
-  require_finite<typename A::real_type>(text("the new ", name), refused.value);
-  fail("the new ", name, " is ", refused.value, "; it must ", proposed.target.requirement());
+template <std::floating_point Real, int Size>
+[[noreturn]] POLYLBM_OUT_OF_LINE void refuse_value(std::string_view name, cell at,
+                                                   const vec<double, Size>& value,
+                                                   std::string_view requirement) {
+  const std::string what = text("the new ", name, " at cell ", at);
+  require_finite<Real>(what, value);
+  fail(what, " is ", value, "; it must ", requirement);
 }
 
-/// Runs the checks that come before a write. A solver's ranks stand in its place, so that all refuse or none.
-struct sole_judge {
-  template <std::invocable Check>
-  void agree(const Check& check) const {
-    check();
+/// All that is compiled to write one accessor.
+template <backend Backend, writable_accessor A>
+struct writing {
+  static void run(Backend backend, const A& target, const write_round& round);
+};
+
+template <backend Backend, writable_accessor A>
+void writing<Backend, A>::run(Backend backend, const A& target, const write_round& round) {
+  const bool uniform = round.covered.empty();
+  stage_from_host(
+      backend, std::as_bytes(round.values.first(uniform ? 0 : round.values.size())), [&](const void* array) {
+        modification<A> proposed{target,
+                                 round.kind,
+                                 uniform ? nullptr : static_cast<const numbers_of<A>*>(array),
+                                 round.covered,
+                                 {}};
+        std::copy_n(round.values.data(), A::value_type::size, proposed.uniform.elements);
+        if (!round.checking) return for_each_cell(backend, round.cells, proposed);
+        const auto refused =
+            reduce(backend, round.cells, finding<numbers_of<A>>{}, find_refused<A>{proposed}, earlier{});
+        if (refused)
+          refuse_value<typename A::real_type>(target.name(), cell_at(target.stored(), refused.index),
+                                              refused.value, target.requirement());
+      });
+}
+
+/// Writes into the cells of an accessor that are `held`, and passes over the rest of a box.
+template <backend Backend, writable_accessor A>
+struct cell_writer {
+  Backend backend;
+  A target;
+  box held;
+  team ranks{};
+
+  void operator()(const write_round& round) const { writing<Backend, A>::run(backend, target, round); }
+
+  void one_value(change kind, const box& region, const numbers_of<A>& value) const {
+    write_one_value(*this, ranks, kind, held, region, value.elements);
+  }
+
+  template <box_source<A::value_type::size> Source>
+  void values(change kind, const box& region, const Source& source) const {
+    write_values(*this, ranks, kind, held, region, A::value_type::size,
+                 [&](const box& needed) { return values_for<A::value_type::size>(region, needed, source); });
   }
 };
 
-template <class Judge>
-concept judge = requires(const Judge& given, void (*check)()) { given.agree(check); };
-
-template <backend Backend, writable_accessor A, judge Judge = sole_judge>
-void modify(Backend backend, const A& target, change kind, const box& region, const numbers_of<A>& value,
-            const Judge& checks = {}) {
-  require_ordered(region);
-  const box held = intersection(region, target.stored());
-  const modification<A> proposed{target, kind, {}, value};
-  checks.agree([&] { require_accepted(backend, held, proposed); });
-  for_each_cell(backend, held, proposed);
-}
-
-/// Checks all values before it writes any, so that a refusal changes nothing.
-template <backend Backend, writable_accessor A, box_source<A::value_type::size> Source,
-          judge Judge = sole_judge>
-void modify_each(Backend backend, const A& target, change kind, const box& region, const Source& source,
-                 const Judge& checks = {}) {
-  constexpr int components = A::value_type::size;
-  std::optional<box_values<components>> given;
-  const auto pass = [&](bool checking) {
-    for_each_slab<components>(backend, given->region(), [&](const slab<components>& part, auto& staging) {
-      const box held = intersection(part.region, target.stored());
-      if (held.empty()) return;
-      const modification<A> proposed{target, kind, part.view, {}};
-      staging.upload(part.part_of(given->span()));
-      checking ? require_accepted(backend, held, proposed) : for_each_cell(backend, held, proposed);
-    });
-  };
-  checks.agree([&] {
-    require_ordered(region);
-    given.emplace(region, intersection(region, target.stored()), source);
-    pass(true);
-  });
-  pass(false);
+template <backend Backend, writable_view View>
+cell_writer<Backend, accessor_t<View>> writer_of(Backend backend, const View& view) {
+  return {backend, accessor_of(view), view.stored()};
 }
 
 template <writable_view View>
@@ -131,29 +166,29 @@ using input_of = values<components_of<View>>;
 template <backend Backend, writable_view View>
 void set(Backend backend, const View& view, cell at, const detail::input_of<View>& value) {
   detail::require_inside(at, view.stored());
-  detail::modify(backend, detail::accessor_of(view), detail::change::set, detail::only(at), value);
+  detail::writer_of(backend, view).one_value(detail::change::set, detail::only(at), value);
 }
 
 template <backend Backend, writable_view View>
 void add(Backend backend, const View& view, cell at, const detail::input_of<View>& value) {
   detail::require_inside(at, view.stored());
-  detail::modify(backend, detail::accessor_of(view), detail::change::add, detail::only(at), value);
+  detail::writer_of(backend, view).one_value(detail::change::add, detail::only(at), value);
 }
 
 /// `source` is a flat array over all of `region`, or a function of the cell's centre.
 template <backend Backend, writable_view View, detail::box_source<detail::components_of<View>> Source>
 void set(Backend backend, const View& view, const box& region, const Source& source) {
-  detail::modify_each(backend, detail::accessor_of(view), detail::change::set, region, source);
+  detail::writer_of(backend, view).values(detail::change::set, region, source);
 }
 
 template <backend Backend, writable_view View, detail::box_source<detail::components_of<View>> Source>
 void add(Backend backend, const View& view, const box& region, const Source& source) {
-  detail::modify_each(backend, detail::accessor_of(view), detail::change::add, region, source);
+  detail::writer_of(backend, view).values(detail::change::add, region, source);
 }
 
 template <backend Backend, writable_view View>
 void fill(Backend backend, const View& view, const box& region, const detail::input_of<View>& value) {
-  detail::modify(backend, detail::accessor_of(view), detail::change::set, region, value);
+  detail::writer_of(backend, view).one_value(detail::change::set, region, value);
 }
 
 /// Sets every cell, ghosts included.
@@ -165,7 +200,7 @@ void fill(Backend backend, const View& view, const detail::input_of<View>& value
 /// Adds to every cell, ghosts included.
 template <backend Backend, writable_view View>
 void add(Backend backend, const View& view, const detail::input_of<View>& value) {
-  detail::modify(backend, detail::accessor_of(view), detail::change::add, view.stored(), value);
+  detail::writer_of(backend, view).one_value(detail::change::add, view.stored(), value);
 }
 
 }  // namespace polylbm

@@ -1,81 +1,75 @@
 #pragma once
 
-#include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
+#include <polylbm/geometry/placement.hpp>
+#include <polylbm/geometry/surface.hpp>
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace polylbm::detail {
 
-/// Where a set of cells lies in a periodic box. Its coordinates are those of the shape that it came from, so a
-/// body across a face of the box is in one piece here. Along an axis that is split they are the rank's instead.
-struct placement {
-  box frame;   ///< one whole period, around the shape
-  box period;  ///< the frame, or along a split axis the rank's cells and ghosts
-  box window;  ///< the part of the period that holds the cells
+/// Sets the byte of each cell of a shape to 1, in a stretch of a row that starts at the given cell.
+using row_marker = function_ref<void(cell, std::span<std::uint8_t>)>;
 
-  /// Where the shape put a cell.
-  [[nodiscard]] POLYLBM_HOST_DEVICE cell unwrapped(cell at) const {
-    return frame.contains(at) ? at : wrapped(frame, at);
-  }
-
-  /// The image of a stored cell that lies in the period.
-  [[nodiscard]] POLYLBM_HOST_DEVICE cell image_of(cell at) const { return wrapped(period, at); }
-
-  /// Where a cell of the window stands in an array over it.
-  [[nodiscard]] POLYLBM_HOST_DEVICE std::int64_t index(cell at) const { return memory_index(window, at); }
-
-  /// Whether the window and another share a cell, in any of their images.
-  [[nodiscard]] bool overlaps(const box& other) const {
-    const cell gap = wrapped(box(period.size()), other.lower - window.lower);
-    for (int a = 0; a < 3; ++a) {
-      if (gap[a] >= window.size()[a] && gap[a] + other.size()[a] <= period.size()[a]) return false;
-    }
-    return true;
-  }
-};
-
-/// Visits the cells on the calling thread, in the order of `placement::index`.
-template <std::invocable<cell> Visit>
-void in_memory_order(const box& region, Visit visit) {
-  for (std::int64_t row = 0; row < count_rows(region); ++row) {
-    for (cell at = first_of_row(region, row); at.x < region.upper.x; ++at.x) visit(at);
-  }
+/// A `row_marker` from a test of one cell.
+template <std::predicate<cell> Inside>
+auto marking(Inside inside) {
+  return [inside](cell first, std::span<std::uint8_t> marks) {
+    const Inside test = inside;  // no store can alias a local copy, so the loop vectorises
+    for (int x = 0; x < static_cast<int>(marks.size()); ++x) marks[x] |= test(first + cell{x, 0, 0}) ? 1U : 0U;
+  };
 }
 
-/// The cells of a shape that a rank stores, as data.
+/// The cells of a shape that a rank stores, and the shape's surface if it is known.
 class cell_set {
  public:
-  /// The cells of `candidates`, a part of `frame`, for which `inside` holds.
-  template <std::predicate<cell> Inside>
-  cell_set(const box_part& part, const box& frame, const box& candidates, const Inside& inside)
-      : where_(place(part, frame, candidates)) {
-    mark([&](cell at) {
-      const cell own = where_.unwrapped(at);
-      return candidates.contains(own) && inside(own);
+  /// Asks `mark` about the cells of `candidates`, which are a part of `frame`.
+  POLYLBM_OUT_OF_LINE cell_set(const box_part& part, const box& frame, const box& candidates, row_marker mark,
+                               const surface& outline = {})
+      : where_(place(part, frame, candidates)), outline_(outline), mask_(where_.window.volume()) {
+    for_each_mask_row([&](cell at, std::span<std::uint8_t> row) {
+      while (!row.empty()) {  // a window along a split axis may pass the frame's end
+        const cell own = where_.unwrapped(at);
+        const int length = std::min(static_cast<int>(row.size()), frame.upper.x - own.x);
+        const box asked = intersection({own, own + cell{length, 1, 1}}, candidates);
+        if (!asked.empty()) mark(asked.lower, row.subspan(asked.lower.x - own.x, asked.size().x));
+        row = row.subspan(length);
+        at.x += length;
+      }
     });
+    crop();
   }
 
   /// All other cells.
-  [[nodiscard]] cell_set inverted() const {
-    cell_set others({where_.frame, where_.period, where_.period});
-    others.mark([&](cell at) { return !contains(at); });
+  [[nodiscard]] POLYLBM_OUT_OF_LINE cell_set inverted() const {
+    cell_set others = *this;
+    others.where_.window = where_.period;
+    others.outline_.inverted = !outline_.inverted;
+    others.mask_.assign(where_.period.volume(), 1);
+    in_memory_order(where_.window,
+                    [&](cell at) { others.mask_[others.where_.index(at)] -= mask_[where_.index(at)]; });
+    others.crop();
     return others;
   }
 
   [[nodiscard]] const placement& where() const { return where_; }
+  [[nodiscard]] const surface& outline() const { return outline_; }
   [[nodiscard]] const std::vector<std::uint8_t>& mask() const { return mask_; }
 
-  /// For a cell of the period.
+  /// Whether a cell of the period is in the set.
   [[nodiscard]] bool contains(cell at) const {
     return where_.window.contains(at) && mask_[where_.index(at)] != 0;
   }
 
-  /// For a box of stored cells.
+  /// Whether a box of stored cells has one of the set.
   [[nodiscard]] bool touches(const box& region) const {
     bool found = false;
     if (where_.overlaps(region)) {
@@ -85,8 +79,6 @@ class cell_set {
   }
 
  private:
-  explicit cell_set(const placement& where) : where_(where) {}
-
   static placement place(const box_part& part, const box& frame, const box& candidates) {
     placement where{frame, frame, candidates};
     for (int a = 0; a < 3; ++a) {
@@ -103,32 +95,39 @@ class cell_set {
     return where;
   }
 
-  /// Fills the window, and then shrinks it to the cells found.
-  template <std::predicate<cell> Inside>
-  void mark(const Inside& inside) {
-    mask_.reserve(where_.window.volume());
-    box tight{where_.window.upper, where_.window.lower};
-    in_memory_order(where_.window, [&](cell at) {
-      mask_.push_back(inside(at) ? 1 : 0);
-      if (mask_.back() == 0) return;
-      for (int a = 0; a < 3; ++a) {
-        tight.lower[a] = std::min(tight.lower[a], at[a]);
-        tight.upper[a] = std::max(tight.upper[a], at[a] + 1);
-      }
-    });
-    crop(tight.empty() ? box{where_.period.lower, where_.period.lower} : tight);
+  POLYLBM_OUT_OF_LINE void for_each_mask_row(row_marker visit) {
+    const box& window = where_.window;
+    if (window.empty()) return;
+    const auto length = static_cast<std::size_t>(window.size().x);
+    std::uint8_t* row = mask_.data();
+    for (int z = window.lower.z; z < window.upper.z; ++z) {
+      for (int y = window.lower.y; y < window.upper.y; ++y, row += length)
+        visit({window.lower.x, y, z}, {row, length});
+    }
   }
 
-  void crop(const box& window) {
-    if (window == where_.window) return;
-    std::vector<std::uint8_t> cropped;
-    cropped.reserve(window.volume());
-    in_memory_order(window, [&](cell at) { cropped.push_back(mask_[where_.index(at)]); });
-    mask_ = std::move(cropped);
-    where_.window = window;
+  /// Shrinks the window to the cells that are marked.
+  POLYLBM_OUT_OF_LINE void crop() {
+    box tight;
+    for_each_mask_row([&](cell at, std::span<std::uint8_t> row) {
+      const std::string_view marks(reinterpret_cast<const char*>(row.data()), row.size());
+      if (const std::size_t first = marks.find('\1'); first != std::string_view::npos) {
+        const auto last = static_cast<int>(marks.rfind('\1'));
+        tight = enclosing{}(tight, {at + cell{static_cast<int>(first), 0, 0}, at + cell{last + 1, 1, 1}});
+      }
+    });
+    if (tight.empty()) tight = {where_.period.lower, where_.period.lower};
+    if (tight == where_.window) return;
+    const placement wide = where_;
+    const std::vector<std::uint8_t> all = std::exchange(mask_, std::vector<std::uint8_t>(tight.volume()));
+    where_.window = tight;
+    for_each_mask_row([&](cell at, std::span<std::uint8_t> row) {
+      std::copy_n(&all[wide.index(at)], row.size(), row.begin());
+    });
   }
 
   placement where_;
+  surface outline_;
   std::vector<std::uint8_t> mask_;
 };
 

@@ -1,219 +1,264 @@
 #pragma once
 
-#include <polylbm/backend/backend.hpp>
+#include <polylbm/backend/algorithms.hpp>
 #include <polylbm/backend/buffer.hpp>
+#include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/box.hpp>
-#include <polylbm/core/errors.hpp>
-#include <polylbm/core/vec.hpp>
-#include <polylbm/physics/fluid/bounce_back.hpp>
-#include <polylbm/lb/walls/map.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/geometry/owners.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
-#include <algorithm>
-#include <bit>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <numeric>
+#include <optional>
+#include <span>
 #include <stdexcept>
-#include <vector>
+#include <string_view>
 
 namespace polylbm::detail {
 
-inline constexpr wall_slot most_walls = (1U << 27U) - 1;
-
 using link_index = std::uint32_t;
-inline constexpr std::size_t most_links = std::numeric_limits<link_index>::max();
+inline constexpr std::int64_t most_links = std::numeric_limits<link_index>::max();
 
-/// From one of the rank's fluid cells into a wall, which may be a ghost.
+/// A link leads from one of the rank's fluid cells into a solid cell, which may be a ghost.
 struct alignas(16) link {
-  cell from;
-  std::uint32_t direction : 5;
-  wall_slot slot : 27;
+  cell from{};
+  std::uint32_t direction : 5 = 0;
+  solid_slot owner : 27 = no_solid;
+
+  POLYLBM_HOST_DEVICE explicit operator bool() const { return owner != no_solid; }
 };
 
-/// A wall cell, with a bit for each direction along which a link enters it.
+/// How a link is cut. It stands apart from the link, since plain bounce-back is faster without it.
+class link_cut {
+ public:
+  link_cut() = default;
+  POLYLBM_HOST_DEVICE link_cut(link_kind kind, double fraction)
+      : bits_(static_cast<std::uint32_t>(kind) << kind_shift | static_cast<std::uint32_t>(fraction * whole)) {}
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE link_kind kind() const {
+    return static_cast<link_kind>(bits_ >> kind_shift);
+  }
+
+  /// The share of the link, from its fluid cell, at which the solid begins.
+  [[nodiscard]] POLYLBM_HOST_DEVICE double fraction() const { return (bits_ % (1U << kind_shift)) / whole; }
+
+ private:
+  static constexpr unsigned kind_shift = 28;
+  static constexpr double whole = 0x1p27;
+
+  std::uint32_t bits_ = 0;
+};
+
+/// A list of links as kernels see it. Its length lies in the backend's memory, so a launch covers all its
+/// `room` and passes over the places that are not `used`.
+struct link_view {
+  const link* links = nullptr;
+  const link_cut* cuts = nullptr;
+  const link_index* members = nullptr;  ///< the links' places, in the order of their owners
+  const link_index* starts = nullptr;   ///< where each slot's members start, and where the last one's end
+  std::int64_t room = 0;
+
+  /// A place that is not used holds a link with no owner.
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool used(std::int64_t place) const {
+    return static_cast<bool>(links[place]);
+  }
+};
+
+/// A solid cell, with a bit for each direction along which a link enters it.
 struct surface_cell {
-  cell at;
-  wall_slot slot = no_wall;
+  cell at{};
+  solid_slot owner = no_solid;
   std::uint32_t entering = 0;
 
   POLYLBM_HOST_DEVICE explicit operator bool() const { return entering != 0; }
 };
 
-template <stencil S>
-struct find_surface {
-  wall_map walls;
+/// What the kernels of a search share.
+struct link_search {
+  velocity_set stencil;
+  owner_map solids;
   box_part part;
 
-  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE surface_cell operator()(cell at) const {
-    surface_cell found{at, walls.owners(at)};
-    if (found.slot == no_wall) return found;
-    for_each_direction<S>([&](int i) {
-      const cell from = neighbour(part.stored, at, -velocity_of<S>(i));
-      if (part.own.contains(from) && walls.owners(from) == no_wall) found.entering |= 1U << i;
-    });
+  [[nodiscard]] POLYLBM_HOST_DEVICE cell upstream(cell at, int direction) const {
+    return neighbour(part.stored, at, -stencil.velocity[direction]);
+  }
+};
+
+struct find_surface : link_search {
+  POLYLBM_HOST_DEVICE surface_cell operator()(cell at) const {
+    surface_cell found{at, solids.owners(at)};
+    if (found.owner == no_solid) return found;
+    const bool inner = grown(part.own, {-1, -1, stencil.dimensions < 3 ? 0 : -1}).contains(at);
+    for (int i = 0; i < stencil.directions; ++i) {
+      const cell from = inner ? at - stencil.velocity[i] : upstream(at, i);
+      if ((inner || part.own.contains(from)) && solids.owners(from) == no_solid) found.entering |= 1U << i;
+    }
     return found;
   }
 };
 
-template <in_flight_view View>
-struct reflect_link {
-  using S = stencil_of<View>;
+/// Runs over the two directions of a pair, the surface cells, and all pairs of each kind, as x, y and z. The
+/// links that it selects are thus in their final order.
+struct find_link : link_search {
+  const surface_cell* surface;
+  const selection_counts* surface_counts;
 
-  View populations;
-  const link* links;
-  std::int64_t count;
-  const wall_row* rows;  ///< null while all walls rest
-  real_of<View>* exchanged;
-
-  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
-#ifndef __CUDA_ARCH__
-    // Each link misses the cache twice, and a CPU does not look far enough ahead by itself.
-    const link ahead = links[std::min(index + 24, count - 1)];
-    __builtin_prefetch(&populations.sent(ahead.from, ahead.direction));
-    __builtin_prefetch(&populations.received(ahead.from, opposite_of<S>(ahead.direction)), 1);
-#endif
-    const link path = links[index];
-    const int direction = path.direction;
-    if (rows == nullptr) {
-      exchanged[index] = reflect(populations, path.from, direction, 0);
-    } else {
-      const vec<double> velocity = rows[path.slot].motion.at(path.from + velocity_of<S>(direction));
-      exchanged[index] = reflect(populations, path.from, direction, speed_along<S>(direction, velocity));
-    }
+  POLYLBM_HOST_DEVICE link operator()(cell candidate) const {
+    if (candidate.y >= surface_counts->total) return {};
+    const surface_cell solid = surface[candidate.y];
+    const int pairs = stencil.directions / 2;
+    const int direction = stencil.pairs[candidate.z % pairs][candidate.x];
+    if ((solid.entering >> direction & 1U) == 0) return {};
+    if (solids.rows[solid.owner].kind != static_cast<link_kind>(candidate.z / pairs)) return {};
+    return {upstream(solid.at, direction), static_cast<std::uint32_t>(direction) % 32,
+            solid.owner & most_solids};
   }
 };
 
-POLYLBM_HOST_DEVICE inline wall_load load_of(const vec<double>& force, const vec<double>& lever) {
-  const vec<double> torque = cross(lever, force);
-  return {force[0], force[1], force[2], torque[0], torque[1], torque[2]};
+/// Cuts each link, clears the places behind the last, and prepares the sort by owners.
+struct finish_link : link_search {
+  const selection_counts* link_counts;
+  link* links;
+  link_cut* cuts;
+  sort_key* owners;
+  link_index* places;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t place) const {
+    if (place >= link_counts->total) links[place] = {};
+    const link path = links[place];
+    owners[place] = path ? path.owner : static_cast<sort_key>(solids.slots);
+    places[place] = static_cast<link_index>(place);
+    cuts[place] = path ? cut_of(path) : link_cut{};
+  }
+
+ private:
+  [[nodiscard]] POLYLBM_HOST_DEVICE link_cut cut_of(const link& path) const {
+    const solid_row& solid = solids.rows[path.owner];
+    if (solid.kind == link_kind::halfway) return {solid.kind, 0.5};
+    const cell step = stencil.velocity[path.direction];
+    const cell inside = solid.where.unwrapped(path.from + step);
+    return {solid.kind, solid.outline.crossing(centre_of<double>(inside - step), centre_of<double>(inside))};
+  }
+};
+
+struct find_start {
+  const sort_key* sorted_owners;
+  std::int64_t size;
+  link_index* starts;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t slot) const {
+    std::int64_t low = 0;
+    for (std::int64_t high = size; low < high;) {
+      const std::int64_t middle = (low + high) / 2;
+      sorted_owners[middle] < slot ? low = middle + 1 : high = middle;
+    }
+    starts[slot] = static_cast<link_index>(low);
+  }
+};
+
+/// The links into all solids of a map, found and sorted on the backend.
+///
+/// They are sorted by kind, and then by their pair of opposite directions, whose populations lie in the same
+/// two planes. Within a pair they stand in the order of memory, so that a pass fetches no line twice.
+template <backend Backend>
+class link_list {
+ public:
+  explicit link_list(Backend backend) : backend_(backend) {}
+
+  [[nodiscard]] link_view view() const {
+    return {links_.data(), cuts_.data(), members_.data(), starts_.data(),
+            static_cast<std::int64_t>(links_.size())};
+  }
+
+  /// Waits for the number of links, and makes room for `spare` more. No solid may be of a later kind than
+  /// `last`.
+  void find(const link_search& given, link_kind last, std::int64_t spare = 0);
+
+  /// For solids that have moved since `find`. It only queues its work, and leaves out the links that do not
+  /// fit.
+  void find_again(const link_search& given, link_kind last);
+
+  /// Whether the last search had room for all links. It waits.
+  [[nodiscard]] bool complete() const {
+    return scratch_.counts.read(0).total <= static_cast<std::int64_t>(scratch_.surface.size()) &&
+           scratch_.counts.read(1).total <= view().room;
+  }
+
+  /// Frees what only `find_again` and `complete` need.
+  void drop_scratch() { scratch_ = {}; }
+
+ private:
+  /// It sizes the lists first if it is given the spare room.
+  void search(const link_search& given, link_kind last, std::optional<std::int64_t> spare);
+
+  struct scratch_arrays {
+    buffer<selection_counts, Backend> counts;  ///< of the surface cells, and of the links
+    buffer<surface_cell, Backend> surface;
+    buffer<sort_key, Backend> owners;  ///< as found, and then sorted
+    buffer<link_index, Backend> places;
+    buffer<std::byte, Backend> for_sort;
+  };
+
+  Backend backend_;
+  buffer<link, Backend> links_;
+  buffer<link_cut, Backend> cuts_;
+  buffer<link_index, Backend> members_;
+  buffer<link_index, Backend> starts_;
+  scratch_arrays scratch_;
+};
+
+template <backend Backend>
+void link_list<Backend>::find(const link_search& given, link_kind last, std::int64_t spare) {
+  search(given, last, spare);
 }
 
-/// The resting fluid's pressure dwarfs the rest, and cancels around a body. With few digits it sums exactly.
-struct split_load {
-  wall_load coarse{};
-  wall_load fine{};
+template <backend Backend>
+void link_list<Backend>::find_again(const link_search& given, link_kind last) {
+  search(given, last, std::nullopt);
+}
 
-  POLYLBM_HOST_DEVICE friend split_load operator+(const split_load& left, const split_load& right) {
-    return {left.coarse + right.coarse, left.fine + right.fine};
+template <backend Backend>
+void link_list<Backend>::search(const link_search& given, link_kind last, std::optional<std::int64_t> spare) {
+  scratch_.counts.make_room(backend_, 2);
+  selection_counts* const counts = scratch_.counts.data();
+  const auto room_for = [&](int list, std::int64_t most, std::string_view what) {
+    const std::int64_t room = scratch_.counts.read(list).total + *spare;
+    if (room > most)
+      fail<std::length_error>("the solids have ", room, what, "; one rank can hold at most ", most);
+    return static_cast<std::size_t>(room);
+  };
+
+  count_selected(backend_, given.part.stored, find_surface{given}, counts);
+  if (spare) scratch_.surface = {backend_, room_for(0, std::numeric_limits<int>::max(), " surface cells")};
+  const std::span surface(scratch_.surface.data(), scratch_.surface.size());
+  write_selected(backend_, given.part.stored, find_surface{given}, counts, surface);
+
+  const box candidates(extents{2, static_cast<int>(surface.size()),
+                               given.stencil.directions / 2 * (static_cast<int>(last) + 1)});
+  const find_link finder{given, surface.data(), counts};
+  count_selected(backend_, candidates, finder, counts + 1);
+  if (spare) {
+    const std::size_t room = room_for(1, most_links, " links");
+    links_ = {backend_, room};
+    cuts_ = {backend_, room};
+    members_ = {backend_, room};
+    starts_ = {backend_, static_cast<std::size_t>(given.solids.slots + 1)};
+    scratch_.owners = {backend_, 2 * room};
+    scratch_.places = {backend_, room};
   }
-};
+  write_selected(backend_, candidates, finder, counts + 1, std::span(links_.data(), links_.size()));
 
-template <stencil S, std::floating_point Real>
-struct link_load {
-  const link_index* members;
-  const link* links;
-  const Real* exchanged;
-  placement where;
-  vec<double> pivot;
-  double reference_density;
-
-  POLYLBM_HOST_DEVICE split_load operator()(cell member) const {
-    const link_index index = members[member.x];
-    const link path = links[index];
-    const int direction = path.direction;
-    const vec<double> lever = centre_of<double>(where.unwrapped(path.from + velocity_of<S>(direction))) - pivot;
-    const vec<double> pressure = link_force<S>(direction, 0, reference_density);
-    const auto coarse = generate<vec<double>>([&](int a) {
-      return std::bit_cast<double>(std::bit_cast<std::uint64_t>(pressure[a]) & ~std::uint64_t{0xFFFFFFFF});
-    });
-    return {load_of(coarse, lever),
-            load_of(pressure - coarse + link_force<S>(direction, exchanged[index], 0), lever)};
-  }
-};
-
-/// Lays items out group by group, in the order in which they come: `count` each, `close`, then `place` each.
-class counting_sort {
- public:
-  explicit counting_sort(std::size_t groups) : next_(groups + 1) {}
-
-  void count(std::size_t group) { ++next_[group + 1]; }
-
-  /// Returns where each group starts, and then the number of all items.
-  std::vector<std::size_t> close() {
-    std::partial_sum(next_.begin(), next_.end(), next_.begin());
-    return next_;
-  }
-
-  std::size_t place(std::size_t group) { return next_[group]++; }
-
- private:
-  std::vector<std::size_t> next_;
-};
-
-/// The links of all walls, and the momentum that each carried in the last step.
-///
-/// The links along a pair of opposite directions touch the same two planes. They stand together, in the order
-/// of memory, so that the pass fetches no line twice. A second list finds each wall's links.
-template <stencil S, std::floating_point Real, backend Backend>
-class wall_links {
- public:
-  wall_links() = default;
-
-  wall_links(Backend backend, const wall_map& walls, const box_part& part, std::size_t slots) {
-    const std::vector<surface_cell> surface = collect(backend, part.stored, find_surface<S>{walls, part});
-    const auto for_each_link = [&](auto visit) {
-      for (const surface_cell& solid : surface) {
-        for (std::uint32_t bits = solid.entering; bits != 0; bits &= bits - 1) {
-          const int direction = std::countr_zero(bits);
-          visit(solid, direction, std::min(direction, opposite_of<S>(direction)));
-        }
-      }
-    };
-    counting_sort by_pair(directions<S>);
-    counting_sort by_wall(slots);
-    for_each_link([&](const surface_cell& solid, int /*direction*/, int pair) {
-      by_pair.count(pair);
-      by_wall.count(solid.slot);
-    });
-    starts_ = by_wall.close();
-    const std::size_t count = by_pair.close().back();
-    if (count > most_links)
-      fail<std::length_error>("the walls have ", count, " links; one rank can hold at most ", most_links);
-
-    std::vector<link> links(count);
-    std::vector<link_index> members(count);
-    for_each_link([&](const surface_cell& solid, int direction, int pair) {
-      const std::size_t place = by_pair.place(pair);
-      const cell from = neighbour(part.stored, solid.at, -velocity_of<S>(direction));
-      links[place] = {from, static_cast<std::uint32_t>(direction) % 32, solid.slot & most_walls};
-      members[by_wall.place(solid.slot)] = static_cast<link_index>(place);
-    });
-    links_ = buffer<link, Backend>(backend, links);
-    members_ = buffer<link_index, Backend>(backend, members);
-    exchanged_ = buffer<Real, Backend>(backend, count);
-  }
-
-  /// The wall pass: one launch for all walls.
-  template <in_flight_view View>
-  void reflect_all(Backend backend, const View& populations, const wall_row* rows) {
-    const auto count = static_cast<std::int64_t>(links_.size());
-    for_each_index(backend, count,
-                   reflect_link<View>{populations, links_.data(), count, rows, exchanged_.data()});
-  }
-
-  [[nodiscard]] wall_load load_on(Backend backend, wall_slot slot, const placement& where,
-                                  const vec<double>& pivot, double reference_density) const {
-    const std::size_t end = starts_[slot + 1];
-    split_load total{};
-    for (std::size_t first = starts_[slot]; first < end; first += largest_coordinate) {
-      const box stretch(extents{static_cast<int>(std::min<std::size_t>(end - first, largest_coordinate))});
-      const link_load<S, Real> term{members_.data() + first, links_.data(), exchanged_.data(), where, pivot,
-                                    reference_density};
-      total = total + reduce(backend, stretch, split_load{}, term, plus{});
-    }
-    return total.coarse + total.fine;
-  }
-
-  [[nodiscard]] std::size_t bytes() const { return links_.bytes() + members_.bytes() + exchanged_.bytes(); }
-
- private:
-  std::vector<std::size_t> starts_;  ///< of each wall's members
-  buffer<link_index, Backend> members_;
-  buffer<link, Backend> links_;
-  buffer<Real, Backend> exchanged_;
-};
+  const std::int64_t room = view().room;
+  sort_key* const owners = scratch_.owners.data();
+  for_each_index(backend_, room,
+                 finish_link{given, counts + 1, links_.data(), cuts_.data(), owners, scratch_.places.data()});
+  sort_by_key(backend_,
+              {owners, scratch_.places.data(), owners + room, members_.data(), room,
+               static_cast<sort_key>(given.solids.slots + 1)},
+              scratch_.for_sort);
+  for_each_index(backend_, given.solids.slots + 1, find_start{owners + room, room, starts_.data()});
+}
 
 }  // namespace polylbm::detail

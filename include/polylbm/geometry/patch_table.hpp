@@ -2,11 +2,13 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
+#include <polylbm/field/state/fields.hpp>
 #include <polylbm/geometry/cell_set.hpp>
 #include <polylbm/geometry/patch.hpp>
-#include <polylbm/field/state/part.hpp>
+#include <polylbm/geometry/spatial.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -35,39 +37,29 @@ struct read_patch_value {
   }
 };
 
-struct enclosing {
-  box operator()(const box& left, box right) const {
-    if (left.empty() || right.empty()) return left.empty() ? right : left;
-    for (int a = 0; a < 3; ++a) {
-      right.lower[a] = std::min(left.lower[a], right.lower[a]);
-      right.upper[a] = std::max(left.upper[a], right.upper[a]);
-    }
-    return right;
-  }
-};
-
 template <backend Backend>
 class patch_table {
  public:
   patch_table(Backend backend, const domain& parts)
       : backend_(backend), parts_(std::make_shared<shares>(shares_of(parts))) {}
 
-  /// `each` may be null, or hold a value for each cell of the window. Collective.
-  void add(const patch<Backend>& cells, const vec<double>& uniform = {}, const vec<double>* each = nullptr) {
+  /// Collective.
+  POLYLBM_OUT_OF_LINE void add(const patch<Backend>& cells, const prescribed& value = {}) {
     const placement& where = cells.where();
     box window{where.frame.lower, where.frame.lower};
     for_each_overlap(where.frame.size(), where.window, claim{{}, where.frame},
                      [&](const box& /*from*/, const box& to) { window = enclosing{}(window, to); });
     window = parts_->ranks.combine(window, enclosing{});
-    const bool varies = parts_->ranks.any(each != nullptr);
+    const bool varies = parts_->ranks.any(value.each != nullptr);
     for (const cell corner : {where.frame.lower, window.lower, window.upper}) append(places_, corner);
-    append(uniform_, uniform);
+    append(uniform_, value.uniform);
     varies_.push_back(as_flag(varies));
     masks_.push_back({parts_, window, source_of(backend_, read_mask{cells.view()})});
-    if (varies) values_.push_back({parts_, window, source_of(backend_, read_patch_value{cells.view(), each})});
+    if (varies)
+      values_.push_back({parts_, window, source_of(backend_, read_patch_value{cells.view(), value.each})});
   }
 
-  void put(archive_writer& out, const std::string& group) const {
+  POLYLBM_OUT_OF_LINE void put(state_writer& out, const std::string& group) const {
     out.put(group + "/place", places_, 9);
     out.put(group + "/value", uniform_, 3);
     out.put(group + "/varies", varies_);
@@ -95,7 +87,7 @@ class patch_table {
 template <vec_like Value>
 class window_values {
  public:
-  window_values(const archive_reader& in, const dataset& from, std::uint64_t first, const box& window,
+  window_values(const state_reader& in, const dataset& from, std::uint64_t first, const box& window,
                 const box_part& part) {
     for_each_overlap(part.whole.size(), part.stored, claim{{}, window},
                      [&](const box& /*from*/, const box& to) {
@@ -119,14 +111,13 @@ class window_values {
 /// One row of a table, as `add_wall` and `add_boundary` take it.
 struct stored_patch {
   cell_set cells;
-  vector3 uniform;
-  std::function<vector3(const Eigen::Vector3d&)> function{};  ///< if the value varies
+  spatial<3> value;
 };
 
 /// Calls `take(row, stored_patch)` for each row. Collective.
-template <std::invocable<std::size_t, stored_patch> Take>
-void read_patches(const archive_reader& in, const std::string& group, std::uint64_t rows, const box_part& part,
-                  const Take& take) {
+template <on_demand = void>
+void read_patches(const state_reader& in, const std::string& group, std::uint64_t rows, const box_part& part,
+                  function_ref<void(std::size_t, const stored_patch&)> take) {
   const std::vector<int> places = in.numbers<int>(group + "/place", {rows, 9});
   const std::vector<double> uniform = in.numbers<double>(group + "/value", {rows, 3});
   const std::vector<std::uint8_t> varies = in.numbers<std::uint8_t>(group + "/varies", {rows});
@@ -152,12 +143,12 @@ void read_patches(const archive_reader& in, const std::string& group, std::uint6
       const box window{corner(row, 1), corner(row, 2)};
       const window_values<vec<std::uint8_t, 1>> mask(in, masks, mask_starts[row], window, part);
       stored_patch found{
-          {part, moved(part.whole, corner(row, 0)), window, [&](cell at) { return mask(at)[0] != 0; }},
+          {part, moved(part.whole, corner(row, 0)), window, marking([&](cell at) { return mask(at)[0] != 0; })},
           to_result(row_of<3>(uniform, row))};
       if (varies[row] == 0) return found;
       const auto each =
           std::make_shared<window_values<vec<double>>>(in, values, value_starts[row], window, part);
-      found.function = [each](const Eigen::Vector3d& centre) {
+      found.value.function = [each](const Eigen::Vector3d& centre) {
         const Eigen::Vector3i at = centre.array().floor().cast<int>();
         return to_result((*each)({at.x(), at.y(), at.z()}));
       };
@@ -167,7 +158,8 @@ void read_patches(const archive_reader& in, const std::string& group, std::uint6
 }
 
 /// The handles of a table's rows, which rise.
-inline std::vector<std::uint64_t> read_handles(const archive_reader& in, const std::string& group) {
+template <on_demand = void>
+std::vector<std::uint64_t> read_handles(const state_reader& in, const std::string& group) {
   std::vector<std::uint64_t> handles =
       in.numbers<std::uint64_t>(group + "/handle", {in.rows(group + "/handle")});
   if (std::ranges::adjacent_find(handles, std::greater_equal{}) != handles.end() ||

@@ -6,10 +6,14 @@
 #include <polylbm/core/vec.hpp>
 #include <polylbm/geometry/cell_set.hpp>
 #include <polylbm/geometry/shapes.hpp>
+#include <polylbm/geometry/surface.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <cstdint>
+#include <iterator>
+#include <span>
 #include <string_view>
 
 namespace polylbm {
@@ -17,52 +21,56 @@ namespace detail {
 
 /// How far a shape reaches from its centre along each axis; infinity where it is unbounded.
 struct reach {
-  vec<double> centre;
   vec<double> half_width;
   /// A convex shape that is its own mirror image along an axis holds a point's nearest image if it holds any.
   vec<bool> mirrored{true, true, true};
 };
 
-/// The cells whose centre, or a periodic image of it, satisfies `inside`.
-template <std::predicate<vec<double>> Inside>
-cell_set rasterise_periodic(const box_part& part, const reach& extent, const Inside& inside) {
+/// The cells that `mark` finds in the box or in any of its images. It sets the outline's periods.
+POLYLBM_OUT_OF_LINE inline cell_set rasterise_images(
+    const box_part& part, surface outline, const reach& extent,
+    function_ref<void(cell, std::span<std::uint8_t>, const vec<double>&)> mark) {
   const extents cells = part.whole.size();
   constexpr double most_images = 1000;
   box frame(cells);
   box candidates = frame;
-  cell farthest;  // in box lengths
   double images = 1;
   for (int a = 0; a < 3; ++a) {
-    const double centre = extent.centre[a];
+    const double centre = outline.centre[a];
     const double half_width = extent.half_width[a];
     if (std::isinf(half_width)) continue;
     if (std::abs(centre) > largest_coordinate) {
-      fail("the shape's center is ", extent.centre, "; it must be within ±", largest_coordinate);
+      fail("the shape's center is ", outline.centre, "; it must be within ±", largest_coordinate);
     }
     frame.lower[a] = static_cast<int>(std::ceil(centre - 0.5 * cells[a] - 0.5));
     frame.upper[a] = frame.lower[a] + cells[a];
-    candidates.lower[a] =
-        static_cast<int>(std::max<double>(frame.lower[a], std::floor(centre - half_width) - 1));
-    candidates.upper[a] =
-        static_cast<int>(std::min<double>(frame.upper[a], std::ceil(centre + half_width) + 1));
+    candidates.lower[a] = static_cast<int>(std::max<double>(frame.lower[a], std::floor(centre - half_width)));
+    candidates.upper[a] = static_cast<int>(std::min<double>(frame.upper[a], std::ceil(centre + half_width)));
     const double lengths = extent.mirrored[a] ? 0 : std::floor(half_width / cells[a] + 0.5);
     images *= 2 * lengths + 1;
     if (images > most_images)
       fail("the shape reaches into ", images, " images of the box; at most ", most_images);
-    farthest[a] = static_cast<int>(lengths);
+    outline.period[a] = cells[a];
+    outline.farthest[a] = static_cast<int>(lengths);
   }
-  return {
-      part, frame, candidates, [&](cell at) {
-        bool found = false;
-        in_flat_order(grown(only({}), farthest), [&](cell image) {
-          const vec<double> shift = {1.0 * image.x * cells.x, 1.0 * image.y * cells.y, 1.0 * image.z * cells.z};
-          found = found || inside(centre_of<double>(at) + shift);
-        });
-        return found;
-      }};
+  const auto in_any_image = [&](cell first, std::span<std::uint8_t> marks) {
+    in_flat_order(grown(only({}), outline.farthest), [&](cell image) {
+      mark(first, marks, {1.0 * image.x * cells.x, 1.0 * image.y * cells.y, 1.0 * image.z * cells.z});
+    });
+  };
+  return {part, frame, candidates, in_any_image, outline};
 }
 
-inline vec<double> unit_vector(std::string_view name, const vec<double>& vector) {
+/// The cells whose centre, or a periodic image of it, satisfies `inside`.
+template <std::predicate<vec<double>> Inside>
+cell_set rasterise_periodic(const box_part& part, const surface& outline, const reach& extent, Inside inside) {
+  return rasterise_images(
+      part, outline, extent, [&](cell first, std::span<std::uint8_t> marks, const vec<double>& shift) {
+        marking([=](cell at) { return inside(centre_of<double>(at) + shift); })(first, marks);
+      });
+}
+
+POLYLBM_OUT_OF_LINE inline vec<double> unit_vector(std::string_view name, const vec<double>& vector) {
   require_finite(name, vector);
   const double length = std::hypot(vector[0], vector[1], vector[2]);
   if (length == 0) fail(name, " is ", vector, "; it must not be zero");
@@ -71,10 +79,14 @@ inline vec<double> unit_vector(std::string_view name, const vec<double>& vector)
 
 inline cell_set rasterise(const plane& solid, const box_part& part) {
   require_finite("the plane's point", solid.point);
-  unit_vector("the plane's normal", solid.normal);  // the normal as given decides, so that it is not rounded
-  return {part, part.whole, part.whole, [&](cell at) {
-            return dot<vec<double>>(centre_of<double>(at) - vec<double>(solid.point), solid.normal) < 0;
-          }};
+  const surface outline{.kind = surface::form::plane,
+                        .centre = solid.point,
+                        .along = unit_vector("the plane's normal", solid.normal)};
+  // The normal as it was given decides, so that it is not rounded.
+  const auto behind = [solid](cell at) {
+    return dot<vec<double>>(centre_of<double>(at) - vec<double>(solid.point), solid.normal) < 0;
+  };
+  return {part, part.whole, part.whole, marking(behind), outline};
 }
 
 inline cell_set rasterise(const sphere& solid, const box_part& part) {
@@ -82,9 +94,9 @@ inline cell_set rasterise(const sphere& solid, const box_part& part) {
   require_non_negative("the sphere's radius", solid.radius);
   const vec<double> centre = solid.center;
   const double radius = solid.radius;
-  return rasterise_periodic(part, {centre, {radius, radius, radius}}, [&](const vec<double>& point) {
-    return dot(point - centre, point - centre) < radius * radius;
-  });
+  return rasterise_periodic(
+      part, {.kind = surface::form::sphere, .centre = centre, .radius = radius}, {{radius, radius, radius}},
+      [=](const vec<double>& point) { return dot(point - centre, point - centre) < radius * radius; });
 }
 
 inline cell_set rasterise(const cylinder& solid, const box_part& part) {
@@ -94,16 +106,21 @@ inline cell_set rasterise(const cylinder& solid, const box_part& part) {
   const vec<double> along = unit_vector("the cylinder's axis", solid.axis);
   const double half_length = solid.length / 2;
 
-  reach extent{solid.center, {}};
+  const surface outline{.kind = surface::form::cylinder,
+                        .centre = solid.center,
+                        .along = along,
+                        .radius = solid.radius,
+                        .half_length = half_length};
+  reach extent{};
   for (int a = 0; a < 3; ++a) {
     const double cosine = std::abs(along[a]);
     extent.half_width[a] =
         (cosine > 0 ? cosine * half_length : 0) + solid.radius * std::sqrt(1 - cosine * cosine);
     extent.mirrored[a] = cosine == 0 || cosine == 1;
   }
-  return rasterise_periodic(part, extent, [&](const vec<double>& point) {
-    const double height = dot(point - extent.centre, along);
-    const vec<double> radial = point - extent.centre - height * along;
+  return rasterise_periodic(part, outline, extent, [&](const vec<double>& point) {
+    const double height = dot(point - outline.centre, along);
+    const vec<double> radial = point - outline.centre - height * along;
     return -half_length <= height && height < half_length && dot(radial, radial) < solid.radius * solid.radius;
   });
 }
@@ -119,11 +136,12 @@ inline cell_set rasterise(const cuboid& solid, const box_part& part) {
            ", on each axis");
     }
   }
-  return rasterise_periodic(part, {0.5 * (lower + upper), 0.5 * (upper - lower)},
-                            [&](const vec<double>& point) {
-                              return lower[0] <= point[0] && point[0] < upper[0] && lower[1] <= point[1] &&
-                                     point[1] < upper[1] && lower[2] <= point[2] && point[2] < upper[2];
-                            });
+  const surface outline{
+      .kind = surface::form::cuboid, .centre = 0.5 * (lower + upper), .along = 0.5 * (upper - lower)};
+  return rasterise_periodic(part, outline, {outline.along}, [&](const vec<double>& point) {
+    return lower[0] <= point[0] && point[0] < upper[0] && lower[1] <= point[1] && point[1] < upper[1] &&
+           lower[2] <= point[2] && point[2] < upper[2];
+  });
 }
 
 inline cell_set rasterise(const voxel_mask& solid, const box_part& part) {
@@ -131,17 +149,12 @@ inline cell_set rasterise(const voxel_mask& solid, const box_part& part) {
   if (std::ssize(solid.voxels) != all.volume()) {
     fail("the voxel mask has ", solid.voxels.size(), " values; ", all.size(), " cells need ", all.volume());
   }
-  return {part, all, all, [&](cell at) { return solid.voxels[index_in(solid.order, all, at)] != 0; }};
+  return {part, all, all, marking([&](cell at) { return solid.voxels[index_in(solid.order, all, at)] != 0; })};
 }
 
 template <shape_function Function>
 cell_set rasterise(const Function& solid, const box_part& part) {
-  return {part, part.whole, part.whole, [&](cell at) { return solid(position_of(at)); }};
-}
-
-/// From a set over the whole box.
-inline cell_set rasterise(const cell_set& solid, const box_part& part) {
-  return {part, solid.where().frame, solid.where().window, [&](cell at) { return solid.contains(at); }};
+  return {part, part.whole, part.whole, marking([&](cell at) { return solid(position_of(at)); })};
 }
 
 template <class Shape>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <polylbm/backend/backend.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/grid/team.hpp>
 
@@ -25,8 +24,6 @@ template <class Handle>
 concept connectable =
     requires(Handle handle, communicator_options options) { connector<Handle>::connect(handle, options); };
 
-class domain;
-
 }  // namespace detail
 
 /// The ranks that a solver is split among. The default is this process alone.
@@ -46,7 +43,8 @@ class communicator {
   [[nodiscard]] int node_rank() const { return ranks_.place().node_rank; }
 
  private:
-  friend detail::domain;
+  friend const detail::team& ranks_of(const communicator& among) { return among.ranks_; }
+  friend const std::optional<extents>& split_of(const communicator& among) { return among.split_; }
 
   detail::team ranks_;
   std::optional<extents> split_;

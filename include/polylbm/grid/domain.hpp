@@ -1,5 +1,6 @@
 #pragma once
 
+#include <polylbm/backend/algorithms.hpp>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
@@ -10,8 +11,8 @@
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <cstdint>
-#include <limits>
+#include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -54,21 +55,14 @@ inline extents checked_split(extents cells, int ranks, extents split) {
   return split;
 }
 
-/// Where part k starts when a length is shared as evenly as can be.
-constexpr int even_cut(int length, int parts, int k) {
-  return static_cast<int>(std::int64_t{length} * k / parts);
-}
-
 /// A periodic box that starts at the origin, cut into a grid of parts, one for each rank.
 class domain {
  public:
-  /// Not split.
-  explicit domain(extents cells) : domain(team{}, {{{0, cells.x}, {0, cells.y}, {0, cells.z}}}) {}
+  /// A box that is not split.
+  explicit domain(extents cells) : domain(team{}, whole_sides(cells)) {}
 
   /// Collective.
-  domain(extents cells, const communicator& among) : domain(among.ranks_, cut(cells, among)) {}
-
-  [[nodiscard]] static const team& ranks_of(const communicator& among) { return among.ranks_; }
+  domain(extents cells, const communicator& among) : domain(ranks_of(among), cut(cells, among)) {}
 
   [[nodiscard]] const team& ranks() const { return ranks_; }
   [[nodiscard]] bool is_split() const { return !ranks_.alone(); }
@@ -77,29 +71,30 @@ class domain {
   [[nodiscard]] const box& own() const { return part_.own; }
   [[nodiscard]] extents split() const { return {parts(0), parts(1), parts(2)}; }
 
-  [[nodiscard]] box own_of(int rank) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE box own_of(int rank) const {
     const cell seat = cell_at(box(split()), rank);
-    return {{cuts_[0][seat.x], cuts_[1][seat.y], cuts_[2][seat.z]},
-            {cuts_[0][seat.x + 1], cuts_[1][seat.y + 1], cuts_[2][seat.z + 1]}};
+    return {{cuts(0)[seat.x], cuts(1)[seat.y], cuts(2)[seat.z]},
+            {cuts(0)[seat.x + 1], cuts(1)[seat.y + 1], cuts(2)[seat.z + 1]}};
   }
 
   [[nodiscard]] int owner(cell at) const {
     const auto along = [&](int a) {
-      return static_cast<int>(std::upper_bound(cuts_[a].begin(), cuts_[a].end(), at[a]) - cuts_[a].begin()) - 1;
+      return static_cast<int>(std::upper_bound(cuts(a).begin(), cuts(a).end(), at[a]) - cuts(a).begin()) - 1;
     };
     return static_cast<int>(flat_index(box(split()), {along(0), along(1), along(2)}));
   }
 
   /// With 2³ cells merged into one, which goes to the owner of the first. Parts may become empty.
   [[nodiscard]] domain halved() const {
-    cut_lists halves = cuts_;
+    cut_lists halves = *cuts_;
     for (auto& along : halves) std::ranges::for_each(along, [](int& at) { at = (at + 1) / 2; });
     return {ranks_, halves};
   }
 
   [[nodiscard]] bool has_empty_part() const {
-    return std::ranges::any_of(
-        cuts_, [](const auto& along) { return std::adjacent_find(along.begin(), along.end()) != along.end(); });
+    return std::ranges::any_of(*cuts_, [](const auto& along) {
+      return std::adjacent_find(along.begin(), along.end()) != along.end();
+    });
   }
 
   /// The backend's `reduce` over the cells of all ranks in `region`. Collective.
@@ -112,34 +107,40 @@ class domain {
  private:
   using cut_lists = std::array<std::vector<int>, 3>;
 
-  domain(team ranks, cut_lists cuts) : ranks_(std::move(ranks)), cuts_(std::move(cuts)) {
-    const box all(extents{cuts_[0].back(), cuts_[1].back(), cuts_[2].back()});
+  POLYLBM_OUT_OF_LINE static cut_lists whole_sides(extents cells) {
+    return {{{0, cells.x}, {0, cells.y}, {0, cells.z}}};
+  }
+
+  POLYLBM_OUT_OF_LINE domain(team ranks, cut_lists given)
+      : ranks_(std::move(ranks)), cuts_(std::make_shared<const cut_lists>(std::move(given))) {
+    const box all(extents{cuts(0).back(), cuts(1).back(), cuts(2).back()});
     const auto ghosts = [&](int a) { return parts(a) > 1 ? 1 : 0; };
     part_ = {all, own_of(ranks_.rank()), {ghosts(0), ghosts(1), ghosts(2)}};
   }
 
   static cut_lists cut(extents cells, const communicator& among) {
-    among.ranks_.require_same("the split ", among.split_ ? text(*among.split_) : "left open");
-    const extents split =
-        among.split_ ? checked_split(cells, among.size(), *among.split_) : best_split(cells, among.size());
-    cut_lists cuts;
+    const std::optional<extents>& asked = split_of(among);
+    ranks_of(among).require_same("the split ", asked ? text(*asked) : "left open");
+    const extents split = asked ? checked_split(cells, among.size(), *asked) : best_split(cells, among.size());
+    cut_lists lists;
     for (int a = 0; a < 3; ++a) {
-      for (int k = 0; k <= split[a]; ++k) cuts[a].push_back(even_cut(cells[a], split[a], k));
+      for (int k = 0; k <= split[a]; ++k) lists[a].push_back(static_cast<int>(even_cut(cells[a], split[a], k)));
     }
-    return cuts;
+    return lists;
   }
 
-  [[nodiscard]] int parts(int a) const { return static_cast<int>(cuts_[a].size()) - 1; }
+  [[nodiscard]] const std::vector<int>& cuts(int a) const { return (*cuts_)[a]; }
+  [[nodiscard]] int parts(int a) const { return static_cast<int>(cuts(a).size()) - 1; }
 
   team ranks_;
-  cut_lists cuts_;
+  std::shared_ptr<const cut_lists> cuts_;
   box_part part_;
 };
 
 /// Makes a device of its node the current one of each rank, in turn. A rank that is alone keeps its own.
 template <backend Backend>
 Backend on_own_device(const communicator& among) {
-  if (among.size() > 1) domain::ranks_of(among).agree([&] { take_device(Backend{}, among.node_rank()); });
+  if (among.size() > 1) ranks_of(among).agree([&] { take_device(Backend{}, among.node_rank()); });
   return {};
 }
 

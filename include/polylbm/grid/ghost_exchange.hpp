@@ -5,8 +5,6 @@
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/exchange.hpp>
 
-#include <algorithm>
-#include <cstddef>
 #include <initializer_list>
 #include <map>
 #include <span>
@@ -21,7 +19,7 @@ class ghost_exchange {
   ghost_exchange(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {}
 
   /// Collective. Null planes are passed over; the others go in one message to each neighbour.
-  void fill(std::span<T* const> planes) const {
+  POLYLBM_OUT_OF_LINE void fill(std::span<T* const> planes) {
     if (!parts_.is_split()) return;
     const grid numbers(backend_, parts_.part());
     plane_set<T> batch{{}, numbers.stored().lower, {1, numbers.row(), numbers.slab()}};
@@ -33,16 +31,10 @@ class ghost_exchange {
     if (count > 0) exchange_of(count).run(batch, batch);
   }
 
-  void fill(std::initializer_list<T*> planes) const { fill(std::span(planes.begin(), planes.size())); }
-
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = 0;
-    for (const auto& [planes, each] : exchanges_) total += each.bytes();
-    return total;
-  }
+  void fill(std::initializer_list<T*> planes) { fill(std::span(planes.begin(), planes.size())); }
 
  private:
-  exchange<T, Backend>& exchange_of(int planes) const {
+  exchange<T, Backend>& exchange_of(int planes) {
     if (const auto found = exchanges_.find(planes); found != exchanges_.end()) return found->second;
     return exchanges_[planes] = parts_.ranks().agreed([&] {
       exchange<T, Backend> made(backend_, parts_.ranks());
@@ -55,7 +47,7 @@ class ghost_exchange {
 
   Backend backend_;
   domain parts_;
-  mutable std::map<int, exchange<T, Backend>> exchanges_;  ///< by the number of planes, made when first needed
+  std::map<int, exchange<T, Backend>> exchanges_;  ///< by the number of planes, made when first needed
 };
 
 }  // namespace polylbm::detail

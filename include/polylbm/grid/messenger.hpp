@@ -1,5 +1,8 @@
 #pragma once
 
+#include <polylbm/core/function_ref.hpp>
+#include <polylbm/core/text.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -44,6 +47,10 @@ class messenger {
   virtual void broadcast(void* data, std::size_t bytes, int root) = 0;
   virtual void add_up(std::span<double> values) = 0;
   virtual void all_to_all(const mail& batch) = 0;
+
+  // These are those of `team`. They stand here so that a program without MPI does not compile them.
+  virtual void agree(function_ref<void()> action) = 0;
+  virtual void require_same(text_parts call) = 0;
 
   // These involve only the ranks in the lists.
   virtual void post(const mail& batch) = 0;

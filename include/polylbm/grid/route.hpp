@@ -2,11 +2,12 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
+#include <polylbm/core/on_demand.hpp>
 #include <polylbm/grid/messenger.hpp>
+#include <polylbm/grid/packing.hpp>
 #include <polylbm/grid/team.hpp>
 
-#include <array>
-#include <concepts>
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <vector>
@@ -22,13 +23,6 @@ struct claim {
   box wants;
   int plane = 0;
   cell offset{};  ///< the wanted cell x takes the value of x + offset
-};
-
-/// A box of one plane, and where it starts in the buffer.
-struct piece {
-  box region;
-  int plane;
-  std::int64_t first;
 };
 
 /// Each part of the buffer that travels, as pieces of a field and as messages.
@@ -48,8 +42,8 @@ struct route {
 };
 
 /// Calls `visit(from, to)` for each box of what one has that another wants, in the coordinates of each.
-template <std::invocable<box, box> Visit>
-void for_each_overlap(extents period, const box& has, const claim& taker, const Visit& visit) {
+POLYLBM_OUT_OF_LINE inline void for_each_overlap(extents period, const box& has, const claim& taker,
+                                                 function_ref<void(const box&, const box&)> visit) {
   if (has.empty() || taker.wants.empty()) return;
   const box wanted = moved(taker.wants, taker.offset);
   const auto floor_of = [](int a, int b) { return a / b - (a % b < 0 ? 1 : 0); };
@@ -69,8 +63,9 @@ void for_each_overlap(extents period, const box& has, const claim& taker, const 
 enum class arrays { same, different };
 
 /// `describe(rank, k)` is claim k of any rank.
-template <std::invocable<int, int> Describe>
-route plan_route(const team& ranks, extents period, int claims, arrays memory, const Describe& describe) {
+template <on_demand = void>
+route plan_route(const team& ranks, extents period, int claims, arrays memory,
+                 function_ref<claim(int, int)> describe) {
   route planned;
   std::int64_t filled = 0;
   const auto list = [&](int giver, int taker) {

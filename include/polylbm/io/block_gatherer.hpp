@@ -2,12 +2,10 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/field/blocks.hpp>
-#include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/route.hpp>
-#include <polylbm/grid/team.hpp>
+#include <polylbm/grid/shares.hpp>
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -15,35 +13,12 @@
 
 namespace polylbm::detail {
 
-/// A periodic box, and the cells that each rank has of it.
-struct shares {
-  team ranks;
-  box whole;
-  std::vector<box> owned;
-
-  [[nodiscard]] const box& own() const { return owned[ranks.rank()]; }
-};
-
-inline shares shares_of(const domain& parts) {
-  shares all{parts.ranks(), parts.whole(), {}};
-  for (int rank = 0; rank < parts.ranks().size(); ++rank) all.owned.push_back(parts.own_of(rank));
-  return all;
-}
-
-/// Runs an action on the first rank only. If it throws, all do.
-template <std::invocable Action>
-void on_first_rank(const team& ranks, const Action& action) {
-  ranks.agree([&] {
-    if (ranks.rank() == 0) action();
-  });
-}
-
 /// Brings fields to the first rank, one block at a time.
-class funnel {
+class block_gatherer {
  public:
   /// Collective. The first rank calls `take(block, flat array)`. The region may lie in any periodic image.
-  template <std::invocable<box, std::span<const std::byte>> Take>
-  void pour(const shares& parts, const box& region, const cell_source& source, const Take& take) {
+  void gather(const shares& parts, const box& region, const cell_source& source,
+              function_ref<void(const box&, std::span<const std::byte>)> take) {
     for_each_block(region, source.cell_bytes(), array_order::x_slowest, [&](const box& block) {
       const std::size_t bytes = block.volume() * source.cell_bytes();
       const bool in_one_piece = parts.ranks.alone() && intersection(block, parts.whole) == block;
@@ -63,8 +38,8 @@ class funnel {
   }
 
  private:
-  template <std::invocable<box, box> Visit>
-  static void for_each_piece(const shares& parts, int rank, const box& block, const Visit& visit) {
+  static void for_each_piece(const shares& parts, int rank, const box& block,
+                             function_ref<void(const box&, const box&)> visit) {
     for_each_overlap(parts.whole.size(), parts.owned[rank], claim{{}, block}, visit);
   }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <polylbm/core/values.hpp>
-
 #include <array>
 #include <cmath>
 #include <cstdint>

@@ -13,6 +13,7 @@
 #include <memory>
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <system_error>
 
@@ -22,7 +23,7 @@ using path = std::filesystem::path;
 
 template <printable... Cause>
 [[noreturn]] void fail_to(std::string_view action, const path& file, const Cause&... cause) {
-  fail<std::runtime_error>("cannot ", action, " '", file.string(), "': ", cause...);
+  fail<std::runtime_error>("cannot ", action, " '", file.native(), "': ", cause...);
 }
 
 inline std::string system_reason() { return std::generic_category().message(errno); }

@@ -2,11 +2,12 @@
 
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/units.hpp>
-#include <polylbm/ek/electrolyte.hpp>
+#include <polylbm/ek/basic_electrolyte.hpp>
+#include <polylbm/ek/quantities/tags.hpp>
 #include <polylbm/field/accessor.hpp>
 #include <polylbm/field/blocks.hpp>
-#include <polylbm/io/block_gatherer.hpp>
-#include <polylbm/lb/fluid.hpp>
+#include <polylbm/grid/shares.hpp>
+#include <polylbm/lb/basic_fluid.hpp>
 #include <polylbm/lb/quantities/row_reader.hpp>
 
 #include <concepts>
@@ -14,7 +15,9 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
+#include <variant>
 
 namespace polylbm {
 
@@ -22,36 +25,10 @@ class output_field;
 
 namespace detail {
 
-template <class T>
-concept any_solver_class = any_fluid<T> || any_electrolyte<T>;
-
-template <accessor A, number T>
-struct read_scaled {
-  using value = vec<T, A::value_type::size>;
-
-  A source;
-  double unit;
-
-  POLYLBM_HOST_DEVICE value operator()(cell at) const { return scaled(source.read(at), unit); }
-
-  template <std::invocable<cell, value> Take>
-    requires readable_by_rows<A>
-  void row(cell first, int length, const Take& take) const {
-    read_row(source, first, length, [take, factor = unit](cell at, const typename A::value_type& found) {
-      take(at, scaled(found, factor));
-    });
-  }
-
- private:
-  POLYLBM_HOST_DEVICE static value scaled(const numbers_of<A>& found, double factor) {
-    return convert<T>(factor * found);
-  }
-};
-
 /// What the writers know of a field. `values` and `walls` are collective.
 struct observed {
-  std::string name;
-  std::optional<dimension> powers;
+  std::string name{};
+  std::optional<dimension> powers{};
   shares parts;
   std::function<cell_source(double unit)> values;
   std::function<std::uint64_t()> steps{};
@@ -66,37 +43,36 @@ struct observed {
   }
 };
 
-template <any_solver_class Solver, plain_data Q>
-std::string name_of_quantity([[maybe_unused]] const Solver& solver, [[maybe_unused]] Q which) {
-  using view = decltype(current_view(solver, which));
-  if constexpr (std::derived_from<Q, species_quantity>)
-    return text(Q::name, "_", solver.options_of(which.of).name);
-  return std::string(view::name());
+/// Fills in what follows from the quantity alone.
+template <solver Solver, plain_data Q>
+void describe_quantity(observed& field, [[maybe_unused]] const Solver& solver, [[maybe_unused]] Q which) {
+  field.name = name_of_quantity<Q>();
+  if constexpr (dimensioned<Q>) field.powers = Q::powers;
+  if constexpr (ion_solver<Solver>) {
+    if constexpr (std::derived_from<Q, species_quantity>) field.name += '_' + solver.options_of(which.of).name;
+    field.lives_in_walls = !std::derived_from<Q, species_quantity>;
+  }
 }
 
-template <any_solver_class Solver, plain_data Q>
+template <solver Solver, plain_data... Quantities>
+void describe_quantity(observed& field, const Solver& solver, std::variant<Quantities...> which) {
+  std::visit([&](auto chosen) { describe_quantity(field, solver, chosen); }, which);
+}
+
+template <solver Solver, plain_data Q>
 observed observe(const Solver& solver, Q which, const std::string& name) {
-  using view = decltype(current_view(solver, which));
-  using marker = std::conditional_t<any_fluid<Solver>, is_wall_tag, is_solid_tag>;
-  std::optional<dimension> powers;
-  if constexpr (dimensioned<Q>) powers = Q::powers;
-  return {.name = name.empty() ? name_of_quantity(solver, which) : name,
-          .powers = powers,
-          .parts = shares_of(domain_of(solver)),
-          .values =
-              [&solver, which](double unit) {
-                return source_of(solver.backend(), read_scaled<view, typename view::real_type>{
-                                                       current_view(solver, which), unit});
-              },
-          .steps = [&solver] { return solver.steps(); },
-          .walls_name = std::string(marker::name),
-          .walls =
-              [&solver] {
-                using marks = decltype(current_view(solver, marker{}));
-                return source_of(solver.backend(),
-                                 read_scaled<marks, std::uint8_t>{current_view(solver, marker{}), 1});
-              },
-          .lives_in_walls = any_electrolyte<Solver> && !std::derived_from<Q, species_quantity>};
+  using marker = std::conditional_t<fluid_solver<Solver>, is_wall_tag, is_solid_tag>;
+  observed field{.parts = shares_of(core_of(solver).parts()),
+                 .values =
+                     [&solver, which](double unit) {
+                       return kernels_of(solver, which).source({std::nullopt, unit});
+                     },
+                 .steps = [&solver] { return solver.steps(); },
+                 .walls_name = std::string(marker::name),
+                 .walls = [&solver] { return kernels_of(solver, marker{}).source({type_of<std::uint8_t>}); }};
+  describe_quantity(field, solver, which);
+  if (!name.empty()) field.name = name;
+  return field;
 }
 
 inline const observed& seen_in(const output_field& field);
@@ -108,20 +84,20 @@ inline const observed& seen_in(const output_field& field);
 class output_field {
  public:
   /// By default it has the quantity's name, and after that the species': "density_Na+".
-  template <detail::any_solver_class Solver, detail::plain_data Q>
+  template <detail::solver Solver, detail::plain_data Q>
   output_field(const Solver& solver, Q which, const std::string& name = {})
       : seen_(detail::observe(solver, which, name)) {}
 
-  template <detail::any_solver_class Solver, detail::plain_data Q>
+  template <detail::solver Solver, detail::plain_data Q>
   output_field(const Solver&& solver, Q which, const std::string& name = {}) = delete;
 
   /// The cells of a `field_view`, or of a quantity at the kernel level, on this rank alone.
   template <backend Backend, readable_view View>
   output_field(Backend backend, const View& view, std::string name, std::optional<dimension> powers = {})
       : seen_{std::move(name), powers, {{}, view.cells(), {view.cells()}}, [backend, view](double unit) {
-                using source = detail::accessor_t<View>;
-                return detail::source_of(backend, detail::read_scaled<source, typename source::real_type>{
-                                                      detail::accessor_of(view), unit});
+                constexpr auto type = detail::type_of<typename detail::accessor_t<View>::real_type>;
+                return detail::reading_of<Backend, View>::source(backend, detail::accessor_of(view), type,
+                                                                 unit);
               }} {}
 
   [[nodiscard]] const std::string& name() const { return seen_.name; }

@@ -3,12 +3,13 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/units.hpp>
+#include <polylbm/io/block_gatherer.hpp>
 #include <polylbm/io/canvas.hpp>
 #include <polylbm/io/colours.hpp>
 #include <polylbm/io/output_field.hpp>
-#include <polylbm/io/block_gatherer.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -49,6 +50,7 @@ struct pixel_axis {
 };
 
 /// A slice of a field, with its title and colour bar.
+template <on_demand = void>
 class picture {
  public:
   /// Collective. Only the first rank keeps the pixels.
@@ -152,12 +154,14 @@ class picture {
     const cell_source pairs{type_of<double>, 2, [&](const box& block, array_order order, std::byte* out) {
                               fill_pairs(values, walls, block, order, reinterpret_cast<double*>(out));
                             }};
-    funnel{}.pour(field.parts, slice_, pairs, [&](const box& block, std::span<const std::byte> bytes) {
-      in_flat_order(block, [&](cell at) {
-        const std::int64_t index = 2 * flat_index(block, at);
-        keep(at - slice_.lower, {element_of<double>(bytes, index), element_of<double>(bytes, index + 1) != 0});
-      });
-    });
+    block_gatherer{}.gather(
+        field.parts, slice_, pairs, [&](const box& block, std::span<const std::byte> bytes) {
+          in_flat_order(block, [&](cell at) {
+            const std::int64_t index = 2 * flat_index(block, at);
+            keep(at - slice_.lower,
+                 {element_of<double>(bytes, index), element_of<double>(bytes, index + 1) != 0});
+          });
+        });
   }
 
   void fill_pairs(const cell_source& values, const std::optional<cell_source>& walls, const box& piece,
@@ -205,6 +209,15 @@ class picture {
   std::vector<pixel> samples_;  ///< from the bottom left
   value_range range_{std::numeric_limits<double>::infinity(), -std::numeric_limits<double>::infinity()};
 };
+
+/// Returns the bar's range. Only the first rank calls `write`. Collective.
+template <on_demand Use = void>
+value_range draw_picture(const observed& field, const picture_options& options,
+                         function_ref<void(const canvas&)> write) {
+  const picture<Use> slice(field, options);
+  on_first_rank(field.parts.ranks, [&] { write(slice.drawn()); });
+  return slice.range();
+}
 
 }  // namespace detail
 }  // namespace polylbm

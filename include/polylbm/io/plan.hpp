@@ -1,6 +1,8 @@
 #pragma once
 
 #include <polylbm/core/errors.hpp>
+#include <polylbm/core/on_demand.hpp>
+#include <polylbm/io/file.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -73,7 +75,8 @@ enum class outcome { finished, steady, interrupted };
 namespace detail {
 
 /// Of the tasks, the checks, the test for a steady state and the checkpoints.
-inline std::vector<std::int64_t> intervals_of(const plan& given) {
+template <on_demand = void>
+std::vector<std::int64_t> intervals_of(const plan& given) {
   std::vector<std::int64_t> all{given.check_every};
   for (const task& each : given.tasks) all.push_back(each.every);
   if (given.until) all.push_back(given.until->every);
@@ -81,7 +84,8 @@ inline std::vector<std::int64_t> intervals_of(const plan& given) {
   return all;
 }
 
-inline void require_sound(const plan& given) {
+template <on_demand = void>
+void require_sound(const plan& given) {
   if (given.last_step < 1) fail("the plan's last_step is ", given.last_step, "; it must be 1 or greater");
   for (const std::int64_t every : intervals_of(given)) {
     if (every < 1) fail("an interval of the plan is ", every, " steps; it must be 1 or greater");
@@ -96,7 +100,8 @@ inline void require_sound(const plan& given) {
     fail("the plan has no checkpoint to save or to resume from");
 }
 
-inline std::string label_of(const plan& given) {
+template <on_demand = void>
+std::string label_of(const plan& given) {
   std::string label = text("to step ", given.last_step, given.checkpoint ? ", saved" : "",
                            given.resume ? ", resumed" : "", ", intervals");
   for (const std::int64_t every : intervals_of(given)) label += text(' ', every);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <polylbm/core/errors.hpp>
+#include <polylbm/core/text.hpp>
 
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <iomanip>
@@ -73,7 +72,7 @@ class progress_line {
   [[nodiscard]] std::string speed(std::uint64_t step, double seconds) const {
     const double mlups =
         static_cast<double>(run_.cells) * static_cast<double>(step - run_.first_step) / seconds / 1e6;
-    return text(std::fixed, std::setprecision(mlups < 100 ? 1 : 0), mlups, " MLUPS");
+    return text(&std::fixed, std::setprecision(mlups < 100 ? 1 : 0), mlups, " MLUPS");
   }
 
   void put(const std::string& words) const {

@@ -1,23 +1,23 @@
 #pragma once
 
-#include <polylbm/core/errors.hpp>
-#include <polylbm/coupling/solvent.hpp>
-#include <polylbm/io/output_field.hpp>
+#include <polylbm/ek/basic_electrolyte.hpp>
+#include <polylbm/ek/poisson/conjugate_gradients.hpp>
+#include <polylbm/grid/team.hpp>
 #include <polylbm/io/plan.hpp>
 #include <polylbm/io/progress.hpp>
-#include <polylbm/grid/team.hpp>
+#include <polylbm/lb/basic_fluid.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cmath>
-#include <concepts>
 #include <csignal>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace polylbm {
 namespace detail {
@@ -56,6 +56,7 @@ struct stepper {
   std::function<void()> wait;
 };
 
+template <on_demand = void>
 class simulation {
  public:
   simulation(stepper solver, const plan& given) : solver_(std::move(solver)), plan_(given) {
@@ -161,27 +162,29 @@ class simulation {
   std::int64_t stride_ = 1;
 };
 
-template <any_solver_class Solver>
+template <on_demand Use = void>
+outcome follow_plan(stepper solver, const plan& given) {
+  return simulation<Use>(std::move(solver), given).run();
+}
+
+template <solver Solver>
 stepper stepper_of(Solver& solver) {
-  return {domain_of(solver).ranks(),
-          solver.bounds().volume(),
-          [&solver] { return solver.steps(); },
-          [&solver](std::int64_t count) { solver.step(count); },
-          [&solver] { solver.check(); },
-          [&solver] { wait(solver.backend()); }};
+  return {core_of(solver).parts().ranks(),      solver.bounds().volume(),
+          [&solver] { return solver.steps(); }, [&solver](std::int64_t count) { solver.step(count); },
+          [&solver] { solver.check(); },        [&solver] { core_of(solver).wait_for_backend(); }};
 }
 
 }  // namespace detail
 
 /// Steps a fluid or an electrolyte by a plan, and says how it ended. A run that has blown up throws from
 /// `check()`, which also comes before every checkpoint. Collective.
-template <detail::any_solver_class Solver>
+template <detail::solver Solver>
 outcome simulate(Solver& solver, const plan& given) {
-  return detail::simulation(detail::stepper_of(solver), given).run();
+  return detail::follow_plan(detail::stepper_of(solver), given);
 }
 
 /// Both together, by the fluid's step count.
-template <detail::any_fluid Fluid, detail::any_electrolyte Ions>
+template <detail::fluid_solver Fluid, detail::ion_solver Ions>
 outcome simulate(Fluid& fluid, Ions& ions, const plan& given) {
   detail::stepper both = detail::stepper_of(fluid);
   both.step = [&](std::int64_t count) { step(fluid, ions, count); };
@@ -189,7 +192,7 @@ outcome simulate(Fluid& fluid, Ions& ions, const plan& given) {
     fluid.check();
     ions.check();
   };
-  return detail::simulation(std::move(both), given).run();
+  return detail::follow_plan(std::move(both), given);
 }
 
 }  // namespace polylbm

@@ -4,6 +4,7 @@
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/units.hpp>
 #include <polylbm/field/blocks.hpp>
+#include <polylbm/grid/shares.hpp>
 #include <polylbm/io/file.hpp>
 #include <polylbm/io/output_field.hpp>
 #include <polylbm/io/xml.hpp>
@@ -13,10 +14,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <initializer_list>
 #include <optional>
+#include <ostream>
 #include <span>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 namespace polylbm {
@@ -29,6 +32,7 @@ struct vtk_options {
 namespace detail {
 
 /// Fields of one box, as VTK's image data with a value for each cell.
+template <on_demand = void>
 class vtk_image {
  public:
   /// Collective.
@@ -100,29 +104,32 @@ class vtk_image {
     if (!steps_) steps_ = field.steps;
   }
 
-  [[nodiscard]] box piece_of(int rank) const { return intersection(parts_.owned[rank], region_); }
+  [[nodiscard]] POLYLBM_OUT_OF_LINE box piece_of(int rank) const {
+    return intersection(parts_.owned[rank], region_);
+  }
 
-  [[nodiscard]] path piece_name(const path& stem, int rank) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE path piece_name(const path& stem, int rank) const {
     return stem.native() + (ranks().alone() ? ".vti" : text(".rank", rank, ".vti"));
   }
 
-  static std::string extent_of(const box& cells) {
+  POLYLBM_OUT_OF_LINE static std::string extent_of(const box& cells) {
     return xml('"', cells.lower.x, ' ', cells.upper.x, ' ', cells.lower.y, ' ', cells.upper.y, ' ',
                cells.lower.z, ' ', cells.upper.z, '"');
   }
 
-  [[nodiscard]] std::string geometry_of(const box& cells) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE std::string geometry_of(const box& cells) const {
     const double size = scale_.cell_size;
     return xml("WholeExtent=", extent_of(cells), R"( Origin="0 0 0" Spacing=")", size, ' ', size, ' ', size,
                '"');
   }
 
-  [[nodiscard]] std::string attributes_of(std::size_t array, const cell_source& source) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE std::string attributes_of(std::size_t array,
+                                                              const cell_source& source) const {
     return xml("type=\"", source.type, "\" Name=", xml_quoted(arrays_[array].name), " NumberOfComponents=\"",
                source.components, '"');
   }
 
-  [[nodiscard]] std::string time_stamp(std::uint64_t step) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE std::string time_stamp(std::uint64_t step) const {
     return xml(R"(<FieldData><DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">)",
                time_of(step), "</DataArray></FieldData>\n");
   }
@@ -181,6 +188,13 @@ inline path stem_of(const path& name, std::initializer_list<std::string_view> ex
   return has_one ? path(name).replace_extension() : name;
 }
 
+template <on_demand Use = void>
+path write_image(const path& file, const std::vector<output_field>& fields, const vtk_options& options) {
+  const vtk_image<Use> image(fields, options);
+  image.ranks().require_same("write_vtk to ", file.string());
+  return image.write(stem_of(file, {".vti", ".pvti"}), image.steps().value_or(0));
+}
+
 }  // namespace detail
 
 /// Writes a binary `.vti` file for ParaView, with the solvers' `is_wall` and `is_solid` beside the fields. On
@@ -188,9 +202,7 @@ inline path stem_of(const path& name, std::initializer_list<std::string_view> ex
 inline std::filesystem::path write_vtk(const std::filesystem::path& file,
                                        const std::vector<output_field>& fields,
                                        const vtk_options& options = {}) {
-  const detail::vtk_image image(fields, options);
-  image.ranks().require_same("write_vtk to ", file.string());
-  return image.write(detail::stem_of(file, {".vti", ".pvti"}), image.steps().value_or(0));
+  return detail::write_image(file, fields, options);
 }
 
 }  // namespace polylbm

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/errors.hpp>
+#include <polylbm/grid/shares.hpp>
 #include <polylbm/io/file.hpp>
 #include <polylbm/io/vtk.hpp>
 #include <polylbm/io/xml.hpp>
@@ -9,9 +10,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <iomanip>
+#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace polylbm {
@@ -28,7 +30,8 @@ inline bool names_time(const std::string& before) {
 }
 
 /// Each `<DataSet .../>` of a `.pvd` file, as it stands there.
-inline std::vector<frame> frames_in(const path& name) {
+template <on_demand = void>
+std::vector<frame> frames_in(const path& name) {
   constexpr auto none = std::string::npos;
   if (!std::filesystem::exists(name)) return {};
   const auto refuse = [&] {
@@ -57,6 +60,61 @@ inline std::vector<frame> frames_in(const path& name) {
   return frames;
 }
 
+template <on_demand Use = void>
+class series_writer {
+ public:
+  series_writer(const path& file, const std::vector<output_field>& fields, const vtk_options& options);
+
+  /// By default it is at the step that the first field's solver has reached.
+  void write(std::optional<std::uint64_t> step);
+
+ private:
+  [[nodiscard]] path index() const { return stem_.native() + ".pvd"; }
+
+  void list(const frame& added);
+
+  vtk_image<Use> image_;
+  path stem_;
+  std::vector<frame> frames_;  ///< on the first rank
+};
+
+template <on_demand Use>
+series_writer<Use>::series_writer(const path& file, const std::vector<output_field>& fields,
+                                  const vtk_options& options)
+    : image_(fields, options) {
+  image_.ranks().require_same("a series in ", file.string());
+  stem_ = std::filesystem::absolute(stem_of(file, {".pvd"}));
+  static_cast<void>(xml_quoted(stem_.filename().string()));
+  on_first_rank(image_.ranks(), [&] {
+    require_writable(index());
+    require_writable(stem_.native() + "_0000000000.rank00000.vti");
+    frames_ = frames_in(index());
+  });
+}
+
+template <on_demand Use>
+void series_writer<Use>::write(std::optional<std::uint64_t> step) {
+  if (!step) step = image_.steps();
+  if (!step) fail("these fields belong to no solver; pass the step to write()");
+  image_.ranks().require_same("a frame at step ", *step);
+  const double time = image_.time_of(*step);
+  const path written = image_.write(text(stem_.native(), '_', std::setfill('0'), std::setw(8), *step), *step);
+  on_first_rank(image_.ranks(), [&] {
+    list({time, xml("<DataSet timestep=\"", time, "\" file=", xml_quoted(written.filename().string()), "/>")});
+  });
+}
+
+template <on_demand Use>
+void series_writer<Use>::list(const frame& added) {
+  std::vector<frame> frames = frames_;
+  std::erase_if(frames, [&](const frame& each) { return each.time >= added.time; });
+  frames.push_back(added);
+  std::string content = vtk_opening("Collection") + "<Collection>\n";
+  for (const frame& each : frames) content += each.element + '\n';
+  replace_file(index(), content + "</Collection>\n</VTKFile>\n");
+  frames_ = std::move(frames);
+}
+
 }  // namespace detail
 
 /// A time series for ParaView: a `.pvd` file that lists one image for each `write`, and is valid after each.
@@ -68,46 +126,15 @@ class vtk_series {
   /// Throws if the file cannot be written. The solvers must outlive the series.
   vtk_series(const std::filesystem::path& file, const std::vector<output_field>& fields,
              const vtk_options& options = {})
-      : image_(fields, options) {
-    image_.ranks().require_same("a series in ", file.string());
-    stem_ = std::filesystem::absolute(detail::stem_of(file, {".pvd"}));
-    static_cast<void>(detail::xml_quoted(stem_.filename().string()));
-    detail::on_first_rank(image_.ranks(), [&] {
-      detail::require_writable(index());
-      detail::require_writable(stem_.native() + "_0000000000.rank00000.vti");
-      frames_ = detail::frames_in(index());
-    });
-  }
+      : writer_(file, fields, options) {}
 
-  /// At the step that the first field's solver has reached.
-  void write() {
-    if (!image_.steps()) detail::fail("these fields belong to no solver; pass the step to write()");
-    write(*image_.steps());
-  }
+  /// Writes a frame at the step that the first field's solver has reached.
+  void write() { writer_.write(std::nullopt); }
 
-  void write(std::uint64_t step) {
-    image_.ranks().require_same("a frame at step ", step);
-    const double time = image_.time_of(step);
-    const auto written =
-        image_.write(detail::text(stem_.native(), '_', std::setfill('0'), std::setw(8), step), step);
-    detail::on_first_rank(image_.ranks(), [&] {
-      std::vector<detail::frame> frames = frames_;
-      std::erase_if(frames, [&](const detail::frame& each) { return each.time >= time; });
-      frames.push_back({time, detail::xml("<DataSet timestep=\"", time,
-                                          "\" file=", detail::xml_quoted(written.filename().string()), "/>")});
-      std::string content = detail::vtk_opening("Collection") + "<Collection>\n";
-      for (const detail::frame& each : frames) content += each.element + '\n';
-      detail::replace_file(index(), content + "</Collection>\n</VTKFile>\n");
-      frames_ = std::move(frames);
-    });
-  }
+  void write(std::uint64_t step) { writer_.write(step); }
 
  private:
-  [[nodiscard]] std::filesystem::path index() const { return stem_.native() + ".pvd"; }
-
-  detail::vtk_image image_;
-  std::filesystem::path stem_;
-  std::vector<detail::frame> frames_;  ///< on the first rank
+  detail::series_writer<> writer_;
 };
 
 }  // namespace polylbm

@@ -2,7 +2,6 @@
 
 #include <polylbm/core/errors.hpp>
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <string>
@@ -27,7 +26,7 @@ inline char32_t take_character(std::string_view& rest) {
 }
 
 /// A text in quotes, as the value of an attribute.
-inline std::string xml_quoted(std::string_view words) {
+POLYLBM_OUT_OF_LINE inline std::string xml_quoted(std::string_view words) {
   std::string quoted = "\"";
   for (std::string_view rest = words; !rest.empty();) {
     const std::string_view before = rest;
@@ -47,7 +46,7 @@ inline std::string xml_quoted(std::string_view words) {
 
 /// With all digits.
 template <printable... Parts>
-std::string xml(const Parts&... parts) {
+[[gnu::always_inline]] inline std::string xml(const Parts&... parts) {
   return text_to(17, parts...);
 }
 

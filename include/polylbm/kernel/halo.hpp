@@ -71,24 +71,20 @@ concept component_list = requires(const List& list) {
   { list[0] } -> std::convertible_to<int>;
 };
 
-enum class halo_move { pack, unpack, add };
-
-template <halo_move Move, plain_data T, component_list List>
-struct move_halo_cell {
-  using packed = std::conditional_t<Move == halo_move::pack, std::remove_const_t<T>, const T>;
-
-  raw_view<T, false> field;
+/// Some components of a box of cells, with the component fastest.
+template <component_list List>
+struct interleaved_pieces {
   box slab;
   List components;
-  packed* buffer;
+  int count;
 
-  POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    packed* const own = buffer + memory_index(slab, at) * components.count;
-    for (int k = 0; k < components.count; ++k) {
-      if constexpr (Move == halo_move::pack) own[k] = field(at, components[k]);
-      if constexpr (Move == halo_move::unpack) field(at, components[k]) = own[k];
-      if constexpr (Move == halo_move::add) field(at, components[k]) += own[k];
-    }
+  piece operator[](int k) const { return {slab, components[k], k}; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE std::int64_t first() const { return 0; }
+  [[nodiscard]] std::int64_t size() const { return slab.volume() * count; }
+  [[nodiscard]] std::int64_t spacing() const { return count; }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE packed_value locate(std::int64_t place) const {
+    return {cell_in_memory(slab, place / count), components[static_cast<int>(place % count)]};
   }
 };
 
@@ -99,28 +95,25 @@ class halo {
   template <int Components>
   halo(const field_view<T, Components>& view, cell side, int thickness, halo_part part, const List& components)
       : field_(unchecked<false>(view)),
-        slab_(halo_slab(view.cells(), view.stored(), side, thickness, part)),
-        components_(components) {}
+        layout_{halo_slab(view.cells(), view.stored(), side, thickness, part), components, components.count} {}
 
-  [[nodiscard]] std::size_t bytes() const { return slab_.volume() * components_.count * sizeof(T); }
+  [[nodiscard]] std::size_t bytes() const { return layout_.size() * sizeof(T); }
 
-  template <halo_move Move, backend Backend, class Void>
+  template <packing Move, backend Backend, class Void>
   std::size_t move(Backend backend, byte_range<Void> buffer) const {
-    using body = move_halo_cell<Move, T, List>;
+    using packed = std::conditional_t<Move == packing::pack, std::remove_const_t<T>, const T>;
     if (buffer.size < bytes()) fail("the buffer has ", buffer.size, " bytes; this halo needs ", bytes());
     if (bytes() == 0) return 0;
     if (reinterpret_cast<std::uintptr_t>(buffer.data) % alignof(T) != 0)
       fail("the buffer is misaligned; it must start at a multiple of ", alignof(T), " bytes");
     require_addressed(backend, "buffer", buffer.data);
-    for_each_cell(backend, slab_,
-                  body{field_, slab_, components_, static_cast<typename body::packed*>(buffer.data)});
+    move_packed<Move>(backend, field_, layout_, static_cast<packed*>(buffer.data));
     return bytes();
   }
 
  private:
   raw_view<T, false> field_;
-  box slab_;
-  List components_;
+  interleaved_pieces<List> layout_;
 };
 
 template <plain_data T, int Components>
@@ -144,7 +137,7 @@ template <backend Backend, detail::plain_data T, int Components>
 std::size_t pack(Backend backend, const field_view<T, Components>& view, cell side,
                  detail::byte_range<void> buffer, int thickness = 1) {
   return detail::whole_halo(view, side, thickness, detail::halo_part::inside)
-      .template move<detail::halo_move::pack>(backend, buffer);
+      .template move<detail::packing::pack>(backend, buffer);
 }
 
 /// Fills the ghosts on that side.
@@ -152,7 +145,7 @@ template <backend Backend, detail::plain_data T, int Components>
 std::size_t unpack(Backend backend, const field_view<T, Components>& view, cell side,
                    detail::byte_range<const void> buffer, int thickness = 1) {
   return detail::whole_halo(view, side, thickness, detail::halo_part::ghosts)
-      .template move<detail::halo_move::unpack>(backend, buffer);
+      .template move<detail::packing::unpack>(backend, buffer);
 }
 
 /// Reads the ghosts on that side, such as forces that were spread there, and leaves them as they are. The
@@ -161,7 +154,7 @@ template <backend Backend, detail::plain_data T, int Components>
 std::size_t pack_ghosts(Backend backend, const field_view<T, Components>& view, cell side,
                         detail::byte_range<void> buffer, int thickness = 1) {
   return detail::whole_halo(view, side, thickness, detail::halo_part::ghosts)
-      .template move<detail::halo_move::pack>(backend, buffer);
+      .template move<detail::packing::pack>(backend, buffer);
 }
 
 /// Adds to the slab inside that side. The slabs of different sides overlap, so use one stream for all.
@@ -169,7 +162,7 @@ template <backend Backend, detail::plain_data T, int Components>
 std::size_t unpack_add(Backend backend, const field_view<T, Components>& view, cell side,
                        detail::byte_range<const void> buffer, int thickness = 1) {
   return detail::whole_halo(view, side, thickness, detail::halo_part::inside)
-      .template move<detail::halo_move::add>(backend, buffer);
+      .template move<detail::packing::add>(backend, buffer);
 }
 
 }  // namespace kernel

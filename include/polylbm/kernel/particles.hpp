@@ -3,12 +3,13 @@
 #include <polylbm/backend/atomics.hpp>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/errors.hpp>
-#include <polylbm/field/accessor.hpp>
-#include <polylbm/field/write.hpp>
 #include <polylbm/coupling/particles/arrays.hpp>
 #include <polylbm/coupling/particles/nodes.hpp>
+#include <polylbm/field/accessor.hpp>
+#include <polylbm/field/finding.hpp>
 
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <limits>
 #include <stdexcept>
@@ -36,7 +37,7 @@ struct nodes_in_view : node_numbering {
       double weight = 1;
       bool held = true;
       unrolled<3>([&](int a) {
-        const share part = share_of(r[a], digits_of(k)[a]);
+        const row_share part = share_of(width, r[a], digits_of(k)[a]);
         weight *= part.weight;
         if (stored.size()[a] == 1) return;
         held = held && stored.lower[a] <= part.row && part.row < stored.upper[a];

@@ -6,9 +6,9 @@
 #include <polylbm/core/vec.hpp>
 #include <polylbm/field/field_view.hpp>
 #include <polylbm/field/planar_array.hpp>
+#include <polylbm/storage/step.hpp>
 
 #include <concepts>
-#include <cstddef>
 #include <utility>
 
 namespace polylbm::detail {
@@ -28,45 +28,17 @@ struct force_views {
   }
 };
 
-template <std::floating_point Real>
-struct uniform_force {
-  vec<Real> everywhere;
-
-  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell /*at*/) const { return {-Real{0}, -Real{0}, -Real{0}}; }
-  POLYLBM_HOST_DEVICE void record(cell /*at*/, const vec<Real>& /*force*/) const {}
-};
-
-/// Empties the queue, and records what it applies.
-template <std::floating_point Real>
-struct consumed_force {
-  vec<Real> everywhere;
-  raw_view<Real, true> lasting;
-  raw_view<Real, true> queued;
-  raw_view<Real, true> applied;
-
-  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell at) const {
-    return load_vec<Real, 3>(lasting, at) + load_vec<Real, 3>(queued, at);
-  }
-
-  POLYLBM_HOST_DEVICE void record(cell at, const vec<Real>& force) const {
-    store_vec(queued, at, vec<Real>{});
-    store_vec(applied, at, force);
-  }
-};
-
 /// The forces of a fluid. It holds no field until one is written.
 template <std::floating_point Real, backend Backend>
 class forces {
   using array = planar_array<Real, 3, Backend>;
 
  public:
-  forces(Backend backend, const box_part& part, const vec<double>& body)
-      : backend_(backend), part_(part), body_(body), applied_body_(body) {}
+  /// The velocity counts half of the body force that was applied last.
+  forces(Backend backend, const box_part& part, const vec<double>& applied_body)
+      : backend_(backend), part_(part), applied_body_(applied_body) {}
 
-  [[nodiscard]] const vec<double>& body() const { return body_; }
-  void set_body(const vec<double>& body) { body_ = body; }
-
-  void allocate(force_kind kind) {
+  POLYLBM_OUT_OF_LINE void allocate(force_kind kind) {
     if (!queued_) {
       array queued(backend_, part_);
       array applied(backend_, part_);
@@ -81,29 +53,22 @@ class forces {
     return {applied_body_, lasting_.view(), queued_.view(), applied_.view()};
   }
 
-  /// Calls `sweep(source)` with the cheapest source of this step's forces.
-  template <std::invocable<uniform_force<Real>> Sweep>
-  void apply(const Sweep& sweep) {
-    const vec<Real> body = convert<Real>(body_);
-    if (queued_) {
-      // Without a lasting force every row reads one row of zeros, which stays in cache.
-      const raw_view<Real, true> zeros{zero_row_.view().data(), part_.own.lower, {}};
-      sweep(consumed_force<Real>{body, lasting_ ? unchecked<true>(lasting_.view()) : zeros,
-                                 unchecked<true>(queued_.view()), unchecked<true>(applied_.view())});
-    } else {
-      sweep(uniform_force<Real>{body});
-    }
-    applied_body_ = body_;
+  /// The cheapest source of the coming step's forces.
+  [[nodiscard]] step_force<Real> source(const vec<double>& body_force) const {
+    const vec<Real> body = convert<Real>(body_force);
+    if (!queued_) return uniform_force<Real>{body};
+    // Without a lasting force every row reads one row of zeros, which stays in cache.
+    const raw_view<Real, true> zeros{zero_row_.view().data(), part_.own.lower, {}};
+    return consumed_force<Real>{body, lasting_ ? unchecked<true>(lasting_.view()) : zeros,
+                                unchecked<true>(queued_.view()), unchecked<true>(applied_.view())};
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return lasting_.bytes() + queued_.bytes() + applied_.bytes() + zero_row_.bytes();
-  }
+  void note_step(const vec<double>& body_force) { applied_body_ = body_force; }
 
  private:
   Backend backend_;
   box_part part_;
-  vec<double> body_;
+
   vec<double> applied_body_;
   array lasting_;
   array queued_;

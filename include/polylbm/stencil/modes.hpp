@@ -3,8 +3,8 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
-#include <algorithm>
 #include <array>
+#include <concepts>
 
 namespace polylbm::detail {
 

@@ -63,6 +63,4 @@ struct d3q27 {
 
 // clang-format on
 
-static_assert(stencil<d2q9> && stencil<d3q19> && stencil<d3q27>);
-
 }  // namespace polylbm

@@ -6,7 +6,6 @@
 #include <polylbm/core/vec.hpp>
 
 #include <concepts>
-#include <iterator>
 
 namespace polylbm {
 namespace detail {
@@ -176,6 +175,32 @@ POLYLBM_HOST_DEVICE int opposite_of(int direction) {
 }
 
 namespace detail {
+
+/// A stencil as run-time data, for code that is compiled once for all stencils.
+struct velocity_set {
+  int dimensions = 0;
+  int directions = 0;
+  cell velocity[27]{};
+  double weight[27]{};
+  int pairs[13][2]{};  ///< the moving directions, each beside its opposite
+
+  template <stencil S>
+  static constexpr velocity_set of() {
+    velocity_set made{polylbm::dimensions<S>, polylbm::directions<S>};
+    for (int i = 0, pair = 0; i < made.directions; ++i) {
+      made.velocity[i] = listed_velocity<S>(i);
+      made.weight[i] = S::weights[i];
+      const int back = find_direction<S>(-made.velocity[i]);
+      if (back <= i) continue;
+      made.pairs[pair][0] = i;
+      made.pairs[pair++][1] = back;
+    }
+    return made;
+  }
+};
+
+template <stencil S>
+inline constexpr velocity_set velocity_set_of = velocity_set::of<S>();
 
 template <stencil S>
 POLYLBM_HOST_DEVICE int leader_of(int pair) {

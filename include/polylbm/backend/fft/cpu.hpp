@@ -9,7 +9,9 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
@@ -130,7 +132,6 @@ class sheet_transforms<Real, cpu> {
     for_each_sheet(
         [&](Real* values, auto* waves) { fftw::execute_sheet_back(backward_.get(), waves, values); });
   }
-  [[nodiscard]] static std::size_t bytes() { return 0; }
 
  private:
   template <std::invocable<Real*, typename fftw::complex*> Body>
@@ -163,7 +164,6 @@ class column_transforms<Real, cpu> {
   void backward() const {
     for_each_block([&](Real* parts) { block_.backward(parts, parts); });
   }
-  [[nodiscard]] static std::size_t bytes() { return 0; }
 
  private:
   template <std::invocable<Real*> Body>
@@ -211,8 +211,6 @@ class fourier_filter<Real, cpu> {
     with_scratch(cells_.y, [&](int y, Real* scratch) { filter_sheet(y, scratch, gain); });
     with_scratch(cells_.z, [&](int z, Real* scratch) { restore_slab(waves(0, z), to + z * area, scratch); });
   }
-
-  [[nodiscard]] std::size_t bytes() const { return spectrum_.bytes() + scratch_.bytes(); }
 
  private:
   static std::size_t aligned(std::size_t values) { return (values + cache_line - 1) / cache_line * cache_line; }

@@ -43,7 +43,7 @@ struct sheet_batch {
   [[nodiscard]] constexpr int wave_pitch() const { return in_whole_blocks((columns / 2 + 1) * rows); }
 };
 
-// The local steps of a split filter. Each has `forward()`, `backward()` and `bytes()`, and does not normalise.
+// The local steps of a split filter. Each has `forward()` and `backward()`, and does not normalise.
 
 /// Made from `(backend, batch, values, waves)`. Going backward ruins the waves.
 template <native_real Real, backend Backend>

@@ -4,8 +4,6 @@
 #include <polylbm/backend/fft/filter.hpp>
 #include <polylbm/backend/gpu.hpp>
 #include <polylbm/core/errors.hpp>
-#include <type_traits>
-#include <utility>
 
 #include <cufft.h>
 
@@ -14,6 +12,8 @@
 #include <memory>
 #include <stdexcept>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 
 namespace polylbm::detail {
 
@@ -85,8 +85,6 @@ class cufft_plans {
     check_cufft(pick(cufftExecC2C, cufftExecZ2Z)(*forward_, lines, lines, direction), "transform");
   }
 
-  [[nodiscard]] std::size_t bytes() const { return work_.bytes(); }
-
  private:
   struct release {
     void operator()(const cufftHandle* handle) const {
@@ -139,8 +137,6 @@ class fourier_filter<Real, gpu> {
     plans_.backward(spectrum_.data(), to);
   }
 
-  [[nodiscard]] std::size_t bytes() const { return spectrum_.bytes() + plans_.bytes(); }
-
  private:
   static fft_layout<3> packed(extents size) { return {{size.z, size.y, size.x}, 1, box(size).volume()}; }
 
@@ -161,7 +157,6 @@ class sheet_transforms<Real, gpu> {
 
   void forward() const { plans_.forward(values_, waves_); }
   void backward() const { plans_.backward(waves_, values_); }
-  [[nodiscard]] std::size_t bytes() const { return plans_.bytes(); }
 
  private:
   Real* values_;
@@ -177,7 +172,6 @@ class column_transforms<Real, gpu> {
 
   void forward() const { plans_.in_place(waves_, CUFFT_FORWARD); }
   void backward() const { plans_.in_place(waves_, CUFFT_INVERSE); }
-  [[nodiscard]] std::size_t bytes() const { return plans_.bytes(); }
 
  private:
   wave<Real>* waves_;

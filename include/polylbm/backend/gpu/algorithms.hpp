@@ -1,69 +1,111 @@
 #pragma once
 
-#include <polylbm/backend/buffer.hpp>
-#include <polylbm/backend/gpu/reduce.hpp>
+#include <polylbm/backend/algorithms.hpp>
+#include <polylbm/backend/atomics.hpp>
+#include <polylbm/backend/gpu/launch.hpp>
+#include <polylbm/backend/gpu/memory.hpp>
+#include <polylbm/backend/gpu/tiles.hpp>
 
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-#include <cub/device/device_select.cuh>
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+#include <cub/device/device_radix_sort.cuh>
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <iterator>
 #include <span>
-#include <type_traits>
-#include <vector>
 
 namespace polylbm::detail {
 
-struct has_value {
-  template <plain_data T>
-  POLYLBM_HOST_DEVICE bool operator()(const T& value) const {
-    return static_cast<bool>(value);
+/// A block for each part.
+template <selector Make>
+__global__ void __launch_bounds__(block_size)
+    count_kernel(box region, const __grid_constant__ Make make, selection_counts* counts) {
+  using block_reduce = cub::BlockReduce<std::int64_t, block_size>;
+  __shared__ block_reduce::TempStorage scratch;
+  const std::int64_t end = even_cut(region.volume(), selection_parts, blockIdx.x + 1);
+  std::int64_t found = 0;
+  for (std::int64_t index = even_cut(region.volume(), selection_parts, blockIdx.x) + threadIdx.x; index < end;
+       index += block_size)
+    found += make(cell_in_memory(region, index)) ? 1 : 0;
+  found = block_reduce(scratch).Sum(found);
+  if (threadIdx.x != 0) return;
+  counts->of_part[blockIdx.x] = found;
+  atomic_add(reinterpret_cast<atomic_word&>(counts->total), found);
+}
+
+template <selector Make>
+__global__ void __launch_bounds__(block_size)
+    select_kernel(box region, const __grid_constant__ Make make, const selection_counts* counts,
+                  selected_by<Make>* list, std::int64_t room) {
+  using block_scan = cub::BlockScan<std::int64_t, block_size>;
+  __shared__ block_scan::TempStorage scratch;
+  std::int64_t before = 0;
+  std::int64_t next = 0;
+  for (unsigned part = threadIdx.x; part < blockIdx.x; part += block_size) before += counts->of_part[part];
+  block_scan(scratch).ExclusiveSum(before, before, next);
+
+  const std::int64_t end = even_cut(region.volume(), selection_parts, blockIdx.x + 1);
+  for (std::int64_t first = even_cut(region.volume(), selection_parts, blockIdx.x); first < end;
+       first += block_size) {
+    const std::int64_t index = first + threadIdx.x;
+    const auto value = index < end ? make(cell_in_memory(region, index)) : selected_by<Make>{};
+    std::int64_t found = 0;
+    __syncthreads();
+    block_scan(scratch).ExclusiveSum(value ? 1 : 0, before, found);
+    if (value && next + before < room) list[next + before] = value;
+    next += found;
   }
-};
+}
 
-template <std::invocable<cell> Make>
-struct value_of_thread {
-  thread_layout layout;
-  Make make;
+template <selector Make>
+void count_selected(gpu backend, const box& region, const Make& make, selection_counts* counts) {
+  queue_fill(backend, &counts->total, 1, 0);
+  launch(backend, count_kernel<Make>, selection_parts, region, make, counts);
+}
 
-  POLYLBM_HOST_DEVICE std::invoke_result_t<Make, cell> operator()(unsigned thread) const {
-    const cell at = layout.cell_of(thread);
-    return layout.has(at) ? make(at) : std::invoke_result_t<Make, cell>{};
-  }
-};
+/// Values that do not fit are left out.
+template <selector Make>
+void write_selected(gpu backend, const box& region, const Make& make, const selection_counts* counts,
+                    std::span<selected_by<Make>> list) {
+  launch(backend, select_kernel<Make>, selection_parts, region, make, counts, list.data(), std::ssize(list));
+}
 
-template <std::invocable<cell> Make>
-struct count_values {
-  Make make;
+/// A template, so that only a program that sorts compiles CUB's kernels.
+template <std::same_as<gpu> Backend>
+void sort_by_key(Backend backend, const sort_job& job, buffer<std::byte, Backend>& scratch) {
+  std::size_t bytes = 0;
+  const auto sort = [&](void* memory) {
+    check_cuda(cub::DeviceRadixSort::SortPairs(
+                   memory, bytes, job.keys, job.sorted_keys, job.values, job.sorted_values, job.size, 0,
+                   static_cast<int>(std::bit_width(job.key_limit)), backend.stream()),
+               "sort");
+  };
+  cudaGetLastError();  // CUB would report an error that the caller has dealt with as its own
+  sort(nullptr);
+  scratch.make_room(backend, bytes);
+  sort(scratch.data());
+}
 
-  POLYLBM_HOST_DEVICE int operator()(cell at) const { return has_value{}(make(at)) ? 1 : 0; }
-};
+/// A block for each piece.
+template <plain_data Term, plain_data T>
+__global__ void __launch_bounds__(block_size)
+    piece_kernel(segments list, const __grid_constant__ Term term, T* sums) {
+  using block_reduce = cub::BlockReduce<T, block_size>;
+  __shared__ typename block_reduce::TempStorage scratch;
+  const vec<std::int64_t, 2> ends = list.piece(blockIdx.x);
+  T sum{};
+  for (std::int64_t index = ends[0] + threadIdx.x; index < ends[1]; index += block_size)
+    sum = sum + term(index);
+  sum = block_reduce(scratch).Reduce(sum, plus{});
+  if (threadIdx.x == 0) sums[blockIdx.x] = sum;
+}
 
-template <std::invocable<cell> Make, plain_data T = std::invoke_result_t<Make, cell>>
-std::vector<T> collect(gpu backend, const box& region, const Make& make) {
-  std::vector<T> all;
-  for_each_launch(region, [&](const thread_layout& layout) {
-    const int count = reduce(backend, layout.region(), 0, count_values<Make>{make}, plus{});
-    if (count == 0) return;
-    const buffer<T, gpu> found(backend, count);
-    const buffer<int, gpu> selected(backend, 1);
-    const auto candidates = thrust::make_transform_iterator(thrust::counting_iterator<unsigned>(0),
-                                                            value_of_thread<Make>{layout, make});
-    std::size_t scratch_bytes = 0;
-    const auto select = [&](void* scratch) {
-      check_cuda(cub::DeviceSelect::If(scratch, scratch_bytes, candidates, found.data(), selected.data(),
-                                       static_cast<int>(layout.threads()), has_value{}, backend.stream()),
-                 "select cells");
-    };
-    cudaGetLastError();  // CUB would report an error that the caller has dealt with as its own
-    select(nullptr);
-    const buffer<std::byte, gpu> scratch(backend, scratch_bytes);
-    select(scratch.data());
-    all.resize(all.size() + count);
-    found.download(std::span(all).last(count));
-  });
-  return all;
+template <std::invocable<std::int64_t> Term, plain_data T>
+void sum_pieces(gpu backend, const segments& list, const Term& term, T* sums) {
+  launch(backend, piece_kernel<Term, T>, static_cast<unsigned>(list.count * list.parts()), list, term, sums);
 }
 
 }  // namespace polylbm::detail

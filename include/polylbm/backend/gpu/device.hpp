@@ -45,6 +45,8 @@ inline void check_cuda(cudaError_t status, std::string_view action) {
                            cudaGetErrorString(status), " (", cudaGetErrorName(status), ")");
 }
 
+inline std::uintptr_t queue_id(gpu backend) { return reinterpret_cast<std::uintptr_t>(backend.stream()); }
+
 inline std::uint64_t capture_id(gpu backend) {
   auto status = cudaStreamCaptureStatusNone;
   unsigned long long id = 0;

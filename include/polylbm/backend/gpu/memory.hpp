@@ -56,6 +56,12 @@ inline void copy(gpu backend, void* to, const void* from, std::size_t bytes) {
   wait(backend);
 }
 
+/// CUDA stages ordinary host memory before it returns.
+inline void send(gpu backend, void* to, const void* from, std::size_t bytes) {
+  require_no_capture(backend);
+  queue_copy(backend, to, from, bytes);
+}
+
 struct unpin {
   void operator()(std::byte* memory) const noexcept { discard(cudaFreeHost(memory)); }
 };

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -91,7 +92,7 @@ class particle_array {
   }
 
   /// The call that takes the array refuses it, rather than the constructor, so that all ranks can throw.
-  void require_sound() const {
+  POLYLBM_OUT_OF_LINE void require_sound() const {
     if (flaw_ == flaw::too_many)
       fail<std::length_error>("there are ", static_cast<std::size_t>(stride_),
                               " particles; a call takes at most ", most);

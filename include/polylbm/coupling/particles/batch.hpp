@@ -1,34 +1,31 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/lb/fluid.hpp>
 #include <polylbm/coupling/particles/arrays.hpp>
 #include <polylbm/coupling/particles/nodes.hpp>
 #include <polylbm/coupling/particles/sampling.hpp>
 #include <polylbm/coupling/particles/spreading.hpp>
 #include <polylbm/coupling/particles/staging.hpp>
+#include <polylbm/lb/fluid.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 
 namespace polylbm::detail {
 
 /// One call on a fluid and the caller's particles: launches the passes.
-template <any_fluid Fluid>
-class particle_batch : public particle_staging<typename Fluid::backend_type> {
+template <flow_core Flow>
+class particle_batch : public particle_staging<typename Flow::backend_type> {
  public:
-  particle_batch(Fluid& fluid, const particle_vectors& positions, const particle_options& options)
-      : particle_staging<typename Fluid::backend_type>(fluid.backend(), fluid.parts_, fluid.time_,
-                                                       fluid.workspace_, positions.count()),
+  particle_batch(Flow& fluid, const particle_vectors& positions, const particle_options& options)
+      : particle_staging<typename Flow::backend_type>(fluid.backend(), fluid.parts(), fluid.time(),
+                                                      fluid.scratch_memory(), positions.count()),
         fluid_(fluid),
         lattice_(fluid.lattice()),
         finder_(this->find_nodes(positions, options, lattice_.walls, lattice_.shear)) {}
 
   [[nodiscard]] const node_finder& finder() const { return finder_; }
-  [[nodiscard]] std::uint64_t seed() const { return fluid_.options_.seed; }
-  /// Counts the calls since the fluid's last step, so that each has fresh noise.
-  [[nodiscard]] std::uint32_t substep() const { return fluid_.couplings_; }
-  void count_substep() { ++fluid_.couplings_; }
 
   template <int Size, std::invocable<std::int64_t, node, vec<double, Size>> Inspect>
   node_values<Size> sample(const Inspect& inspect) {
@@ -47,8 +44,8 @@ class particle_batch : public particle_staging<typename Fluid::backend_type> {
 
   /// Allocates all that `spread` needs, so that nothing can fail once a pass has run.
   [[nodiscard]] const spread_target& prepare_spread() {
+    fluid_.allocate_forces(force_kind::queued);
     this->ranks().agree([&] {
-      fluid_.forces_.allocate(force_kind::queued);
       target_ = {finder_,
                  this->total(),
                  finder_.cells,
@@ -57,9 +54,9 @@ class particle_batch : public particle_staging<typename Fluid::backend_type> {
                  this->template reserve<spread_ledger>(scratch::ledger, 1),
                  this->template reserve<node>(scratch::found_nodes, nodes_served()),
                  this->template reserve<atomic_word>(scratch::cell_sums, 3 * finder_.own.volume()),
-                 lattice_.walls.rows};
+                 lattice_.walls};
     });
-    lattice_.forces = fluid_.forces_.views();
+    lattice_.forces = fluid_.lattice().forces;
     return target_;
   }
 
@@ -68,7 +65,7 @@ class particle_batch : public particle_staging<typename Fluid::backend_type> {
     this->share_bound(&target_.ledger->bound);
     const auto outbox = this->routes().template outbox<vec<double>>();
     for_each_index(fluid_.backend(), finder_.size(), sum_forces<Force>{target_, force, outbox});
-    this->routes().deliver(outbox, sum_guest_force{target_, lattice_.walls});
+    this->routes().deliver(outbox, sum_guest_force{target_});
     const deposit_forces<real_of<view>> deposit{target_, std::max<std::int64_t>(lattice_.walls.slots, 1),
                                                 unchecked<true>(lattice_.forces.queued)};
     if (crowded()) for_each_cell(fluid_.backend(), finder_.own, deposit);
@@ -76,18 +73,18 @@ class particle_batch : public particle_staging<typename Fluid::backend_type> {
   }
 
  private:
-  using view = typename Fluid::view;
+  using view = typename Flow::view;
 
   [[nodiscard]] std::int64_t nodes_served() const { return finder_.size() + this->guests(); }
 
   /// Whether a pass over all cells is cheaper than one over the nodes: a scattered access costs about three in
   /// order. On a GPU a small box takes as long as a launch either way, so there it gets the fewest launches.
   [[nodiscard]] bool crowded() const {
-    constexpr std::int64_t worth_a_launch = replayable<typename Fluid::backend_type> ? 1 << 17 : 0;
+    constexpr std::int64_t worth_a_launch = replayable<typename Flow::backend_type> ? 1 << 17 : 0;
     return 3 * nodes_served() > finder_.own.volume() + worth_a_launch;
   }
 
-  Fluid& fluid_;
+  Flow& fluid_;
   lattice_view<view> lattice_;
   node_finder finder_;
   spread_target target_{};

@@ -2,13 +2,21 @@
 
 #include <polylbm/backend/atomics.hpp>
 #include <polylbm/core/units.hpp>
-#include <polylbm/ek/electrolyte.hpp>
 #include <polylbm/coupling/particles/arrays.hpp>
-#include <polylbm/coupling/particles/spreading.hpp>
+#include <polylbm/coupling/particles/fixed_point.hpp>
 #include <polylbm/coupling/particles/staging.hpp>
+#include <polylbm/ek/basic_electrolyte.hpp>
+#include <polylbm/ek/boundaries/charged_solids.hpp>
+#include <polylbm/ek/quantities/tags.hpp>
+#include <polylbm/ek/solution.hpp>
+#include <polylbm/field/accessor.hpp>
+#include <polylbm/field/quantity.hpp>
+#include <polylbm/field/read.hpp>
 
 #include <cmath>
+#include <concepts>
 #include <cstdint>
+#include <utility>
 
 // Calls on the caller's arrays, as for a fluid. With device arrays a bad particle makes the call do nothing,
 // and the next call of the electrolyte that waits throws.
@@ -76,6 +84,9 @@ struct check_position {
   }
 };
 
+template <ion_solver Ions, std::derived_from<ion_quantity> Q>
+using view_of = decltype(accessor_in(std::declval<const Ions&>(), std::declval<Q>()));
+
 template <accessor A>
 struct interpolate_quantity {
   node_finder finder;
@@ -96,68 +107,60 @@ struct interpolate_quantity {
   }
 };
 
-struct point_coupling {
-  template <any_electrolyte Ions>
-  static void place(Ions& ions, const particle_vectors& positions, const particle_scalars& charges,
-                    const particle_options& options) {
-    require_same_call(ions.parts_, options, "place_charges");
-    ions.settle();
-    particle_staging batch(ions.backend(), ions.parts_, ions.faults_, ions.workspace_, positions.count());
-    const charge_passes passes{batch.find_nodes(positions, options),
-                               batch.bring("charges", charges),
-                               1 / options.units.of(dim::charge),
-                               batch.total(),
-                               ions.numbers_,
-                               batch.template reserve<atomic_word>(scratch::ledger, 1),
-                               batch.template reserve<atomic_word>(scratch::cell_sums, ions.numbers_.size())};
-    ions.expect_charges();
-    const store_charge<typename Ions::precision_type> store{passes, ions.electric_.point_charges()};
-    for_each_index(ions.backend(), 1, clear_words{passes.bound});
-    for_each_index(ions.backend(), positions.count(), bound_charge{passes});
-    batch.share_bound(passes.bound);
-    const sum_charge sum{passes, batch.routes().template outbox<double>()};
-    for_each_index(ions.backend(), passes.finder.size(), sum);
-    batch.routes().deliver(sum.outbox, sum);
-    for_each_cell(ions.backend(), ions.local_bounds(), store);
-    ions.electric_.charges_changed();
-    batch.finish();
-  }
-
-  template <any_electrolyte Ions, std::derived_from<ion_quantity> Q, int Size>
-  static void interpolate(const Ions& ions, Q which, const particle_vectors& positions,
-                          const particle_array<double, Size>& results, const particle_options& options) {
-    require_same_call(ions.parts_, options, "interpolate ", label_of_quantity(which));
-    using view = decltype(ions.accessor(which));
-    const read_term<view> source{ions.accessor(which), false};
-    particle_staging batch(ions.backend(), ions.parts_, ions.faults_, ions.workspace_, positions.count());
-    const node_finder finder = batch.find_nodes(positions, options);
-    const auto target = batch.bring("results", results);
-    const double unit = options.units.of(which);
-    for_each_index(ions.backend(), positions.count(), check_position{finder});
-    for_each_index(ions.backend(), positions.count(),
-                   interpolate_quantity<view>{finder, source, batch.routes().fetch(source), target, unit});
-    batch.finish(target, results);
-  }
-};
+template <native_real Real, backend Backend>
+void place_points(solution<Real, Backend>& ions, const particle_vectors& positions,
+                  const particle_scalars& charges, const particle_options& options) {
+  require_same_call(ions.parts(), options, "place_charges");
+  ions.settle();
+  particle_staging batch(ions.backend(), ions.parts(), ions.time(), ions.scratch_memory(), positions.count());
+  const charge_passes passes{batch.find_nodes(positions, options),
+                             batch.bring("charges", charges),
+                             1 / options.units.of(dim::charge),
+                             batch.total(),
+                             ions.numbers(),
+                             batch.template reserve<atomic_word>(scratch::ledger, 1),
+                             batch.template reserve<atomic_word>(scratch::cell_sums, ions.numbers().size())};
+  const store_charge<Real> store{passes, ions.point_charges_to_write()};
+  queue_fill(ions.backend(), passes.bound, 1, 0);
+  for_each_index(ions.backend(), positions.count(), bound_charge{passes});
+  batch.share_bound(passes.bound);
+  const sum_charge sum{passes, batch.routes().template outbox<double>()};
+  for_each_index(ions.backend(), passes.finder.size(), sum);
+  batch.routes().deliver(sum.outbox, sum);
+  for_each_cell(ions.backend(), ions.parts().own(), store);
+  batch.finish();
+}
 
 }  // namespace detail
 
 /// Replaces the point charges in the Poisson source. They stay until the next call, so call it whenever they
 /// have moved. The result repeats bit for bit, in any order of the particles.
-template <detail::any_electrolyte Ions>
+template <detail::ion_solver Ions>
 void place_charges(Ions& ions, const particle_vectors& positions, const particle_scalars& charges,
                    const particle_options& options = {}) {
-  detail::point_coupling::place(ions, positions, charges, options);
+  place_points(core_of(ions), positions, charges, options);
 }
 
 /// Writes a quantity of the electrolyte at each position, such as `potential`, `electric_field` or
 /// `density_of(species)`. With the kernel that placed it, a charge in a uniform medium does not feel itself.
-template <detail::any_electrolyte Ions, std::derived_from<detail::ion_quantity> Q>
-void interpolate(
-    const Ions& ions, Q which, const particle_vectors& positions,
-    const detail::particle_array<double, detail::components_of<decltype(current_view(ions, which))>>& results,
-    const particle_options& options = {}) {
-  detail::point_coupling::interpolate(ions, which, positions, results, options);
+template <detail::ion_solver Ions, std::derived_from<detail::ion_quantity> Q>
+void interpolate(const Ions& ions, Q which, const particle_vectors& positions,
+                 const detail::particle_array<double, detail::view_of<Ions, Q>::value_type::size>& results,
+                 const particle_options& options = {}) {
+    using view = detail::view_of<Ions, Q>;
+  auto& core = core_of(ions);
+  detail::require_same_call(core.parts(), options, "interpolate ", detail::label_of_quantity(which));
+  const detail::read_term<view> source{accessor_in(ions, which), false};
+  detail::particle_staging batch(core.backend(), core.parts(), core.time(), core.scratch_memory(),
+                                 positions.count());
+  const detail::node_finder finder = batch.find_nodes(positions, options);
+  const auto target = batch.bring("results", results);
+  const double unit = options.units.of(which);
+  for_each_index(core.backend(), positions.count(), detail::check_position{finder});
+  for_each_index(
+      core.backend(), positions.count(),
+      detail::interpolate_quantity<view>{finder, source, batch.routes().fetch(source), target, unit});
+  batch.finish(target, results);
 }
 
 }  // namespace polylbm

@@ -7,8 +7,8 @@
 #include <polylbm/coupling/particles/nodes.hpp>
 #include <polylbm/coupling/particles/sampling.hpp>
 #include <polylbm/coupling/particles/spreading.hpp>
+#include <polylbm/physics/particles/friction.hpp>
 
-#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -42,7 +42,7 @@ struct bound_given_forces {
   }
 };
 
-/// F = −γ (v − u) + sqrt(2 γ kT / δt) ξ on a particle, with δt = 1/substeps, in lattice units.
+/// The friction on the caller's particles, in lattice units.
 struct friction_law {
   particle_vectors velocities;
   particle_scalars frictions;  ///< absent if all have `friction`
@@ -57,11 +57,11 @@ struct friction_law {
     return (frictions.count() > 0 ? frictions.load(particle)[0] : friction) * per_friction_unit;
   }
   [[nodiscard]] POLYLBM_HOST_DEVICE double noise_amplitude(double gamma) const {
-    return std::sqrt(2 * gamma * kT * substeps);
+    return friction_noise(gamma, kT, substeps);
   }
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> drag(std::int64_t particle, double gamma,
                                                      const vec<double>& flow) const {
-    return within(dimensions, gamma * (flow - per_speed_unit * velocities.load(particle)));
+    return within(dimensions, drag_on_point(gamma, per_speed_unit * velocities.load(particle), flow));
   }
 };
 
@@ -87,7 +87,7 @@ struct friction_forces {
   node_values<3> flow;
   writable_particle_vectors forces;
   particle_ids ids;
-  std::int64_t first_id;  ///< without ids
+  std::int64_t first_id;  ///< of this rank, if the caller gives no ids
   double force_unit;
   std::uint64_t seed;
   std::uint32_t substep;

@@ -1,33 +1,26 @@
 #pragma once
 
+#include <polylbm/backend/timeline.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
-#include <polylbm/physics/fluid/shear.hpp>
-#include <polylbm/backend/timeline.hpp>
-#include <polylbm/lb/walls/map.hpp>
 #include <polylbm/coupling/particles/arrays.hpp>
+#include <polylbm/geometry/owners.hpp>
+#include <polylbm/grid/shear_plane.hpp>
+#include <polylbm/physics/fluid/shear.hpp>
+#include <polylbm/physics/particles/interpolation.hpp>
 
 #include <cmath>
 #include <cstdint>
 
 namespace polylbm {
 
-/// How a point is shared among the cells around it.
-enum class interpolation {
-  trilinear,   ///< 8 cells
-  three_point  ///< 27 cells, by Roma, Peskin and Berger's kernel; a particle's mobility then varies less over a
-               ///< cell
-};
-
 namespace detail {
-
-constexpr int width_of(interpolation kernel) { return kernel == interpolation::trilinear ? 2 : 3; }
 
 /// One of the cells that a particle touches.
 struct node {
   cell at;
-  wall_slot owner = no_wall;
+  solid_slot owner = no_solid;
   double weight = 1;
 };
 
@@ -46,23 +39,6 @@ struct node_numbering {
   [[nodiscard]] POLYLBM_HOST_DEVICE cell digits_of(int k) const {
     return width == 2 ? cell{k % 2, k / 2 % 2, k / 4} : cell{k % 3, k / 3 % 3, k / 9};
   }
-
-  struct share {
-    double row;
-    double weight;
-  };
-
-  [[nodiscard]] POLYLBM_HOST_DEVICE share share_of(double coordinate, int digit) const {
-    if (width == 2) {
-      const double below = std::floor(coordinate - 0.5);
-      const double beyond = coordinate - 0.5 - below;
-      return {below + digit, digit == 0 ? 1 - beyond : beyond};
-    }
-    const double own = std::floor(coordinate);
-    const double off_centre = coordinate - own - 0.5;
-    const double root = std::sqrt(1 - 3 * off_centre * off_centre);
-    return {own + digit - 1, digit == 1 ? (1 + root) / 3 : (2 + 3 * (digit - 1) * off_centre - root) / 6};
-  }
 };
 
 /// Finds the nodes of the caller's particles.
@@ -75,8 +51,8 @@ struct node_finder : node_numbering {
   particle_vectors positions;
   double cells_per_length;
   extents cells;
-  box own;  ///< this rank's
-  wall_map walls;
+  box own;  ///< the cells that this rank owns
+  owner_map walls;
   shear_view shear;
   step_clock clock;
 
@@ -100,7 +76,7 @@ struct node_finder : node_numbering {
     const vec<double> r = cells_per_length * positions.load(particle);
     found_node found;
     const auto place = [&](int a, double shift) {
-      const share part = share_of((a == 0 ? r[0] : a == 1 ? r[1] : r[2]) - shift, digits[a]);
+      const row_share part = share_of(width, (a == 0 ? r[0] : a == 1 ? r[1] : r[2]) - shift, digits[a]);
       const periodic_index row = fold(part.row, cells[a]);
       found.at = replaced(found.at, a, row.index);
       found.weight *= part.weight;

@@ -2,16 +2,17 @@
 
 #include <polylbm/backend/atomics.hpp>
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/core/errors.hpp>
 #include <polylbm/backend/workspace.hpp>
-#include <polylbm/grid/domain.hpp>
+#include <polylbm/core/errors.hpp>
 #include <polylbm/coupling/particles/nodes.hpp>
+#include <polylbm/grid/domain.hpp>
 
 #include <concepts>
-#include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <stdexcept>
+#include <type_traits>
 #include <vector>
 
 // A particle stays with the rank that passed it. Those of its nodes that lie on other ranks are guests there:
@@ -82,8 +83,7 @@ class node_routes {
       : backend_(backend), parts_(parts), memory_(memory) {}
 
   /// Collective. `throw_faults` throws what the kernels of this rank have found.
-  template <std::invocable Check>
-  void find(const node_finder& finder, const Check& throw_faults) {
+  void find(const node_finder& finder, function_ref<void()> throw_faults) {
     if (!parts_.is_split()) return;
     std::vector<cell> cells;
     parts_.ranks().agree([&] {
@@ -140,7 +140,7 @@ class node_routes {
     auto* const count = reserve<atomic_word>(scratch::foreign_count, 1);
     auto* const list = reserve<foreign_node>(scratch::foreign_nodes, finder.size());
     slots_ = reserve<int>(scratch::foreign_slots, finder.size());
-    for_each_index(backend_, 1, clear_words{count});
+    queue_fill(backend_, count, 1, 0);
     for_each_index(backend_, finder.size(), list_foreign{finder, count, list});
     foreign_count_ = static_cast<std::int64_t>(download(count, 1)[0]);
     require_countable(foreign_count_);
@@ -174,8 +174,10 @@ class node_routes {
   }
 
   template <plain_data T>
-  [[nodiscard]] std::vector<T> trade(const std::vector<T>& out, std::span<const message> sends,
-                                     std::span<const message> receives, std::int64_t count) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE std::vector<T> trade(const std::vector<T>& out,
+                                                         std::span<const message> sends,
+                                                         std::span<const message> receives,
+                                                         std::int64_t count) const {
     std::vector<T> in(count);
     parts_.ranks().wire().all_to_all({sizeof(T), std::as_bytes(std::span(out)).data(), sends,
                                       std::as_writable_bytes(std::span(in)).data(), receives});
@@ -188,7 +190,7 @@ class node_routes {
   }
 
   template <plain_data T>
-  [[nodiscard]] std::vector<T> download(const T* values, std::int64_t count) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE std::vector<T> download(const T* values, std::int64_t count) const {
     std::vector<T> host(count);
     if (count > 0) copy(backend_, host.data(), values, count * sizeof(T));
     return host;

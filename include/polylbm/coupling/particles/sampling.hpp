@@ -2,10 +2,10 @@
 
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
-#include <polylbm/lb/lattice.hpp>
 #include <polylbm/coupling/particles/arrays.hpp>
 #include <polylbm/coupling/particles/nodes.hpp>
 #include <polylbm/coupling/particles/routing.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
 
 #include <concepts>
 #include <cstdint>

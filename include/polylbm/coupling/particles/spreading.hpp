@@ -3,51 +3,20 @@
 #include <polylbm/backend/atomics.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
-#include <polylbm/field/field_view.hpp>
-#include <polylbm/lb/walls/map.hpp>
+#include <polylbm/coupling/particles/fixed_point.hpp>
 #include <polylbm/coupling/particles/nodes.hpp>
-#include <polylbm/coupling/particles/sampling.hpp>
+#include <polylbm/coupling/particles/routing.hpp>
+#include <polylbm/lb/walls/map.hpp>
 
-#include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <limits>
 
 // Forces are summed as 64-bit integers, whose sum does not depend on the order. That takes three passes: one
 // finds a bound on the forces, which sets the integers' scale; one adds them up; one turns the sums into
 // forces.
 
 namespace polylbm::detail {
-
-/// Raises a bound, held as the bits of a double, to a size. Returns false if that is not finite in float.
-POLYLBM_HOST_DEVICE inline bool raise_bound(atomic_word& bound, double size) {
-  if (!(size <= std::numeric_limits<float>::max())) return false;
-  atomic_raise(bound, std::bit_cast<atomic_word>(size));
-  return true;
-}
-
-/// The quantum is a power of two, at which all particles together stay below 2⁶².
-class fixed_point {
- public:
-  POLYLBM_HOST_DEVICE fixed_point(atomic_word bound, std::int64_t particles)
-      : exponent_((std::bit_cast<atomic_word>(std::bit_cast<double>(bound) * static_cast<double>(particles) +
-                                              0x1p-900) >>
-                   52U) -
-                  61) {}
-
-  [[nodiscard]] POLYLBM_HOST_DEVICE double quantum() const { return std::bit_cast<double>(exponent_ << 52U); }
-  [[nodiscard]] POLYLBM_HOST_DEVICE double per_quantum() const {
-    return std::bit_cast<double>((2046 - exponent_) << 52U);
-  }
-
- private:
-  atomic_word exponent_;
-};
-
-POLYLBM_HOST_DEVICE inline void add_quanta(atomic_word& sum, double quanta) {
-  atomic_add(sum, static_cast<atomic_word>(std::llrint(quanta)));
-}
 
 struct spread_ledger {
   atomic_word bound;  ///< the bits of a double, which order as integers do
@@ -63,7 +32,7 @@ struct spread_target : node_numbering {
   spread_ledger* ledger;
   node* found;  ///< the particles' nodes, and then the guests
   atomic_word* cell_sums;
-  wall_row* walls;
+  wall_map walls;
 
   /// The first pass calls this for each node. At some node of a particle, `force` plus `margin` must bound its
   /// force.
@@ -88,11 +57,11 @@ struct spread_target : node_numbering {
     const auto add_to = [](atomic_word* sums, const vec<double>& amount) {
       unrolled<3>([&](int a) { add_quanta(sums[a], amount[a]); });
     };
-    if (here.owner == no_wall) return add_to(sums_of(here.at), share);
-    wall_row& row = walls[here.owner];
-    const placement& where = row.motion.where;
-    add_to(row.receipts.sums, share);
-    add_to(row.receipts.sums + 3,
+    if (here.owner == no_solid) return add_to(sums_of(here.at), share);
+    atomic_word* const sums = walls.receipts[here.owner].sums;
+    const placement& where = walls.rows[here.owner].where;
+    add_to(sums, share);
+    add_to(sums + 3,
            cross((1 / lever()) * centre_of<double>(where.unwrapped(here.at) - where.frame.lower), share));
   }
 };
@@ -121,11 +90,10 @@ struct sum_forces {
 
 struct sum_guest_force {
   spread_target target;
-  wall_map walls;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t guest, cell at, const vec<double>& share) const {
     if (guest == 0) target.ledger->quantum = target.scale().quantum();
-    target.add(target.found[target.size() + guest] = {at, walls.owner(at)}, share);
+    target.add(target.found[target.size() + guest] = {at, target.walls.owner(at)}, share);
   }
 };
 
@@ -141,7 +109,7 @@ struct deposit_forces {
     if (index == 0) {
       target.ledger->bound = 0;
     } else if (index < wall_slots) {
-      wall_receipts& receipts = target.walls[index].receipts;
+      wall_receipts& receipts = target.walls.receipts[index];
       receipts.add(target.clock.step() + 1, generate<wall_load>([&](int k) {
                      return take(receipts.sums[k]) * (k < 3 ? 1 : target.lever());
                    }));

@@ -1,18 +1,21 @@
 #pragma once
 
-#include <algorithm>
-#include <numeric>
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/core/errors.hpp>
-#include <polylbm/core/units.hpp>
 #include <polylbm/backend/timeline.hpp>
 #include <polylbm/backend/workspace.hpp>
-#include <polylbm/grid/domain.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/core/units.hpp>
 #include <polylbm/coupling/particles/arrays.hpp>
 #include <polylbm/coupling/particles/nodes.hpp>
 #include <polylbm/coupling/particles/routing.hpp>
+#include <polylbm/geometry/owners.hpp>
+#include <polylbm/grid/domain.hpp>
+#include <polylbm/grid/shear_plane.hpp>
+#include <polylbm/physics/particles/interpolation.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <stdexcept>
 #include <string_view>
 #include <type_traits>
@@ -29,9 +32,9 @@ struct particle_options {
 namespace detail {
 
 /// Ranks may differ in their particles, and in nothing else.
-template <printable... Name>
-void require_same_call(const domain& parts, const particle_options& options, const Name&... call) {
-  parts.ranks().require_same(call..., " with ", width_of(options.kernel), " points, ", options.units,
+inline void require_same_call(const domain& parts, const particle_options& options, const char* call,
+                              text_part quantity = "") {
+  parts.ranks().require_same(call, quantity, " with ", width_of(options.kernel), " points, ", options.units,
                              ", substeps ", options.substeps);
 }
 
@@ -39,8 +42,8 @@ void require_same_call(const domain& parts, const particle_options& options, con
 template <backend Backend>
 class particle_staging {
  public:
-  particle_staging(Backend backend, const domain& parts, timeline<Backend>& time, workspace<Backend>& memory,
-                   std::int64_t count)
+  POLYLBM_OUT_OF_LINE particle_staging(Backend backend, const domain& parts, timeline<Backend>& time,
+                                       workspace<Backend>& memory, std::int64_t count)
       : backend_(backend),
         parts_(parts),
         time_(time),
@@ -63,8 +66,10 @@ class particle_staging {
   [[nodiscard]] node_routes<Backend>& routes() { return routes_; }
 
   /// By default the box is plainly periodic.
-  [[nodiscard]] node_finder find_nodes(const particle_vectors& positions, const particle_options& options,
-                                       const wall_map& walls = {}, const shear_view& shear = {}) {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE node_finder find_nodes(const particle_vectors& positions,
+                                                           const particle_options& options,
+                                                           const owner_map& walls = {},
+                                                           const shear_view& shear = {}) {
     if (options.substeps < 1) fail("substeps is ", options.substeps, "; it must be 1 or greater");
     time_.expect_faults();
     const node_finder finder{{count_, width_of(options.kernel)},
@@ -79,12 +84,12 @@ class particle_staging {
     return finder;
   }
 
-  /// After the pass that found it. All ranks then have the largest, unless one has found a fault.
-  void share_bound(atomic_word* bound) const {
+  /// Gives all ranks the largest of the bounds that they have found, unless one has found a fault.
+  POLYLBM_OUT_OF_LINE void share_bound(atomic_word* bound) const {
     if (!parts_.is_split()) return;
     atomic_word own = 0;
     copy(backend_, &own, bound, sizeof own);
-    for_each_index(backend_, 1, clear_words{bound});
+    queue_fill(backend_, bound, 1, 0);
     ranks().agree([&] { time_.throw_any_fault(); });
     const atomic_word largest = ranks().combine(own, std::ranges::max);
     copy(backend_, bound, &largest, sizeof largest);
@@ -92,9 +97,9 @@ class particle_staging {
 
   /// The array itself, or a copy on the backend if it lies on the host. One that is not `needed` is absent.
   template <class Value, int Size>
-  [[nodiscard]] particle_array<Value, Size> bring(std::string_view name,
-                                                  const particle_array<Value, Size>& given,
-                                                  bool needed = true) {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE particle_array<Value, Size> bring(std::string_view name,
+                                                                      const particle_array<Value, Size>& given,
+                                                                      bool needed = true) {
     return ranks().agreed([&] { return needed ? staged(name, given) : particle_array<Value, Size>{}; });
   }
 
@@ -105,7 +110,8 @@ class particle_staging {
 
   /// Also takes a result back to the host, if `bring` made a copy of it.
   template <int Size>
-  void finish(const particle_array<double, Size>& brought, const particle_array<double, Size>& given) const {
+  POLYLBM_OUT_OF_LINE void finish(const particle_array<double, Size>& brought,
+                                  const particle_array<double, Size>& given) const {
     finish();
     if (brought.address() == given.address()) return;
     std::vector<vec<double, Size>> packed(count_);

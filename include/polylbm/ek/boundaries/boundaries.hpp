@@ -1,30 +1,18 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/backend/buffer.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/ek/boundaries/conditions.hpp>
 #include <polylbm/field/planar_array.hpp>
+#include <polylbm/geometry/owners.hpp>
 #include <polylbm/geometry/patch.hpp>
-#include <polylbm/lb/walls/map.hpp>
+#include <polylbm/geometry/solids.hpp>
 #include <polylbm/grid/domain.hpp>
 
-#include <cstddef>
 #include <cstdint>
-#include <map>
 #include <utility>
 
 namespace polylbm::detail {
-
-/// One value, or one for each cell of a patch's window.
-struct prescribed {
-  vec<double> uniform{};
-  const vec<double>* each = nullptr;
-
-  POLYLBM_HOST_DEVICE vec<double> operator()(patch_cell here) const {
-    return each ? each[here.index] : uniform;
-  }
-};
 
 /// Writes the first components of a value into the cells of a patch.
 template <plain_data T, int Components>
@@ -56,19 +44,19 @@ struct obstacles {
 
 struct copy_walls {
   field_view<std::uint8_t> bits;
-  wall_map walls;
+  owner_map walls;
 
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    bits(at) = walls.is_wall(at) ? obstacles::fluid_wall : 0;
+    bits(at) = walls.is_solid(at) ? obstacles::fluid_wall : 0;
   }
 };
 
 struct wall_differs {
   obstacles standing;
-  wall_map walls;
+  owner_map walls;
 
   POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const {
-    return walls.is_wall(at) == ((standing(at) & obstacles::fluid_wall) != 0) ? 0 : 1;
+    return walls.is_solid(at) == ((standing(at) & obstacles::fluid_wall) != 0) ? 0 : 1;
   }
 };
 
@@ -80,18 +68,7 @@ struct mark_solid {
 };
 
 template <backend Backend>
-struct boundary_values {
-  detail::rule rule;
-  vec<double> uniform{};
-  buffer<vec<double>, Backend> each{};
-};
-
-template <backend Backend>
-struct boundary_record : boundary_values<Backend> {
-  patch<Backend> cells;
-
-  [[nodiscard]] prescribed value() const { return {this->uniform, this->each.data()}; }
-};
+using boundary_record = solid<rule, Backend>;
 
 /// The boundaries of an electrolyte as data, in the order of adding, and the cells that are solid or wall.
 template <native_real Real, backend Backend>
@@ -99,41 +76,34 @@ class boundaries {
  public:
   using record = boundary_record<Backend>;
 
-  boundaries(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {}
+  boundaries(Backend backend, domain parts)
+      : backend_(backend), parts_(std::move(parts)), solids_("boundary", parts_.part().stored) {}
 
-  boundary add(const cell_set& solid, const described_condition& condition) {
-    record added = ranks().agreed([&] {
-      patch<Backend> cells(backend_, parts_.part(), solid);
-      return record{sample(cells, condition), std::move(cells)};
-    });
+  boundary add(const cell_set& cells, const described_condition& condition) {
+    record added = ranks().agreed([&] { return record{{backend_, parts_.part(), cells}}; });
+    give(added, condition);
     allocate();
-    records_.emplace(last_id_ + 1, std::move(added));
-    return {++last_id_};
+    return {solids_.add(std::move(added))};
   }
 
-  void set(boundary handle, const described_condition& condition) {
-    const record& changed = (*this)[handle];
-    auto values = ranks().agreed([&] { return sample(changed.cells, condition); });
-    static_cast<boundary_values<Backend>&>(records_.at(handle.id)) = std::move(values);
-  }
+  void set(boundary handle, const described_condition& condition) { give(solids_[handle.id], condition); }
+  void remove(boundary handle) { solids_.remove(handle.id); }
 
-  void remove(boundary handle) { records_.erase(find(handle)); }
-
-  [[nodiscard]] const record& operator[](boundary handle) const { return find(handle)->second; }
-  [[nodiscard]] auto begin() const { return records_.begin(); }
-  [[nodiscard]] auto end() const { return records_.end(); }
+  [[nodiscard]] const record& operator[](boundary handle) const { return solids_[handle.id]; }
+  [[nodiscard]] auto begin() const { return solids_.begin(); }
+  [[nodiscard]] auto end() const { return solids_.end(); }
 
   /// `layout` names the walls of a fluid.
   [[nodiscard]] bool has_walls(std::uint64_t layout) const { return layout == wall_layout_; }
 
-  void take_walls(const wall_map& walls, std::uint64_t layout) {
+  void take_walls(const owner_map& walls, std::uint64_t layout) {
     allocate();
     for_each_cell(backend_, parts_.part().stored, copy_walls{bits_.view(), walls});
     wall_layout_ = layout;
   }
 
   /// Takes the name of walls that stand where the present ones do, and returns whether they do. Collective.
-  bool recognise_walls(const wall_map& walls, std::uint64_t layout) {
+  bool recognise_walls(const owner_map& walls, std::uint64_t layout) {
     if (has_walls(layout)) return true;
     if (wall_layout_ != unknown_layout ||
         parts_.total(backend_, parts_.whole(), std::int64_t{0}, wall_differs{standing(), walls}) > 0)
@@ -142,23 +112,22 @@ class boundaries {
     return true;
   }
 
-  /// For a checkpoint to write 1 into each wall cell.
+  /// A checkpoint writes 1 into each wall cell of this view.
   [[nodiscard]] field_view<std::uint8_t> walls_of_unknown_fluid() {
     allocate();
     wall_layout_ = unknown_layout;
     return bits_.view();
   }
 
-  /// The next boundary gets the one after it.
-  [[nodiscard]] std::uint64_t last_handle() const { return last_id_; }
-  void set_last_handle(std::uint64_t id) { last_id_ = id; }
+  [[nodiscard]] std::uint64_t last_handle() const { return solids_.last_handle(); }
+  void set_last_handle(std::uint64_t id) { solids_.set_last_handle(id); }
 
-  /// After any change.
+  /// Brings the bits up to date after any change.
   void mark_solids() {
     if (!bits_) return;
     for_each_cell(backend_, parts_.part().stored, mark_solid{bits_.view()});
-    for (const auto& [id, each] : records_) {
-      if (each.rule.solid) each.cells.for_each(mark_solid{bits_.view()});
+    for (const auto& [id, each] : solids_) {
+      if (each.role.solid) each.cells.for_each(mark_solid{bits_.view()});
     }
   }
 
@@ -167,39 +136,26 @@ class boundaries {
   [[nodiscard]] const team& ranks() const { return parts_.ranks(); }
   [[nodiscard]] obstacles standing() const { return {bits_.view()}; }
 
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = bits_.bytes();
-    for (const auto& [id, one] : records_) total += one.cells.bytes() + one.each.bytes();
-    return total;
-  }
-
  private:
   static constexpr std::uint64_t unknown_layout = ~std::uint64_t{0};
-
-  [[nodiscard]] auto find(boundary handle) const {
-    const auto found = records_.find(handle.id);
-    if (found == records_.end())
-      fail("boundary ", handle.id, " does not exist; it was removed, or never added here");
-    return found;
-  }
 
   void allocate() {
     if (!bits_) bits_ = ranks().agreed([&] { return decltype(bits_)(backend_, parts_.part()); });
   }
 
-  static boundary_values<Backend> sample(const patch<Backend>& cells, const described_condition& condition) {
-    require_finite<Real>("the total charge", condition.rule.total);
-    const auto& function = condition.value.function;
-    if (!function) return {condition.rule, condition.checked<Real>(condition.value.uniform)};
-    return {condition.rule, {}, cells.sample([&](cell at) {
-              return condition.checked<Real>(function(position_of(at)));
-            })};
+  /// Changes nothing if it throws.
+  POLYLBM_OUT_OF_LINE void give(record& given, const described_condition& condition) const {
+    given.values = ranks().agreed([&] {
+      require_finite<Real>("the total charge", condition.rule.total);
+      return given.cells.sample(condition.value,
+                                [&](const vec<double>& value) { condition.check<Real>(value); });
+    });
+    given.role = condition.rule;
   }
 
   Backend backend_;
   domain parts_;
-  std::map<std::uint64_t, record> records_;
-  std::uint64_t last_id_ = 0;
+  solids<rule, Backend> solids_;
   planar_array<std::uint8_t, 1, Backend> bits_;
   std::uint64_t wall_layout_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/ek/boundaries/boundaries.hpp>
 #include <polylbm/ek/poisson/medium.hpp>
+#include <polylbm/physics/ions/electrostatics.hpp>
 
 // The charge that a boundary carries, and the electric force on it.
 
@@ -35,11 +36,11 @@ struct own_charge {
 /// Collective.
 template <native_real Real, backend Backend>
 own_charge charge_of(const boundary_record<Backend>& solid, const boundaries<Real, Backend>& all) {
-  if (!solid.rule.is_charge()) return {};
+  if (!solid.role.is_charge()) return {};
   const wetted_faces faces{all.standing()};
-  const double count = solid.rule.total == 0 ? 0 : all.ranks().combine(solid.cells.sum(faces));
-  return {solid.value(), solid.rule.kind == condition_kind::surface_charge,
-          count == 0 ? 0 : solid.rule.total / count, faces};
+  const double count = solid.role.total == 0 ? 0 : all.ranks().combine(solid.cells.sum(faces));
+  return {solid.values.view(), solid.role.kind == condition_kind::surface_charge,
+          count == 0 ? 0 : solid.role.total / count, faces};
 }
 
 template <native_real Real>
@@ -54,7 +55,7 @@ struct deposit_charge {
 
 /// The force on a cell of a boundary, and then its charge.
 ///
-/// Beside qE there is the jump of Maxwell's stress at each face where ε jumps, ½(D_n² Δ(1/ε) − E_t² Δε). An
+/// Beside qE there is the jump of Maxwell's stress at each face where ε jumps. An
 /// electrode has 1/ε = 0 and no tangential field, and its charge is the displacement that leaves it.
 template <native_real Real>
 struct electric_load {
@@ -72,15 +73,13 @@ struct electric_load {
       const double jump = electric.elastance(there) - electric.elastance(at);
       if (jump == 0) return;
       const double normal = electric.displacement(at, step);
-      double pressure = normal * normal * jump;
-      if (electric.is_electrode(at)) {
-        carried += normal;
-      } else if (!electric.is_electrode(there)) {
-        vec<double> along = 0.5 * (field + electric.field(there));
-        along[a] = 0;
-        pressure -= dot(along, along) * (electric.permittivity(there) - electric.permittivity(at));
-      }
-      force[a] += share(at, there) * sign * pressure / 2;
+      if (electric.is_electrode(at)) carried += normal;
+      const bool conducts = electric.is_electrode(at) || electric.is_electrode(there);
+      vec<double> along = conducts ? vec<double>{} : 0.5 * (field + electric.field(there));
+      along[a] = 0;
+      force[a] +=
+          share(at, there) * sign *
+          maxwell_pressure(normal, jump, along, electric.permittivity(there) - electric.permittivity(at));
     });
     return {force[0], force[1], force[2], carried};
   }

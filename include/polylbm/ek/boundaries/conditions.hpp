@@ -1,15 +1,15 @@
 #pragma once
 
-#include <ostream>
 #include <polylbm/core/errors.hpp>
+#include <polylbm/core/on_demand.hpp>
 #include <polylbm/core/precision.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/ek/species/list.hpp>
+#include <polylbm/geometry/spatial.hpp>
 
-#include <concepts>
 #include <cstdint>
-#include <functional>
 #include <optional>
+#include <ostream>
 #include <string_view>
 #include <variant>
 
@@ -24,24 +24,6 @@ struct boundary {
 
   friend bool operator==(const boundary&, const boundary&) = default;
 };
-
-namespace detail {
-
-/// `Size` numbers, or a function of position that gives them. It is sampled once, at the centres of the cells.
-template <int Size>
-struct spatial {
-  values<Size> uniform{};
-  std::function<values<Size>(const Eigen::Vector3d&)> function{};
-
-  template <class... Numbers>
-    requires std::constructible_from<values<Size>, Numbers...>
-  spatial(const Numbers&... numbers) : uniform(numbers...) {}
-
-  template <function_of_position<Size> Function>
-  spatial(const Function& given) : function(given) {}
-};
-
-}  // namespace detail
 
 /// Closed to one species or, if none is named, a solid.
 struct no_flux {
@@ -106,10 +88,9 @@ struct described_condition {
   spatial<3> value{};
 
   template <native_real Real>
-  [[nodiscard]] vec<double> checked(const vec<double>& given) const {
+  void check(const vec<double>& given) const {
     if (rule.kind == condition_kind::fixed_density) require_non_negative(name, given[0]);
     for (const double number : given.elements) require_finite<Real>(name, number);
-    return given;
   }
 
   friend std::ostream& operator<<(std::ostream& out, const described_condition& given) {
@@ -119,12 +100,14 @@ struct described_condition {
   }
 };
 
-inline spatial<3> padded(const spatial<1>& single) {
+template <on_demand = void>
+spatial<3> padded(const spatial<1>& single) {
   if (!single.function) return {single.uniform[0], 0, 0};
   return [function = single.function](const Eigen::Vector3d& at) { return vector3{function(at)[0], 0, 0}; };
 }
 
-struct describe {
+template <on_demand = void>
+struct describe_condition {
   described_condition operator()(const no_flux& given) const {
     return {{condition_kind::no_flux, given.of, !given.of}};
   }

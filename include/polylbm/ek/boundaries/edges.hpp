@@ -96,31 +96,28 @@ struct apply_edge {
   }
 };
 
-/// Closes and opens the cells of a species, ghosts too, and lists its edges. `roles` is scratch.
-template <any_link_law Law, backend Backend, native_real Real = law_real<Law>>
-void lay_out(Backend backend, const grid& numbers, const boundaries<Real, Backend>& all, const Law& law,
-             const mobility<Real>& mover, species which, stored_species<Real, Backend>& own,
-             const field_view<Real>& roles) {
+/// Closes and opens the cells of a species, ghosts too, and leaves each one's role in `roles`. Returns whether
+/// the species has any edges.
+template <native_real Real, backend Backend>
+bool lay_out(Backend backend, const grid& numbers, const boundaries<Real, Backend>& all, species which,
+             stored_species<Real, Backend>& own, const field_view<Real>& roles) {
   const box& cells = numbers.stored();
   const auto blocking = obstacles::solid | (own.options.blocked_by_walls ? obstacles::fluid_wall : 0);
   for_each_cell(backend, cells, start_role<Real>{roles, all.standing(), static_cast<std::uint8_t>(blocking)});
   own.fixed_flux = {};
   bool has_edges = false;
   for (const auto& [id, each] : all) {
-    if (!each.rule.governs(which)) continue;
-    const bool holds = each.rule.kind == condition_kind::fixed_density;
-    has_edges = has_edges || each.rule.kind != condition_kind::no_flux;
-    each.cells.for_each(paint<Real, 1>{roles, holds ? each.value() : prescribed{{closed_role, 0, 0}}});
-    if (each.rule.kind == condition_kind::fixed_flux && !own.fixed_flux)
+    if (!each.role.governs(which)) continue;
+    const bool holds = each.role.kind == condition_kind::fixed_density;
+    has_edges = has_edges || each.role.kind != condition_kind::no_flux;
+    each.cells.for_each(paint<Real, 1>{roles, holds ? each.values.view() : prescribed{{closed_role, 0, 0}}});
+    if (each.role.kind == condition_kind::fixed_flux && !own.fixed_flux)
       own.fixed_flux = {backend, numbers.part()};
-    if (own.fixed_flux && !holds) each.cells.for_each(paint<Real, 3>{own.fixed_flux.view(), each.value()});
+    if (own.fixed_flux && !holds)
+      each.cells.for_each(paint<Real, 3>{own.fixed_flux.view(), each.values.view()});
   }
   for_each_cell(backend, cells, apply_role<Real>{numbers, roles, own.values()});
-  own.edges = {};
-  if (!has_edges) return;
-  const species_view<Real> view{
-      .density = own.density.view(), .fixed_flux = own.fixed_flux.view(), .mover = mover};
-  own.edges = {backend, collect(backend, numbers.cells(), find_edge<Law>{law, view, numbers, roles})};
+  return has_edges;
 }
 
 }  // namespace polylbm::detail

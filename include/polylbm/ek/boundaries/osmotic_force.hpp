@@ -2,10 +2,9 @@
 
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
-#include <polylbm/physics/ions/flux_schemes.hpp>
-#include <polylbm/physics/ions/link_law.hpp>
 #include <polylbm/ek/species/view.hpp>
 #include <polylbm/geometry/patch.hpp>
+#include <polylbm/physics/ions/link_law.hpp>
 
 namespace polylbm::detail {
 
@@ -29,10 +28,8 @@ struct osmotic_load {
         const cell step = sign > 0 ? law_step<Law>(k) : -law_step<Law>(k);
         const cell there = species.next(here.at, step);
         if (species.closed(there)) continue;
-        const link_end<Real> open = species.end(there);
-        const Real voltage = (own.potential - open.potential) + project(step, law.external_field);
-        const double drift = central{}.flux(Real{0}, open.density, species.mover.valency_over_kT * voltage);
-        force = force + kT * Law::weight(k) * drift * to_vec<double>(step);
+        force = force + kT * law.osmotic_push(k, step, species.mover, own.potential, species.end(there)) *
+                            to_vec<double>(step);
       }
     }
     return force;

@@ -2,18 +2,18 @@
 
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/units.hpp>
-#include <polylbm/ek/options.hpp>
-#include <polylbm/physics/ions/flux_schemes.hpp>
 #include <polylbm/ek/checks/limits.hpp>
+#include <polylbm/ek/options.hpp>
 #include <polylbm/ek/species/list.hpp>
+#include <polylbm/physics/ions/flux_schemes.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <limits>
 #include <numbers>
 #include <ostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace polylbm {
@@ -51,7 +51,8 @@ struct assessment {
 
 namespace detail {
 
-inline physical_setup in_lattice_units(const units& scale, physical_setup given) {
+template <on_demand = void>
+physical_setup in_lattice_units(const units& scale, physical_setup given) {
   given.viscosity /= scale.of(dim::viscosity);
   given.speed /= scale.of(dim::velocity);
   given.kT /= scale.of(dim::energy);
@@ -64,7 +65,8 @@ inline physical_setup in_lattice_units(const units& scale, physical_setup given)
   return given;
 }
 
-inline void require_setup(const physical_setup& given) {
+template <on_demand = void>
+void require_setup(const physical_setup& given) {
   require_positive("the set-up's viscosity", given.viscosity);
   require_non_negative("the set-up's speed", given.speed);
   require_non_negative("the set-up's kT", given.kT);
@@ -107,7 +109,7 @@ std::vector<std::string> upper_limits(const physical_setup& lattice) {
   double pressure = 0;
   const link_law<Links, double, Scheme> law{{}, lattice.external_field};
   for (const species_options& each : lattice.species) {
-    found.push_back(diffusion_beyond_limit<Links>(label_of(each), each.diffusion));
+    found.push_back(diffusion_beyond_limit(limits_of<Links>, label_of(each), each.diffusion));
     found.push_back(each.valency == 0
                         ? ""
                         : field_beyond_limit(law, label_of(each), mobility_of<double>(each, lattice.kT)));
@@ -115,7 +117,7 @@ std::vector<std::string> upper_limits(const physical_setup& lattice) {
     relaxation += each.diffusion * screening_by(each, lattice);
     if (each.friction && each.advection) pressure += each.density * lattice.kT;
   }
-  found.push_back(complaint_above(std::max(fastest_screening<Links>(fastest_ion), 0.0), relaxation,
+  found.push_back(complaint_above(std::max(limits_of<Links>.fastest_screening(fastest_ion), 0.0), relaxation,
                                   "D over the Debye length squared", shorter));
   found.push_back(complaint_above(bearable_pressure(1, lattice.viscosity), pressure,
                                   "n·kT over the fluid's density", shorter));

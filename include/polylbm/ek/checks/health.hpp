@@ -1,10 +1,9 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/core/errors.hpp>
 #include <polylbm/ek/checks/limits.hpp>
 #include <polylbm/ek/species/list.hpp>
-#include <polylbm/field/write.hpp>
+#include <polylbm/field/finding.hpp>
 #include <polylbm/grid/domain.hpp>
 
 #include <algorithm>

@@ -1,17 +1,16 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/core/errors.hpp>
-#include <polylbm/physics/ions/link_law.hpp>
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/ek/species/list.hpp>
 #include <polylbm/ek/species/weighted_sum.hpp>
-#include <polylbm/lb/walls/map.hpp>
+#include <polylbm/geometry/owners.hpp>
 #include <polylbm/grid/team.hpp>
+#include <polylbm/physics/ions/link_law.hpp>
+#include <polylbm/physics/ions/stability.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -21,14 +20,10 @@
 
 namespace polylbm::detail {
 
-/// A cell keeps a positive share of its particles up to D = 1/(2 Σ a_k).
-template <link_stencil Links>
-std::string diffusion_beyond_limit(std::string_view name, double diffusion) {
-  double weights = 0;
-  for (int k = 0; k < links<Links>; ++k) weights += link_weight<Links>(k);
-  if (diffusion <= 0.5 / weights) return {};
-  return text("the diffusion constant of ", name, " is ", diffusion, "; ", links<Links>,
-              " links allow at most ", 0.5 / weights, ". Use a shorter time step or larger cells");
+inline std::string diffusion_beyond_limit(const link_limits& limits, std::string_view name, double diffusion) {
+  if (diffusion <= limits.most_diffusion) return {};
+  return text("the diffusion constant of ", name, " is ", diffusion, "; ", limits.links,
+              " links allow at most ", limits.most_diffusion, ". Use a shorter time step or larger cells");
 }
 
 /// The external field must neither empty a cell in one step, nor draw from a neighbour what is not there.
@@ -57,36 +52,6 @@ std::string field_beyond_limit(const Law& law, std::string_view name, const mobi
               " of its particles in a step; at most 1. Use a shorter time step");
 }
 
-/// The fastest decay of a wave under diffusion alone, for each unit of D: 4 Σ a_k over the links along which
-/// the wave changes sign.
-template <link_stencil Links>
-double fastest_diffusion() {
-  double fastest = 0;
-  for (const cell wave : {cell{1, 0, 0}, cell{1, 1, 0}, cell{1, 1, 1}}) {
-    double rate = 0;
-    for (int k = 0; k < links<Links>; ++k) {
-      const cell step = link_of<Links>(k);
-      if ((wave.x * step.x + wave.y * step.y + wave.z * step.z) % 2 != 0) rate += 4 * link_weight<Links>(k);
-    }
-    fastest = std::max(fastest, rate);
-  }
-  return fastest;
-}
-
-/// Charge relaxes at the rate Dκ² = Σ D z² n/(ε kT). The shortest waves also diffuse away, and the two rates
-/// together must stay below 2.
-template <link_stencil Links>
-double fastest_screening(double diffusion) {
-  return std::min(1.0, 2 - diffusion * fastest_diffusion<Links>());
-}
-
-/// The osmotic pressure n·kT reaches the fluid a step late. That undoes the damping of sound if the viscosity
-/// is low, and makes short waves overshoot if it is high. The constants are just below what `trt` was found to
-/// bear.
-inline double bearable_pressure(double density, double viscosity) {
-  return density * std::min({0.5, 3.7 * viscosity, 1 / (2.7 * viscosity + 0.6)});
-}
-
 struct peak {
   double value = 0;
   std::int64_t index = std::numeric_limits<std::int64_t>::max();
@@ -102,11 +67,11 @@ template <native_real Real>
 struct sum_over_permittivity {
   field_view<const Real> sum;
   medium<Real> layout;
-  wall_map skipped;
+  owner_map skipped;
   box whole;
 
   POLYLBM_HOST_DEVICE peak operator()(cell at) const {
-    return {skipped.is_wall(at) ? 0 : sum(at) / layout.permittivity(at), flat_index(whole, at)};
+    return {skipped.is_solid(at) ? 0 : sum(at) / layout.permittivity(at), flat_index(whole, at)};
   }
 };
 
@@ -133,16 +98,15 @@ struct density_limits {
   const species_list<Real, Backend>& ions;
   field_view<Real> scratch;
   double kT;
-  wall_map walls;  ///< of a fluid, which may not have closed their cells yet
+  owner_map walls;  ///< of a fluid, which may not have closed their cells yet
 
-  template <link_stencil Links>
-  [[nodiscard]] std::string screening(const medium<Real>& layout) const {
+  [[nodiscard]] std::string screening(const link_limits& links, const medium<Real>& layout) const {
     double diffusion = 0;
     for (const auto& each : ions) {
       if (each.options.valency != 0) diffusion = std::max(diffusion, each.options.diffusion);
     }
     if (diffusion == 0) return {};
-    const double limit = fastest_screening<Links>(diffusion);
+    const double limit = links.fastest_screening(diffusion);
     const peak worst = highest(
         layout, [&](const species_options& each) { return each.diffusion * each.valency * each.valency / kT; });
     if (worst.value <= limit) return {};
@@ -162,8 +126,9 @@ struct density_limits {
   }
 
  private:
-  template <std::invocable<species_options> Weight>
-  [[nodiscard]] peak highest(const medium<Real>& layout, const Weight& weight) const {
+  using weight_of_species = function_ref<double(const species_options&)>;
+
+  [[nodiscard]] peak highest(const medium<Real>& layout, weight_of_species weight) const {
     const auto unblocked = [&](const species_options& each) {
       return each.blocked_by_walls ? 0 : weight(each);
     };
@@ -172,8 +137,8 @@ struct density_limits {
                          higher{});
   }
 
-  template <std::invocable<species_options> Weight>
-  [[nodiscard]] peak highest(const medium<Real>& layout, const Weight& weight, const wall_map& skipped) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE peak highest(const medium<Real>& layout, weight_of_species weight,
+                                                 const owner_map& skipped) const {
     weighted_sum<Real, Backend> sum(backend, numbers, scratch.data());
     for (const auto& each : ions) sum.add(each.density.plane(), weight(each.options));
     sum.finish();

@@ -9,9 +9,11 @@
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/ghost_exchange.hpp>
 
+#include <algorithm>
 #include <cmath>
-#include <cstddef>
+#include <concepts>
 #include <stdexcept>
+#include <type_traits>
 
 namespace polylbm::detail {
 
@@ -137,7 +139,7 @@ class conjugate_gradients {
     cycle_.coarsen();
   }
 
-  /// `solve` uses it up.
+  /// The right-hand side, which `solve` uses up.
   [[nodiscard]] double* source() const { return vectors_.plane(1); }
   [[nodiscard]] const double* solution() const { return vectors_.plane(0); }
   [[nodiscard]] field_view<double> solution_view() const {
@@ -146,9 +148,6 @@ class conjugate_gradients {
   }
   [[nodiscard]] double solution_sum() const { return sum(read_solution{passes()}); }
   [[nodiscard]] int iterations() const { return iterations_; }
-  [[nodiscard]] std::size_t bytes() const {
-    return conductances_.bytes() + vectors_.bytes() + ghosts_.bytes() + cycle_.bytes();
-  }
 
   /// For the source less `background`. A network that is not `grounded` can take no net source, so the mean
   /// that rounding leaves in the residual is taken out.
@@ -183,7 +182,7 @@ class conjugate_gradients {
     }
   }
 
-  /// Over the cells of all ranks.
+  /// Sums a term over the cells of all ranks.
   template <std::invocable<cell> Term>
   [[nodiscard]] std::invoke_result_t<Term, cell> sum(const Term& term) const {
     return parts_.total(backend_, parts_.whole(), std::invoke_result_t<Term, cell>{}, term);
@@ -200,7 +199,7 @@ class conjugate_gradients {
     sweep_grid(backend_, numbers_, body);
   }
 
-  void respond_to(double* potential) const {
+  void respond_to(double* potential) {
     ghosts_.fill({potential});
     sweep(apply_network{links(), potential, passes().response});
   }

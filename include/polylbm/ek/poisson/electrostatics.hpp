@@ -3,16 +3,15 @@
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/ek/boundaries/boundaries.hpp>
 #include <polylbm/ek/boundaries/charged_solids.hpp>
+#include <polylbm/ek/boundaries/edges.hpp>
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/ek/poisson/policy.hpp>
 #include <polylbm/ek/species/list.hpp>
 #include <polylbm/ek/species/weighted_sum.hpp>
 #include <polylbm/grid/ghost_exchange.hpp>
-#include <polylbm/grid/team.hpp>
 
-#include <algorithm>
+#include <any>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <utility>
 
@@ -25,31 +24,29 @@ class electrostatics {
   using plane = planar_array<Real, 1, Backend>;
 
  public:
-  /// Empty if there is no solver.
-  using solver_maker = std::function<std::unique_ptr<any_solver<Real>>(const poisson_problem<Real>&)>;
-
-  electrostatics(Backend backend, team ranks, const grid& numbers, double permittivity,
-                 const vec<double>& external_field, solver_maker make_solver)
+  /// `constants` are those of the Poisson policy.
+  electrostatics(Backend backend, const domain& parts, double permittivity, const vec<double>& external_field,
+                 const poisson_model<Real, Backend>& model, std::any constants)
       : backend_(backend),
-        ranks_(std::move(ranks)),
-        numbers_(numbers),
+        parts_(parts),
+        numbers_(backend, parts.part()),
         permittivity_(permittivity),
         external_field_(external_field),
-        make_solver_(std::move(make_solver)) {}
+        model_(&model),
+        constants_(std::move(constants)) {}
 
-  [[nodiscard]] const vec<double>& external_field() const { return external_field_; }
   void set_external_field(const vec<double>& value) {
     external_field_ = value;
     medium_changed();
   }
 
   /// From now on there are sources, so there is something to solve.
-  void switch_on() {
-    if (solver_ || !make_solver_) return;
+  POLYLBM_OUT_OF_LINE void switch_on() {
+    if (solver_ || !model_->solves) return;
     charge_ = made();
     allocate(potential_);
     charges_changed();
-    solver_ = ranks_.agreed([&] { return make_solver_(problem()); });
+    solver_ = parts_.ranks().agreed([&] { return model_->solver(constants_, backend_, parts_, problem()); });
     medium_changed();
   }
 
@@ -67,24 +64,24 @@ class electrostatics {
     return points_.plane();
   }
 
-  /// After the solids have been marked.
+  /// The solids must have been marked.
   void lay_out(const boundaries<Real, Backend>& all) {
     fixed_ = {};
     voltage_ = {};
     for (const auto& [id, each] : all) {
-      if (each.rule.is_charge()) {
+      if (each.role.is_charge()) {
         allocate(fixed_);
         each.cells.for_each(deposit_charge<Real>{fixed_.view(), charge_of(each, all)});
-      } else if (each.rule.kind == condition_kind::electrode) {
+      } else if (each.role.kind == condition_kind::electrode) {
         if (!voltage_) voltage_ = filled(vacant<Real>);
-        each.cells.for_each(paint<Real, 1>{voltage_.view(), each.value()});
+        each.cells.for_each(paint<Real, 1>{voltage_.view(), each.values.view()});
       }
     }
     charges_changed();
     medium_changed();
   }
 
-  void sum_charges(const species_list<Real, Backend>& ions) {
+  POLYLBM_OUT_OF_LINE void sum_charges(const species_list<Real, Backend>& ions) {
     if (summed_) return;
     if (!charge_) charge_ = {backend_, numbers_.part()};  // a rank may ask for this by itself
     weighted_sum<Real, Backend> sum(backend_, numbers_, charge_.plane());
@@ -98,7 +95,8 @@ class electrostatics {
   [[nodiscard]] bool is_solved() const { return solved_ || !solver_; }
 
   /// It leaves the potential's ghosts as they were.
-  void solve(const species_list<Real, Backend>& ions, const ghost_exchange<Real, Backend>& ghosts) {
+  POLYLBM_OUT_OF_LINE void solve(const species_list<Real, Backend>& ions,
+                                 ghost_exchange<Real, Backend>& ghosts) {
     if (is_solved()) return;
     wire(ghosts);
     sum_charges(ions);
@@ -106,8 +104,8 @@ class electrostatics {
     solved_ = true;
   }
 
-  /// For a potential that comes from a checkpoint.
-  void take_as_solved(const ghost_exchange<Real, Backend>& ghosts) {
+  /// Trusts a potential that comes from a checkpoint.
+  void take_as_solved(ghost_exchange<Real, Backend>& ghosts) {
     if (solver_) wire(ghosts);
     solved_ = true;
   }
@@ -128,29 +126,25 @@ class electrostatics {
     return solver_ ? solver_->iterate() : field_view<double>{};
   }
   [[nodiscard]] int iterations() const { return solver_ ? solver_->iterations() : 0; }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return charge_.bytes() + potential_.bytes() + varying_.bytes() + voltage_.bytes() + fixed_.bytes() +
-           points_.bytes() + (solver_ ? solver_->bytes() : 0);
-  }
+  [[nodiscard]] std::size_t uncounted_bytes() const { return solver_ ? solver_->uncounted_bytes() : 0; }
 
  private:
-  void wire(const ghost_exchange<Real, Backend>& ghosts) {
+  POLYLBM_OUT_OF_LINE void wire(ghost_exchange<Real, Backend>& ghosts) {
     if (wired_) return;
     ghosts.fill({varying_.plane()});
     solver_->set_medium(field());
     wired_ = true;
   }
 
-  [[nodiscard]] plane made() const {
-    return ranks_.agreed([&] { return plane(backend_, numbers_.part()); });
+  [[nodiscard]] POLYLBM_OUT_OF_LINE plane made() const {
+    return parts_.ranks().agreed([&] { return plane(backend_, numbers_.part()); });
   }
 
-  void allocate(plane& values) const {
+  POLYLBM_OUT_OF_LINE void allocate(plane& values) const {
     if (!values) values = made();
   }
 
-  [[nodiscard]] plane filled(Real value) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE plane filled(Real value) const {
     plane values = made();
     for_each_cell(backend_, numbers_.stored(), fill_cell<Real>{values.view(), value});
     return values;
@@ -161,18 +155,19 @@ class electrostatics {
   }
 
   Backend backend_;
-  team ranks_;
+  domain parts_;
   grid numbers_;
   double permittivity_;
   vec<double> external_field_;
-  solver_maker make_solver_;
+  const poisson_model<Real, Backend>* model_;
+  std::any constants_;
   plane charge_;
   plane potential_;
   plane varying_;
   plane voltage_;
   plane fixed_;
   plane points_;
-  std::unique_ptr<any_solver<Real>> solver_;
+  std::unique_ptr<potential_solver<Real>> solver_;
   bool summed_ = false;
   bool wired_ = false;
   bool solved_ = false;

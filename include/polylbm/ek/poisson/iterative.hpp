@@ -7,7 +7,6 @@
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/ek/poisson/policy.hpp>
 
-#include <cstddef>
 #include <optional>
 #include <string_view>
 
@@ -105,7 +104,6 @@ class iterative_solver {
 
   [[nodiscard]] field_view<double> last_iterate() const { return system_.solution_view(); }
   [[nodiscard]] int iterations() const { return system_.iterations(); }
-  [[nodiscard]] std::size_t bytes() const { return drive_.bytes() + system_.bytes(); }
 
  private:
   Backend backend_;

@@ -2,9 +2,9 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
-#include <polylbm/core/select.hpp>
 #include <polylbm/core/vec.hpp>
 #include <polylbm/field/field_view.hpp>
+#include <polylbm/physics/ions/electrostatics.hpp>
 
 #include <concepts>
 
@@ -18,12 +18,6 @@ POLYLBM_HOST_DEVICE void for_each_face(Visit visit) {
     visit(face / 2, sign, replaced({}, face / 2, sign));
   });
 }
-
-/// The displacement ε(E − ∇φ) out of a cell through this face is conductance·(φ − φ′) + pull.
-struct cell_face {
-  double conductance = 0;
-  double pull = 0;  ///< of the external field
-};
 
 /// All that shapes the electric field, except for the charges.
 template <native_real Real>
@@ -47,13 +41,9 @@ struct medium {
     return is_electrode(at) ? 0 : 1 / permittivity(at);
   }
 
-  /// Two half cells in series. That gives the harmonic mean of ε, and puts an electrode's surface on the face.
   [[nodiscard]] POLYLBM_HOST_DEVICE cell_face face(cell at, cell step) const {
     const cell there = neighbour(cells, at, step);
-    const double length = (is_electrode(at) ? 0 : 0.5) + (is_electrode(there) ? 0 : 0.5);
-    if (length == 0) return {};
-    const double conductance = 2 / (elastance(at) + elastance(there));
-    return {conductance, conductance * length * dot(to_vec<double>(step), external_field)};
+    return face_between(elastance(at), elastance(there), dot(to_vec<double>(step), external_field));
   }
 };
 

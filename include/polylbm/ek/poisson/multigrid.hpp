@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/select.hpp>
@@ -9,9 +8,10 @@
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/exchange.hpp>
 #include <polylbm/grid/ghost_exchange.hpp>
-#include <span>
 
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 // A V-cycle that merges 2³ cells into one, down to a single cell. Merging cells and their conductances needs no
@@ -144,8 +144,8 @@ class multigrid {
   [[nodiscard]] const float* answer() const { return levels_[0].answer(); }
 
   /// From `source` to `answer`. The map is symmetric and positive, as conjugate gradients need.
-  void cycle(std::size_t depth = 0) {
-    const level& here = levels_[depth];
+  POLYLBM_OUT_OF_LINE void cycle(std::size_t depth = 0) {
+    level& here = levels_[depth];
     const auto sweep = [&](const auto& body) { sweep_grid(backend_, here.numbers, body); };
     const auto smooth = [&](float* guess, float* improved, float weight) {
       here.ghosts.fill({guess});
@@ -171,13 +171,6 @@ class multigrid {
     smooth(here.scratch(), here.answer(), weights[0]);
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = 0;
-    for (const level& each : levels_)
-      total += each.conductances.bytes() + each.vectors.bytes() + each.ghosts.bytes() + each.gather.bytes();
-    return total;
-  }
-
  private:
   /// Chebyshev's pair for the eigenvalues from 1/3 to 2, which are those that the next level cannot see.
   static constexpr float weights[2] = {0.5695F, 1.7319F};
@@ -192,7 +185,7 @@ class multigrid {
     box merged;                       ///< the cells that this rank makes from the level above
     exchange<float, Backend> gather;  ///< of all ranks' merged cells, on the first level that each holds whole
 
-    level(Backend backend, const domain& parts)
+    POLYLBM_OUT_OF_LINE level(Backend backend, const domain& parts)
         : numbers(backend, parts.part()),
           conductances(backend, parts.part()),
           vectors(backend, parts.part()),

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/core/box.hpp>
+#include <polylbm/core/policy.hpp>
 #include <polylbm/core/precision.hpp>
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/field/field_view.hpp>
 #include <polylbm/grid/domain.hpp>
 
+#include <any>
 #include <concepts>
 #include <cstddef>
+#include <memory>
 #include <string_view>
 #include <utility>
 
@@ -62,19 +64,21 @@ concept poisson_on_ranks = requires(const Policy& policy, Backend backend, domai
 
 /// Hides the policy, so that the rest of an electrolyte is compiled once for all of them.
 template <native_real Real>
-class any_solver {
+class potential_solver {
  public:
-  virtual ~any_solver() = default;
+  virtual ~potential_solver() = default;
   virtual void solve(const poisson_problem<Real>& problem) = 0;
   virtual void set_medium(const medium<Real>& layout) = 0;
   /// What the next solution starts from, if that is not the potential.
   [[nodiscard]] virtual field_view<double> iterate() const = 0;
   [[nodiscard]] virtual int iterations() const = 0;
-  [[nodiscard]] virtual std::size_t bytes() const = 0;
+
+  /// What a user's solver says that it holds. The shipped ones' buffers count themselves.
+  [[nodiscard]] virtual std::size_t uncounted_bytes() const = 0;
 };
 
 template <native_real Real, backend Backend, poisson_for<Real, Backend> Policy>
-class solver_adapter final : public any_solver<Real> {
+class solver_adapter final : public potential_solver<Real> {
  public:
   solver_adapter(const Policy& policy, Backend backend, const domain& parts,
                  const poisson_problem<Real>& problem)
@@ -82,7 +86,7 @@ class solver_adapter final : public any_solver<Real> {
           if constexpr (poisson_on_ranks<Policy, Real, Backend>) {
             return split_solver<Policy, Real>::make(policy, backend, parts);
           } else {
-            return policy.solver(backend, problem);
+            return policy.solver(counted_in(backend, nullptr), problem);
           }
         }()) {}
 
@@ -99,7 +103,7 @@ class solver_adapter final : public any_solver<Real> {
     if constexpr (requires { solver_.iterations(); }) return solver_.iterations();
     return 0;
   }
-  [[nodiscard]] std::size_t bytes() const override {
+  [[nodiscard]] std::size_t uncounted_bytes() const override {
     if constexpr (requires { solver_.bytes(); }) return solver_.bytes();
     return 0;
   }
@@ -107,6 +111,48 @@ class solver_adapter final : public any_solver<Real> {
  private:
   solver_of<Policy, Real, Backend> solver_;
 };
+
+/// All that an electrolyte's core knows of its Poisson policy. Each function takes the policy's constants.
+template <native_real Real, backend Backend>
+struct poisson_model {
+  std::string_view name;
+  bool solves;
+  bool in_media;
+  bool on_ranks;
+  void (*validate)(const std::any&);
+  std::unique_ptr<potential_solver<Real>> (*solver)(const std::any&, Backend, const domain&,
+                                                    const poisson_problem<Real>&);
+};
+
+template <native_real Real, backend Backend, poisson_for<Real, Backend> Policy>
+struct poisson_functions {
+  static constexpr bool solves = !std::same_as<Policy, no_poisson>;
+
+  static void check(const std::any& given) { validate(*std::any_cast<Policy>(&given)); }
+
+  static std::unique_ptr<potential_solver<Real>> solver(const std::any& given, Backend backend,
+                                                        const domain& parts,
+                                                        const poisson_problem<Real>& problem);
+
+  static constexpr poisson_model<Real, Backend> model{own_name<Policy>(),
+                                                      solves,
+                                                      poisson_in_media<Policy, Real, Backend>,
+                                                      !solves || poisson_on_ranks<Policy, Real, Backend>,
+                                                      &check,
+                                                      &solver};
+};
+
+template <native_real Real, backend Backend, poisson_for<Real, Backend> Policy>
+std::unique_ptr<potential_solver<Real>> poisson_functions<Real, Backend, Policy>::solver(
+    [[maybe_unused]] const std::any& given, [[maybe_unused]] Backend backend,
+    [[maybe_unused]] const domain& parts, [[maybe_unused]] const poisson_problem<Real>& problem) {
+  if constexpr (solves) {
+    return std::make_unique<solver_adapter<Real, Backend, Policy>>(*std::any_cast<Policy>(&given), backend,
+                                                                   parts, problem);
+  } else {
+    return nullptr;
+  }
+}
 
 }  // namespace detail
 }  // namespace polylbm

@@ -3,13 +3,11 @@
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/fft/filter.hpp>
 #include <polylbm/core/box.hpp>
-#include <polylbm/field/field_view.hpp>
 #include <polylbm/field/planar_array.hpp>
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/exchange.hpp>
 
 #include <algorithm>
-#include <cstddef>
 #include <optional>
 #include <stdexcept>
 
@@ -101,11 +99,6 @@ class split_filter {
     to_slabs_.reverse(slab, to);
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return slab_.bytes() + spectra_.bytes() + lines_.bytes() + to_slabs_.bytes() + to_lines_.bytes() +
-           (sheets_ ? sheets_->bytes() : 0) + (columns_ ? columns_->bytes() : 0);
-  }
-
  private:
   static int checked_waves(extents sides) {
     if (1.0 * sides.x * sides.y > largest_coordinate / 2.0) {
@@ -115,12 +108,16 @@ class split_filter {
     return (sides.x / 2 + 1) * sides.y;
   }
 
+  static int start_of(int length, int ranks, int rank) {
+    return static_cast<int>(even_cut(length, ranks, rank));
+  }
+
   // Both are in the plane of a sheet's waves, as x, and the longest axis, as y.
   [[nodiscard]] box sheets_of(int rank) const {
-    return {{0, even_cut(sides_.z, ranks_, rank), 0}, {waves_, even_cut(sides_.z, ranks_, rank + 1), 1}};
+    return {{0, start_of(sides_.z, ranks_, rank), 0}, {waves_, start_of(sides_.z, ranks_, rank + 1), 1}};
   }
   [[nodiscard]] box lines_of(int rank) const {
-    return {{even_cut(waves_, ranks_, rank), 0, 0}, {even_cut(waves_, ranks_, rank + 1), sides_.z, 1}};
+    return {{start_of(waves_, ranks_, rank), 0, 0}, {start_of(waves_, ranks_, rank + 1), sides_.z, 1}};
   }
 
   [[nodiscard]] int line_pitch() const { return in_whole_blocks(own_lines_.size().x); }

@@ -5,13 +5,11 @@
 #include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/ek/species/amounts.hpp>
-#include <polylbm/physics/ions/link_law.hpp>
 #include <polylbm/field/planar_array.hpp>
+#include <polylbm/physics/ions/link_law.hpp>
 
 #include <algorithm>
-#include <cstddef>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -66,9 +64,6 @@ struct stored_species {
   buffer<edge_cell<Real>, Backend> edges{};
 
   [[nodiscard]] amounts<Real> values() const { return {density.plane(), remainder.plane()}; }
-  [[nodiscard]] std::size_t bytes() const {
-    return density.bytes() + remainder.bytes() + fixed_flux.bytes() + edges.bytes();
-  }
 };
 
 template <native_real Real>
@@ -100,7 +95,7 @@ class species_list {
     return {size()};
   }
 
-  [[nodiscard]] const entry& operator[](species handle) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE const entry& operator[](species handle) const {
     if (handle.id < 1 || handle.id > size())
       fail("species ", handle.id, " is unknown; use a handle that add_species of this electrolyte returned");
     return entries_[handle.id - 1];
@@ -115,12 +110,6 @@ class species_list {
   [[nodiscard]] auto end() { return entries_.end(); }
   [[nodiscard]] auto begin() const { return entries_.begin(); }
   [[nodiscard]] auto end() const { return entries_.end(); }
-
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = 0;
-    for (const entry& each : entries_) total += each.bytes();
-    return total;
-  }
 
  private:
   std::vector<entry> entries_;

@@ -4,25 +4,26 @@
 #include <polylbm/ek/boundaries/boundaries.hpp>
 #include <polylbm/ek/boundaries/edges.hpp>
 #include <polylbm/ek/checks/limits.hpp>
-#include <polylbm/ek/species/reactions.hpp>
 #include <polylbm/ek/species/list.hpp>
-#include <polylbm/ek/transport/sweep.hpp>
+#include <polylbm/ek/species/reactions.hpp>
+#include <polylbm/ek/transport/model.hpp>
 #include <polylbm/ek/transport/rows.hpp>
+#include <polylbm/ek/transport/sweep.hpp>
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <utility>
 
 namespace polylbm::detail {
 
-/// What moves all species in one step. Empty views and null planes are zero.
-template <any_link_law Law>
-struct surroundings {
-  Law law;
-  field_view<const law_real<Law>> potential;
-  field_view<const law_real<Law>, 3> velocity;
+/// What moves all species in one step. Empty views are zero.
+template <native_real Real>
+struct driving_fields {
+  law_inputs<Real> law;
+  field_view<const Real> potential;
+  field_view<const Real, 3> velocity;
   std::uint64_t step;
 };
 
@@ -33,8 +34,9 @@ class mixture {
   using plane = planar_array<Real, 1, Backend>;
 
  public:
-  mixture(Backend backend, const grid& numbers, double kT, std::uint64_t seed)
-      : backend_(backend), numbers_(numbers), kT_(kT), seed_(seed) {}
+  mixture(Backend backend, const grid& numbers, const transport_model<Real, Backend>& model, double kT,
+          std::uint64_t seed)
+      : backend_(backend), numbers_(numbers), model_(&model), kT_(kT), seed_(seed) {}
 
   [[nodiscard]] const species_list<Real, Backend>& list() const { return list_; }
   [[nodiscard]] const reactions<Real, Backend>& all_reactions() const { return reactions_; }
@@ -50,28 +52,31 @@ class mixture {
     reactions_.add(given, list_, std::move(where));
   }
 
-  template <any_link_law Law>
-  void lay_out(const boundaries<Real, Backend>& all, const Law& law) {
-    for (entry& each : list_)
-      detail::lay_out(backend_, numbers_, all, law, mover(each), list_.handle_of(each), each, spare_[0].view());
+  void lay_out(const boundaries<Real, Backend>& all) {
+    for (entry& each : list_) {
+      each.edges = {};
+      if (!detail::lay_out(backend_, numbers_, all, list_.handle_of(each), each, spare_[0].view())) continue;
+      const species_view<Real> cells{
+          .density = each.density.view(), .fixed_flux = each.fixed_flux.view(), .mover = mover(each)};
+      each.edges = model_->edges(backend_, numbers_, cells, spare_[0].view());
+    }
   }
 
   /// Adds the friction force to the planes of `force` that are not null. Species without noise go in pairs.
-  template <any_link_law Law>
-  void advance(const surroundings<Law>& now, const vec<Real*>& force) {
+  void advance(const driving_fields<Real>& now, const vec<Real*>& force) {
     entry* unpaired[2]{};  // without advection and with it
     for (entry& each : list_) {
       entry*& waiting = unpaired[each.options.advection ? 1 : 0];
       if (each.options.noise) {
-        move<1, true>({&each}, now, force);
+        move({&each}, now, force);
       } else if (waiting != nullptr) {
-        move<2, false>({std::exchange(waiting, nullptr), &each}, now, force);
+        move({std::exchange(waiting, nullptr), &each}, now, force);
       } else {
         waiting = &each;
       }
     }
     for (entry* const each : unpaired) {
-      if (each != nullptr) move<1, false>({each}, now, force);
+      if (each != nullptr) move({each}, now, force);
     }
     apply_edges(force, true);
     if (reactions_.empty()) return;
@@ -79,8 +84,7 @@ class mixture {
     apply_edges({}, false);
   }
 
-  template <any_link_law Law>
-  [[nodiscard]] species_view<Real> view(const entry& own, const surroundings<Law>& now) const {
+  [[nodiscard]] species_view<Real> view(const entry& own, const driving_fields<Real>& now) const {
     return {own.density.view(),
             now.potential,
             own.options.advection ? now.velocity : field_view<const Real, 3>{},
@@ -93,12 +97,8 @@ class mixture {
   [[nodiscard]] mobility<Real> mover(const entry& own) const { return mobility_of<Real>(own.options, kT_); }
 
   /// There must be a species.
-  [[nodiscard]] density_limits<Real, Backend> limits(const team& ranks, const wall_map& walls) const {
+  [[nodiscard]] density_limits<Real, Backend> limits(const team& ranks, const owner_map& walls) const {
     return {backend_, ranks, numbers_, list_, spare_[0].view(), kT_, walls};
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return list_.bytes() + spare_[0].bytes() + spare_[1].bytes() + reactions_.bytes();
   }
 
  private:
@@ -106,21 +106,22 @@ class mixture {
     return {link_noise::key_of(seed_, list_.handle_of(own).id - 1), step, numbers_.whole()};
   }
 
-  template <int Count, bool Noisy, any_link_law Law>
-  void move(const std::array<entry*, Count>& batch, const surroundings<Law>& now, const vec<Real*>& force) {
-    transport<Law, Count, Noisy> sweep{now.law, {}, noise(*batch[0], now.step), {}, {}, {}};
-    for (int s = 0; s < Count; ++s) {
-      const species_options& options = batch[s]->options;
-      sweep.species[s] = mover(*batch[s]);
-      sweep.from[density_input + s] = batch[s]->density.plane();
-      sweep.to[s] = {spare_[s].plane(), batch[s]->remainder.plane()};
-      if (options.valency != 0) sweep.from[potential_input] = now.potential.data();
-      if (options.friction) sweep.force = force;
-      for (int a = 0; a < 3 && options.advection; ++a)
-        sweep.from[velocity_input + a] = plane_of(now.velocity, a);
+  POLYLBM_OUT_OF_LINE void move(std::initializer_list<entry*> together, const driving_fields<Real>& now,
+                                const vec<Real*>& force) {
+    const entry& first = **together.begin();
+    transport_batch<Real> batch{.noisy = first.options.noise, .noise = noise(first, now.step)};
+    for (const entry* const each : together) {
+      const int s = batch.count++;
+      batch.species[s] = mover(*each);
+      batch.from[density_input + s] = each->density.plane();
+      batch.to[s] = {spare_[s].plane(), each->remainder.plane()};
+      if (each->options.valency != 0) batch.from[potential_input] = now.potential.data();
+      if (each->options.friction) batch.force = force;
+      for (int a = 0; a < 3 && each->options.advection; ++a)
+        batch.from[velocity_input + a] = plane_of(now.velocity, a);
     }
-    launch_transport(backend_, numbers_, sweep);
-    for (int s = 0; s < Count; ++s) std::swap(batch[s]->density, spare_[s]);
+    model_->move(now.law, backend_, numbers_, batch);
+    for (int s = 0; s < batch.count; ++s) std::swap(together.begin()[s]->density, spare_[s]);
   }
 
   void apply_edges(const vec<Real*>& force, bool feeds) const {
@@ -132,6 +133,7 @@ class mixture {
 
   Backend backend_;
   grid numbers_;
+  const transport_model<Real, Backend>* model_;
   double kT_;
   std::uint64_t seed_;
   species_list<Real, Backend> list_;

@@ -1,12 +1,10 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/core/errors.hpp>
-#include <polylbm/physics/ions/rate_law.hpp>
 #include <polylbm/ek/species/list.hpp>
 #include <polylbm/geometry/patch.hpp>
+#include <polylbm/physics/ions/rate_law.hpp>
 
-#include <cstddef>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -66,12 +64,6 @@ class reactions {
       for (int k = 0; k < each.law.count; ++k) body.values[k] = known[each.given.reactants[k].of].values();
       each.where ? each.where->for_each(body) : for_each_cell(backend, numbers.cells(), body);
     }
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = 0;
-    for (const record& each : records_) total += each.where ? each.where->bytes() : 0;
-    return total;
   }
 
  private:

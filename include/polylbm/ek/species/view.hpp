@@ -1,13 +1,14 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
-#include <polylbm/core/select.hpp>
+#include <polylbm/ek/boundaries/conditions.hpp>
+#include <polylbm/field/field_view.hpp>
 #include <polylbm/physics/ions/link_law.hpp>
 #include <polylbm/physics/ions/link_noise.hpp>
-#include <polylbm/field/field_view.hpp>
 
 #include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 // One link at a time, on strided views: for the quantities, the boundaries and the kernel level.
 

@@ -4,8 +4,6 @@
 #include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/select.hpp>
 
-#include <concepts>
-
 namespace polylbm::detail {
 
 template <native_real Real>
@@ -56,7 +54,7 @@ class weighted_sum {
   };
 
  private:
-  void flush(const weighted_plane<Real>& second) {
+  POLYLBM_OUT_OF_LINE void flush(const weighted_plane<Real>& second) {
     started_ ? sweep_grid(backend_, numbers_, add_planes<Real, true>{waiting_, second, sum_})
              : sweep_grid(backend_, numbers_, add_planes<Real, false>{waiting_, second, sum_});
     started_ = true;

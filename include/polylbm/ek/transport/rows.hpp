@@ -1,8 +1,8 @@
 #pragma once
 
 #include <polylbm/backend/cpu.hpp>
-#include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/backend/cpu/random_row.hpp>
+#include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/ek/transport/sweep.hpp>
 
 #include <algorithm>

@@ -129,7 +129,7 @@ struct transport_one_cell {
   }
 };
 
-/// A thread for each cell. The CPU has its own launcher, in `transport_rows.hpp`.
+/// A thread for each cell. The CPU has its own launcher, in `rows.hpp`.
 template <backend Backend, any_transport Sweep>
 void launch_transport(Backend backend, const grid& numbers, const Sweep& sweep) {
   sweep_tiles(backend, numbers, sweep.from, transport_one_cell<Sweep>{sweep, numbers});

@@ -2,14 +2,16 @@
 
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/values.hpp>
-#include <polylbm/field/state/part.hpp>
+#include <polylbm/io/checkpoint/part.hpp>
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <memory>
 #include <numeric>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -90,7 +92,7 @@ inline array_shape shape_of_rows(std::uint64_t rows, std::uint64_t width) {
 }
 
 template <storable_array Array>
-void describe_array(archive_writer& out, const team& ranks, const std::string& name, const Array& array,
+void describe_array(state_writer& out, const team& ranks, const std::string& name, const Array& array,
                     held holder) {
   using rows = rows_of<Array>;
   const auto counts =
@@ -115,7 +117,7 @@ void describe_array(archive_writer& out, const team& ranks, const std::string& n
 }
 
 /// On as many ranks as saved them, each gets its own rows back; on another number they are shared evenly.
-inline box rows_for_rank(const archive_reader& in, const std::string& name, held holder) {
+inline box rows_for_rank(const state_reader& in, const std::string& name, held holder) {
   const team& ranks = in.ranks();
   const std::uint64_t all = in.rows("arrays/" + name);
   if (all > most_stored_rows) in.refuse("'", name, "' has more than ", most_stored_rows, " rows");
@@ -136,28 +138,27 @@ checkpoint_part array_part(const team& ranks, const std::string& name, Array& ar
   using rows = rows_of<Array>;
   constexpr number_type type = type_of<typename rows::number_t>;
   const std::string entry = "arrays/" + name;
-  return {
-      [=, &array](archive_writer& out) { describe_array(out, ranks, name, array, holder); },
-      [=](const archive_reader& in) { in.require(entry, type, shape_of_rows(in.rows(entry), rows::width)); },
-      [=, &array](const archive_reader& in) {
-        const box own = rows_for_rank(in, name, holder);
-        const auto fresh = std::make_shared<Array>();
-        ranks.agree([&] {
-          rows::resize(*fresh, own.volume());
-          in.read_block(in[entry], own.lower.x, own, own, type, rows::width,
-                        reinterpret_cast<std::byte*>(fresh->data()));
-        });
-        return [fresh, &array] { array = std::move(*fresh); };
-      }};
+  return {[=, &array](state_writer& out) { describe_array(out, ranks, name, array, holder); },
+          [=](const state_reader& in) { in.require(entry, type, shape_of_rows(in.rows(entry), rows::width)); },
+          [=, &array](const state_reader& in) {
+            const box own = rows_for_rank(in, name, holder);
+            const auto fresh = std::make_shared<Array>();
+            ranks.agree([&] {
+              rows::resize(*fresh, own.volume());
+              in.read_block(in[entry], own.lower.x, own, own, type, rows::width,
+                            reinterpret_cast<std::byte*>(fresh->data()));
+            });
+            return [fresh, &array] { array = std::move(*fresh); };
+          }};
 }
 
 template <storable_number T>
 checkpoint_part number_part(const std::string& name, T& value) {
   using stored = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
   const std::string entry = "arrays/" + name;
-  return {[=, &value](archive_writer& out) { out.put(entry, static_cast<stored>(value)); },
-          [=](const archive_reader& in) { in.require(entry, type_of<stored>, {}); },
-          [=, &value](const archive_reader& in) {
+  return {[=, &value](state_writer& out) { out.put(entry, static_cast<stored>(value)); },
+          [=](const state_reader& in) { in.require(entry, type_of<stored>, {}); },
+          [=, &value](const state_reader& in) {
             return [&value, found = in.value<stored>(entry)] { value = static_cast<T>(found); };
           }};
 }

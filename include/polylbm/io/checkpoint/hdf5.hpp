@@ -1,18 +1,24 @@
 #pragma once
 
 #include <polylbm/core/errors.hpp>
-#include <polylbm/io/checkpoint/dataset.hpp>
+#include <polylbm/field/state/dataset.hpp>
+#include <polylbm/io/checkpoint/format.hpp>
 #include <polylbm/io/file.hpp>
 
 #include <hdf5.h>
 
 #include <algorithm>
+#include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 // HDF5 writes and reads only the file's skeleton: the arrays' names, types, shapes and places. Their values go

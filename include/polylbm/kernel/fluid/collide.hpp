@@ -2,14 +2,16 @@
 
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/errors.hpp>
-#include <polylbm/kernel/sweep.hpp>
 #include <polylbm/kernel/fluid/lattice.hpp>
+#include <polylbm/kernel/sweep.hpp>
+#include <polylbm/lb/shear/kernels.hpp>
 #include <polylbm/physics/fluid/noise.hpp>
-#include <polylbm/lb/shear/pass.hpp>
 #include <polylbm/storage/populations/thread_sweep.hpp>
 
 #include <concepts>
+#include <cstdint>
 #include <optional>
+#include <type_traits>
 
 namespace polylbm {
 namespace kernel {
@@ -32,6 +34,19 @@ struct shear_kick {
 
 namespace detail {
 
+/// Noise from the caller's numbers, uniform on (0, 1).
+template <std::floating_point Real, int Count>
+struct injected_noise {
+  static constexpr int count = Count;
+
+  raw_view<const Real, false> uniforms;
+
+  template <std::invocable<int, Real> Put>
+  POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t /*step*/, Put put) const {
+    unrolled<Count>([&](int k) { put(k, centred(uniforms(at, k))); });
+  }
+};
+
 template <std::floating_point Real>
 struct viewed_force : uniform_force<Real> {
   raw_view<Real, false> view;
@@ -51,11 +66,11 @@ struct kick_row {
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(cell at) const {
     kick_leaving(lattice, at, plane, outward, -sign * outward * velocity, sign,
-                 [&](int i, real_of<View> kicked) { lattice.populations.sent(at, i) = kicked; });
+                 [&](int i, real_of<View> kicked) { lattice.populations.slots.sent(at, i) = kicked; });
   }
 };
 
-template <sweepable_view View, collision_for<stencil_of<View>, real_of<View>> Collision,
+template <in_flight_view View, collision_for<stencil_of<View>, real_of<View>> Collision,
           noise_source<real_of<View>> Noise>
 struct launch_collide {
   using Real = real_of<View>;
@@ -69,7 +84,10 @@ struct launch_collide {
   void operator()(Backend backend, const box& region) const {
     const viewed_force<Real> force{{convert<Real>(lattice.forces.applied_everywhere)},
                                    unchecked<false>(lattice.forces.applied)};
-    collide_cells(backend, lattice, region, collision, force, noise);
+    const auto& slots = lattice.populations.slots;
+    const cell_update<std::remove_cvref_t<decltype(slots)>, Collision> update{collision,
+                                                                              conditions_of<Real>(lattice, 0)};
+    collide_cells(backend, slots, region, update, force, noise, lattice.clock);
     if (!kick) return;
     const shear_plane plane = checked_plane<stencil_of<View>>(kick->axes);
     const Real sign = kick->form == kernel::kick_form::corrected ? 1 : -1;
@@ -117,7 +135,7 @@ template <caller_populations P, detail::is_thermal Collision>
     const std::optional<shear_kick>& kick = {}) {
   if (!uniforms) detail::fail("the view of the uniforms is empty; it must be made from the caller's array");
   auto cells = detail::view_lattice(given);
-  detail::require_cover("uniforms", uniforms, cells.populations.inner, cells.populations.outer);
+  detail::require_cover("uniforms", uniforms, cells.populations.slots.inner, cells.populations.slots.outer);
   using noise = detail::injected_noise<typename P::real_type, detail::relaxing_modes<typename P::stencil_type>>;
   return detail::collision_sweep(given, cells, noise{detail::unchecked<false>(uniforms)}, kick);
 }

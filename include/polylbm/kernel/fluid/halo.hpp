@@ -1,7 +1,7 @@
 #pragma once
 
-#include <polylbm/kernel/halo.hpp>
 #include <polylbm/kernel/fluid/populations.hpp>
+#include <polylbm/kernel/halo.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
 #include <cstddef>
@@ -46,13 +46,13 @@ template <caller_populations P>
 template <backend Backend, caller_populations P>
 std::size_t pack(Backend backend, const P& collided, cell side, detail::byte_range<void> buffer) {
   return detail::crossing_halo(collided, side, detail::halo_part::inside)
-      .template move<detail::halo_move::pack>(backend, buffer);
+      .template move<detail::packing::pack>(backend, buffer);
 }
 
 template <backend Backend, caller_populations P>
 std::size_t unpack(Backend backend, const P& collided, cell side, detail::byte_range<const void> buffer) {
   return detail::crossing_halo(collided, side, detail::halo_part::ghosts)
-      .template move<detail::halo_move::unpack>(backend, buffer);
+      .template move<detail::packing::unpack>(backend, buffer);
 }
 
 }  // namespace kernel

@@ -1,20 +1,19 @@
 #pragma once
 
-#include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/policy.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/field/field_view.hpp>
+#include <polylbm/kernel/fluid/populations.hpp>
 #include <polylbm/kernel/sweep.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
+#include <polylbm/lb/options.hpp>
+#include <polylbm/lb/quantities/view.hpp>
 #include <polylbm/physics/collision/policy.hpp>
 #include <polylbm/physics/collision/shipped.hpp>
-#include <polylbm/lb/lattice.hpp>
-#include <polylbm/lb/options.hpp>
-#include <polylbm/kernel/fluid/populations.hpp>
-#include <polylbm/lb/quantities/view.hpp>
 
+#include <concepts>
 #include <cstdint>
-#include <string_view>
 
 namespace polylbm {
 namespace kernel {
@@ -44,10 +43,10 @@ namespace detail {
 
 template <kernel::caller_populations P, kernel_value Collision>
 auto view_lattice(const kernel::lattice<P, Collision>& given) {
-  require_vector<typename P::stencil_type, typename P::real_type>("body_force", given.body_force);
+  require_vector<typename P::real_type>("body_force", given.body_force, dimensions<typename P::stencil_type>);
   auto values = plain(given.populations);
-  require_cover("force", given.force, values.inner, values.outer);
-  require_cover("velocity", given.velocity, values.inner, values.outer);
+  require_cover("force", given.force, values.slots.inner, values.slots.outer);
+  require_cover("velocity", given.velocity, values.slots.inner, values.slots.outer);
   return lattice_view<decltype(values)>{
       .populations = values,
       .forces = {.applied_everywhere = given.body_force, .applied = given.force},
@@ -60,7 +59,7 @@ auto view_lattice(const kernel::lattice<P, Collision>& given) {
 template <kernel::caller_populations P, kernel_value Collision>
 void require_collision(const kernel::lattice<P, Collision>& given) {
   require_positive<typename P::real_type>("viscosity", given.viscosity);
-  require_temperature<typename P::real_type, Collision>(given.kT);
+  require_temperature<typename P::real_type>(given.kT, is_thermal<Collision>);
   validate(given.collision);
 }
 
@@ -81,8 +80,22 @@ template <caller_populations P, detail::kernel_value Collision, detail::quantity
                   "polylbm::kernel::view: a lattice's only force is applied_force");
     if (!given.force) detail::fail("the lattice's force is empty; applied_force needs that view");
   }
-  if constexpr (std::same_as<Q, detail::pressure_tag<bgk>>) detail::require_collision(given);
-  return detail::view_quantity(detail::view_lattice(given), which, given.collision);
+  const auto view_of = [&]<class Bound>(Bound bound) {
+    const auto cells = detail::view_lattice(given);
+    return detail::quantity_view<decltype(cells.populations), Bound>{bound, cells};
+  };
+  if constexpr (std::same_as<Q, detail::pressure_tag<>>) {
+    using Real = typename P::real_type;
+    detail::require_collision(given);
+    if constexpr (detail::rates_vary<Collision, Real>) {
+      return view_of(detail::pressure_tag<Collision>{given.collision});
+    } else {
+      return view_of(
+          detail::pressure_tag<>{detail::uniform_stress_rates<Real>(given.collision, given.viscosity)});
+    }
+  } else {
+    return view_of(which);
+  }
 }
 
 }  // namespace kernel

@@ -3,12 +3,14 @@
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/values.hpp>
+#include <polylbm/kernel/fluid/populations.hpp>
 #include <polylbm/kernel/sweep.hpp>
 #include <polylbm/physics/fluid/bounce_back.hpp>
-#include <polylbm/kernel/fluid/populations.hpp>
 
 #include <cstdint>
+#include <iterator>
 #include <span>
+#include <stdexcept>
 
 namespace polylbm {
 namespace kernel {
@@ -39,8 +41,11 @@ struct reflect_listed {
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const kernel::wall_link given = links[index];
     if (!is_listed<stencil_of<View>>(given, region)) return;
-    reflect(populations, given.from, given.direction,
-            speed_along<stencil_of<View>>(given.direction, given.velocity));
+    using S = stencil_of<View>;
+    const int i = given.direction;
+    const real_of<View> out = populations.sent(given.from, i);
+    populations.replace_received(given.from, opposite_of<S>(i),
+                                 returning(populations, given.from, i, out, speed_along<S>(i, given.velocity)));
   }
 };
 
@@ -66,8 +71,8 @@ struct listed_force {
     const int i = given.direction;
     if (!is_listed<S>(given, populations.cells())) return {};
     const double exchanged =
-        double{populations.sent(given.from, i)} + populations.received(given.from, opposite_of<S>(i));
-    return link_force<S>(i, exchanged, populations.reference_density());
+        double{populations.sent(given.from, i)} + populations.slots.received(given.from, opposite_of<S>(i));
+    return link_force(velocity_of<S>(i), weight_of<S>(i), exchanged, populations.reference_density());
   }
 };
 

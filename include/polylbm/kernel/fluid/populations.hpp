@@ -5,11 +5,11 @@
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/precision.hpp>
 #include <polylbm/field/field_view.hpp>
-#include <polylbm/storage/populations/streaming.hpp>
 #include <polylbm/stencil/stencil.hpp>
+#include <polylbm/storage/populations/slots.hpp>
 
 #include <concepts>
-#include <type_traits>
+#include <cstddef>
 
 namespace polylbm {
 namespace kernel {
@@ -46,18 +46,13 @@ namespace detail {
 
 /// Populations that lie in their own cells. Neighbours are ghosts, or wrap along an axis that has none.
 template <stencil S, native_real Real, bool UnitStride = false>
-struct plain_view {
+struct plain_slots {
   using stencil_type = S;
   using precision_type = Real;
 
   raw_view<Real, UnitStride> values;
   box inner;
   box outer;
-  double resting_density;
-
-  [[nodiscard]] POLYLBM_HOST_DEVICE const box& cells() const { return inner; }
-  [[nodiscard]] POLYLBM_HOST_DEVICE const box& stored() const { return outer; }
-  [[nodiscard]] POLYLBM_HOST_DEVICE double reference_density() const { return resting_density; }
 
   POLYLBM_HOST_DEVICE static int outlet(int i) { return i; }
   POLYLBM_HOST_DEVICE static cell shift(int /*i*/) { return {}; }
@@ -72,11 +67,15 @@ struct plain_view {
   }
 };
 
+template <stencil S, native_real Real, bool UnitStride = false>
+using plain_view = population_values<plain_slots<S, Real, UnitStride>>;
+
 template <bool UnitStride = false, kernel::caller_populations P>
 plain_view<typename P::stencil_type, typename P::real_type, UnitStride> plain(const P& given) {
   if (!given.view) fail("the view of the populations is empty; it must be made from the caller's array");
   require_non_negative("reference_density", given.reference_density);
-  return {unchecked<UnitStride>(given.view), given.view.cells(), given.view.stored(), given.reference_density};
+  return {{unchecked<UnitStride>(given.view), given.view.cells(), given.view.stored()},
+          given.reference_density};
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/precision.hpp>
 #include <polylbm/field/field_view.hpp>
+#include <polylbm/grid/shear_plane.hpp>
 #include <polylbm/kernel/fluid/populations.hpp>
 #include <polylbm/physics/fluid/shear.hpp>
 #include <polylbm/stencil/shipped.hpp>

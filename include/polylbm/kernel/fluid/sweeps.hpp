@@ -3,15 +3,12 @@
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/values.hpp>
-#include <polylbm/kernel/sweep.hpp>
-#include <polylbm/lb/lattice.hpp>
-
 #include <polylbm/kernel/fluid/lattice.hpp>
 #include <polylbm/kernel/fluid/populations.hpp>
+#include <polylbm/kernel/sweep.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
 
-#include <algorithm>
 #include <concepts>
-#include <type_traits>
 
 namespace polylbm {
 namespace detail {
@@ -23,12 +20,12 @@ struct pull_populations {
   plain_view<S, Real, Inner> to;
 
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    store_populations(to, at, generate<distribution<S, Real>>([&](int i) {
-                        const cell c = velocity_of<S>(i);
-                        return Inner
-                                   ? from.slot(neighbour(from.outer, at, {0, -c.y, -c.z}) - cell{c.x, 0, 0}, i)
-                                   : from.received(at, i);
-                      }));
+    to.store(at, generate<distribution<S, Real>>([&](int i) {
+               const cell c = velocity_of<S>(i);
+               return Inner
+                          ? from.slots.slot(neighbour(from.stored(), at, {0, -c.y, -c.z}) - cell{c.x, 0, 0}, i)
+                          : from.slots.received(at, i);
+             }));
   }
 };
 
@@ -81,14 +78,14 @@ namespace kernel {
 template <caller_populations P>
 [[nodiscard]] auto stream(const P& from, const P& to) {
   auto target = detail::plain(to);
-  if (detail::plain(from).values.data == target.values.data) {
+  if (detail::plain(from).slots.values.data == target.slots.values.data) {
     detail::fail("stream was given one array twice; it needs a source and a different target");
   }
   if (from.reference_density != to.reference_density) {
     detail::fail("the source's reference_density is ", from.reference_density, "; it must be the target's, ",
                  to.reference_density);
   }
-  detail::require_cover("source", from.view, target.inner, target.outer);
+  detail::require_cover("source", from.view, target.slots.inner, target.slots.outer);
   return sweep(target.cells(), target.stored(), detail::launch_stream<P>{from, to});
 }
 
@@ -102,7 +99,7 @@ template <caller_populations P, detail::kernel_value Collision>
   const auto cells = detail::view_lattice(given);
   box stored = cells.populations.stored();
   if (!flow_density.view) detail::require_positive<Real>("density", flow_density.uniform[0]);
-  detail::require_vector<typename P::stencil_type, Real>("velocity", flow_velocity.uniform);
+  detail::require_vector<Real>("velocity", flow_velocity.uniform, dimensions<typename P::stencil_type>);
   detail::require_cover("density", flow_density.view, cells.populations.cells(), stored);
   detail::require_cover("velocity", flow_velocity.view, cells.populations.cells(), stored);
   using body = detail::start_flow<decltype(cells.populations)>;

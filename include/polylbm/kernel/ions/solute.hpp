@@ -8,7 +8,6 @@
 #include <polylbm/kernel/sweep.hpp>
 
 #include <cstdint>
-#include <string_view>
 
 namespace polylbm {
 namespace kernel {
@@ -68,7 +67,7 @@ checked_solute<link_law<Links, Real, Scheme>> check_solute(const kernel::solute<
   require_finite<Real>("external_field", given.external_field);
   if (given.kT != 0) require_positive<Real>("kT", given.kT);
   const species_options options{.diffusion = given.diffusion, .valency = given.valency, .noise = given.noise};
-  require_species<Links, Real>("the solute", options, given.kT);
+  require_species<Real>(limits_of<Links>, "the solute", options, given.kT);
   const link_noise noise{link_noise::key_of(given.seed, given.species_number), given.step,
                          given.domain.empty() ? given.density.cells() : given.domain};
   return {{given.scheme, convert<Real>(given.external_field)},

@@ -2,10 +2,9 @@
 
 #include <polylbm/core/philox.hpp>
 #include <polylbm/kernel/ions/solute.hpp>
-#include <polylbm/physics/ions/rate_law.hpp>
 #include <polylbm/kernel/sweep.hpp>
+#include <polylbm/physics/ions/rate_law.hpp>
 
-#include <concepts>
 #include <cstdint>
 #include <type_traits>
 #include <vector>

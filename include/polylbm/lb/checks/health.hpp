@@ -2,10 +2,9 @@
 
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/errors.hpp>
-#include <polylbm/core/values.hpp>
-#include <polylbm/field/write.hpp>
-#include <polylbm/lb/lattice.hpp>
+#include <polylbm/field/finding.hpp>
 #include <polylbm/grid/domain.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -37,30 +36,33 @@ struct find_blown_up {
   }
 };
 
-/// What the run was asked to do.
-struct circumstances {
+/// The settings of a run that are known to blow a fluid up.
+struct run_settings {
   double fastest_wall;
   double shear_velocity;
+  double viscosity;
+  double kT;
+  double density;
   std::uint64_t steps;
 };
 
-template <population_view View>
-std::string likely_cause(const symptoms& seen, const lattice_view<View>& lattice, const circumstances& run) {
+template <on_demand = void>
+std::string likely_cause(const symptoms& seen, const run_settings& run) {
   constexpr double safe_speed = 0.2;
   constexpr double safe_viscosity = 0.01;
   constexpr double safe_kT = 2e-3;
   constexpr const char* slower = "; keep speeds below about 0.1";
   const double force = length_of(seen.force);
-  const double density = lattice.populations.reference_density();
+
   if (run.fastest_wall > safe_speed) return text("a wall moves at ", run.fastest_wall, slower);
   if (std::abs(run.shear_velocity) > 2 * safe_speed)
     return text("the shear's velocity is ", run.shear_velocity, slower);
-  if (lattice.kT > safe_kT * density)
-    return text("kT is ", lattice.kT, "; keep it below about 0.001 times the density");
-  if (force * static_cast<double>(run.steps) > safe_speed * density)
+  if (run.kT > safe_kT * run.density)
+    return text("kT is ", run.kT, "; keep it below about 0.001 times the density");
+  if (force * static_cast<double>(run.steps) > safe_speed * run.density)
     return text("a force of ", force, " has driven the flow too fast", slower);
-  if (lattice.viscosity < safe_viscosity && run.steps > 0) {
-    return text("the viscosity, ", lattice.viscosity,
+  if (run.viscosity < safe_viscosity && run.steps > 0) {
+    return text("the viscosity, ", run.viscosity,
                 ", is too low for this flow; use more cells or a slower flow");
   }
   return text("a velocity, density or force that was set is too large", slower);
@@ -68,14 +70,14 @@ std::string likely_cause(const symptoms& seen, const lattice_view<View>& lattice
 
 template <backend Backend, population_view View>
 void check_health(Backend backend, const domain& parts, const lattice_view<View>& lattice,
-                  const circumstances& run) {
+                  const run_settings& run) {
   const box& cells = parts.whole();
   const auto found =
       parts.total(backend, cells, finding<symptoms>{}, find_blown_up<View>{lattice, cells}, earlier{});
   if (!found) return;
   fail<std::runtime_error>("the fluid has blown up by step ", run.steps, ": cell ", cell_at(cells, found.index),
                            " has density ", found.value.density, " and velocity ", found.value.velocity,
-                           ". Likely cause: ", likely_cause(found.value, lattice, run));
+                           ". Likely cause: ", likely_cause(found.value, run));
 }
 
 }  // namespace polylbm::detail

@@ -1,28 +1,25 @@
 #pragma once
 
-#include <polylbm/backend/cpu.hpp>
-#include <polylbm/core/config.hpp>
-#include <polylbm/physics/fluid/cell_state.hpp>
-#include <polylbm/lb/lattice.hpp>
+#include <polylbm/field/quantity.hpp>
+#include <polylbm/field/read.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/quantities/view.hpp>
-#include <polylbm/storage/populations/streaming.hpp>
+#include <polylbm/physics/fluid/cell_state.hpp>
+#include <polylbm/storage/populations/row_walk.hpp>
 
-#include <algorithm>
 #include <concepts>
+#include <span>
 
 // Reads a fluid's quantity along a row on the CPU. The sums over the populations take SIMD lanes, and the
 // quantity then computes only those members of a cell's state that it uses.
 
 namespace polylbm::detail {
 
-/// Sums a stretch of a row when a cell first asks.
-template <stencil S, precision P>
+/// Sums the populations in a stretch of a row when a cell first asks.
+template <population_view View>
 class row_moments {
  public:
-  static constexpr int lanes = 256;
-
-  row_moments(const streaming_view<S, P>& view, cell first, int length)
-      : view_(view), first_(first), length_(length) {}
+  row_moments(const View& view, cell first, int length) : view_(view), first_(first), length_(length) {}
 
   low_moments<double> operator()(cell at) {
     if (!summed_) sum();
@@ -31,64 +28,55 @@ class row_moments {
   }
 
  private:
-  POLYLBM_COMPILED_ONCE void sum() {
-    const auto keep = [this](int lane, const distribution<S, double>& f) {
-      const low_moments<double> found = low_moments_of(f);
-      sums_[0][lane] = found.zeroth;
-      unrolled<3>([&](int a) { sums_[1 + a][lane] = found.first[a]; });
-    };
-    const auto slots =
-        generate<vec<const storage_t<P>*, directions<S>>>([&](int i) { return &view_.slot(first_, i); });
-    const int last = length_ - 1;  // its slots may wrap to the row's start
-    for_each_lane(last, [&](int lane) {
-      keep(lane, generate<distribution<S, double>>([&](int i) { return codec<P>::load(slots[i][lane]); }));
-    });
-    keep(last, load_populations<double>(view_, first_ + cell{last, 0, 0}));
+  POLYLBM_OUT_OF_LINE void sum() {
+    read_lanes<double>(
+        view_, first_, length_,
+        [sums = sums_, start = first_.x](cell at, const distribution<stencil_of<View>, double>& f) {
+          const low_moments<double> found = low_moments_of(f);
+          sums[0][at.x - start] = found.zeroth;
+          unrolled<3>([&](int a) { sums[1 + a][at.x - start] = found.first[a]; });
+        });
     summed_ = true;
   }
 
-  const streaming_view<S, P>& view_;
+  const View& view_;
   cell first_;
   int length_;
   bool summed_ = false;
-  double sums_[4][lanes];
+  double sums_[4][longest_stretch];
 };
 
-template <stencil S, precision P>
-class summed_cell : public fluid_cell<streaming_view<S, P>> {
+/// A cell whose state comes from those sums.
+template <population_view View>
+class summed_cell : public fluid_cell<View> {
  public:
-  summed_cell(const lattice_view<streaming_view<S, P>>& lattice, cell at, row_moments<S, P>& sums)
-      : summed_cell::fluid_cell(lattice, at), sums_(sums) {}
+  summed_cell(const lattice_view<View>& lattice, cell at, row_moments<View>& sums)
+      : fluid_cell<View>(lattice, at), sums_(sums) {}
 
   template <std::floating_point Real = double>
   [[nodiscard]] cell_state<Real> state() const {
     if constexpr (std::same_as<Real, double>) {
       return this->state_with(this->template deviations<double>(), sums_(this->at()));
     } else {
-      return summed_cell::fluid_cell::template state<Real>();
+      return fluid_cell<View>::template state<Real>();
     }
   }
 
  private:
-  row_moments<S, P>& sums_;
+  row_moments<View>& sums_;
 };
 
-/// Calls `take(cell, value)`.
-template <stencil S, precision P, plain_data Q,
-          std::invocable<cell, typename quantity_view<streaming_view<S, P>, Q>::value_type> Take>
-POLYLBM_COMPILED_ONCE void read_row(const quantity_view<streaming_view<S, P>, Q> view, cell at, int length,
-                                    const Take take) {
-  for (const int end = at.x + length; at.x < end;) {
-    const int count = std::min(end - at.x, row_moments<S, P>::lanes);
-    row_moments<S, P> sums(view.lattice.populations, at, count);
-    for (const int stop = at.x + count; at.x < stop; ++at.x)
-      take(at, view.read(at, summed_cell<S, P>(view.lattice, at, sums)));
+template <population_view View, plain_data Q, int Size>
+POLYLBM_COMPILED_ONCE void read_stretch(const read_term<quantity_view<View, Q>>& term, cell at,
+                                        std::span<vec<double, Size>> values) {
+  const quantity_view<View, Q> view = term.source;  // no store can alias a local copy
+  row_moments<View> sums(view.lattice.populations, at, static_cast<int>(values.size()));
+  for (vec<double, Size>& value : values) {
+    value = {};
+    if (!view.meaningless(at) && (!term.counted_only || view.counts(at)))
+      value = as_vec(view.quantity.read(summed_cell<View>(view.lattice, at, sums)));
+    ++at.x;
   }
 }
-
-template <class View>
-concept readable_by_rows = requires(const View& view, void (*take)(cell, typename View::value_type)) {
-  read_row(view, cell{}, 0, take);
-};
 
 }  // namespace polylbm::detail

@@ -3,12 +3,11 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/units.hpp>
 #include <polylbm/core/vec.hpp>
-#include <polylbm/physics/fluid/cell_state.hpp>
-#include <polylbm/physics/collision/policy.hpp>
-#include <polylbm/physics/collision/relax.hpp>
-#include <polylbm/physics/collision/shipped.hpp>
-#include <polylbm/physics/fluid/equilibrium.hpp>
 #include <polylbm/lb/forces.hpp>
+#include <polylbm/physics/collision/policy.hpp>
+#include <polylbm/physics/fluid/cell_state.hpp>
+#include <polylbm/physics/fluid/equilibrium.hpp>
+#include <polylbm/physics/fluid/pressure.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
 #include <concepts>
@@ -30,7 +29,7 @@ struct vector_quantity {
 
   template <fluid_site Cell>
   POLYLBM_HOST_DEVICE bool accepts(const Cell& /*site*/, const vec<double>& value) const {
-    return within_stencil<typename Cell::stencil_type>(value);
+    return within_dimensions(value, dimensions<typename Cell::stencil_type>);
   }
 };
 
@@ -114,25 +113,24 @@ struct raw_pressure_tag {
   }
 };
 
-/// The viscous part depends on the cell's rates. A collision of the general form is taken to relax at ω(ν).
-template <kernel_value Collision>
+/// The viscous part depends on the collision. `Rates` is that collision if its rates vary from cell to cell,
+/// and otherwise just the `stress_rates`, so that such collisions share the kernels.
+template <kernel_value Rates = stress_rates>
 struct pressure_tag {
   static constexpr std::string_view name = "pressure_tensor";
   static constexpr dimension powers = dim::pressure;
 
-  Collision collision;
+  Rates rates{};
 
   template <fluid_site Cell>
   POLYLBM_HOST_DEVICE tensor<double> read(const Cell& site) const {
     using S = typename Cell::stencil_type;
-    using Real = typename Cell::real_type;
-    const cell_state<double> state = site.state();
-    four_rates<Real> rates = all_four(static_cast<Real>(rate_for(state.viscosity)));
-    if constexpr (rate_collision<Collision, Real>)
-      rates = all_four(collision.rates(site.template state<Real>()));
-    const tensor<double> viscous = scale_stress<S>(state.stress, 1 - 0.5 * rates.shear, 1 - 0.5 * rates.bulk);
-    return plus_isotropic<S>(symmetric_product(state.velocity, 0.5 * state.momentum) + viscous,
-                             state.density / 3);
+    if constexpr (std::same_as<Rates, stress_rates>) {
+      return momentum_flux<S>(site.state(), rates);
+    } else {
+      return momentum_flux<S>(site.state(),
+                              stress_rates_of(rates, site.template state<typename Cell::real_type>()));
+    }
   }
 };
 
@@ -190,7 +188,7 @@ inline constexpr detail::raw_pressure_tag raw_pressure_tensor{};
 
 /// The physical momentum flux ρ/3 + ρuu + (1 − ω/2)(Π − ρ/3 − ρuu + (uF + Fu)/2), with the bulk rate for the
 /// trace.
-inline constexpr detail::pressure_tag<bgk> pressure_tensor{};
+inline constexpr detail::pressure_tag<> pressure_tensor{};
 
 /// A force on the cell that acts in every step, beside the body force.
 inline constexpr detail::force_tag<detail::force_kind::lasting> lasting_force{};

@@ -2,16 +2,12 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
-#include <polylbm/physics/collision/policy.hpp>
-#include <polylbm/lb/lattice.hpp>
+#include <polylbm/field/quantity.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/quantities/tags.hpp>
-#include <polylbm/storage/populations/streaming.hpp>
-#include <polylbm/field/quantity_operations.hpp>
 
-#include <concepts>
 #include <string>
 #include <string_view>
-#include <type_traits>
 
 namespace polylbm::detail {
 
@@ -30,10 +26,8 @@ struct quantity_view {
   Q quantity;
   lattice_view<View> lattice;
 
-  static constexpr std::string_view name() {
-    if constexpr (requires { Q::name; }) return Q::name;
-    return "value";
-  }
+  static constexpr std::string_view name() { return name_of_quantity<Q>(); }
+
   static std::string requirement() {
     std::string needed = "be one that the quantity accepts";
     if constexpr (requires { Q::requirement; }) needed = Q::requirement;
@@ -50,12 +44,6 @@ struct quantity_view {
 
   [[nodiscard]] POLYLBM_HOST_DEVICE value_type read(cell at) const {
     return meaningless(at) ? value_type{} : as_vec(quantity.read(fluid_cell<View>(lattice, at)));
-  }
-
-  /// On the host, through a faster kind of cell.
-  template <std::derived_from<fluid_cell<View>> Site>
-  [[nodiscard]] value_type read(cell at, const Site& site) const {
-    return meaningless(at) ? value_type{} : as_vec(quantity.read(site));
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE bool accepts([[maybe_unused]] cell at,
@@ -80,20 +68,10 @@ struct quantity_view {
     site.refresh_velocity();
   }
 
- private:
+  /// Whether the cell is a wall, in which this quantity has no value.
   [[nodiscard]] POLYLBM_HOST_DEVICE bool meaningless(cell at) const {
     return walls == in_walls::zero && lattice.walls.is_wall(at);
   }
 };
-
-/// Only the pressure depends on the collision, so all other accessors are compiled once for all collisions.
-template <population_view View, quantity_of<fluid_cell<View>> Q, kernel_value Collision>
-auto view_quantity(const lattice_view<View>& lattice, Q which, [[maybe_unused]] const Collision& collision) {
-  if constexpr (std::same_as<Q, pressure_tag<bgk>>) {
-    return quantity_view<View, pressure_tag<Collision>>{{collision}, lattice};
-  } else {
-    return quantity_view<View, Q>{which, lattice};
-  }
-}
 
 }  // namespace polylbm::detail

@@ -1,41 +1,69 @@
 #pragma once
 
-#include <optional>
-#include <polylbm/backend/backend.hpp>
-#include <polylbm/core/box.hpp>
-#include <polylbm/core/errors.hpp>
-#include <polylbm/lb/checks/resolution.hpp>
-#include <polylbm/physics/fluid/shear.hpp>
-#include <polylbm/lb/shear/pass.hpp>
-#include <polylbm/lb/shear/rows.hpp>
 #include <polylbm/backend/timeline.hpp>
-#include <polylbm/grid/domain.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/errors.hpp>
+#include <polylbm/grid/shear_plane.hpp>
+#include <polylbm/grid/team.hpp>
+#include <polylbm/lb/checks/precision_limits.hpp>
+#include <polylbm/physics/fluid/shear.hpp>
 
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <functional>
-#include <stdexcept>
 #include <utility>
+#include <variant>
 
 namespace polylbm::detail {
 
 using shear_function = std::function<shear_state(double)>;
+using any_shear_protocol = std::variant<shear_state, steady_shear, oscillating_shear, shear_function>;
 
-/// The shear of a fluid: its protocol, and its two passes.
-template <in_flight_view View, backend Backend>
-class lees_edwards {
-  using S = stencil_of<View>;
-  using Real = real_of<View>;
+/// No wall may have a cell in the two rows at the plane. `has_wall(box)` looks for one.
+POLYLBM_OUT_OF_LINE inline void require_clear_plane(const box& whole, const shear_plane& plane,
+                                                    function_ref<bool(const box&)> has_wall) {
+  const int height = whole.size()[plane.normal];
+  for (const int row : {0, height - 1}) {
+    if (has_wall(sheet_of(whole, plane.normal, row))) {
+      fail("a wall touches the shear plane at ", "xyz"[plane.normal], " = ", row,
+           "; walls must stay within rows 1 to ", height - 2);
+    }
+  }
+}
 
+/// The shipped protocols start at their fastest. A function may start slowly, and is not asked.
+inline void require_resolved(const shear_schedule& schedule, double least_speed) {
+  require_at_least("the shear's speed", std::abs(schedule.at(schedule.first_step).velocity), least_speed);
+}
+
+/// How a fluid's offset and velocity go with time. A default one rests.
+template <std::floating_point Real>
+class shear_drive {
  public:
-  lees_edwards(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {}
+  shear_drive() = default;
 
-  [[nodiscard]] bool active() const { return rows_.has_value(); }
-  [[nodiscard]] bool is_across(const shear_plane& plane) const { return active() && plane == view_.plane; }
-  [[nodiscard]] std::size_t bytes() const { return rows_ ? rows_->bytes() : 0; }
+  /// Follows a schedule, which may have started before `step`. Only the user's protocol has a function.
+  shear_drive(const shear_view& planned, shear_function function, std::uint64_t step)
+      : view_(planned), function_(std::move(function)) {
+    require_state(state(step));
+  }
+
+  /// Starts a protocol at this step. `offset` stands in for one that it leaves out. Collective.
+  static shear_drive start(const team& ranks, const shear_plane& plane, any_shear_protocol protocol,
+                           double offset, std::uint64_t step, double least_speed) {
+    shear_schedule schedule = ranks.agreed(
+        [&] { return std::visit([&](const auto& each) { return plan(each, offset); }, protocol); });
+    require_shared(ranks, schedule);
+    shear_function* const function = std::get_if<shear_function>(&protocol);
+    if (function == nullptr) require_resolved(schedule, least_speed);
+    schedule.first_step = step;
+    return {{plane, schedule}, function != nullptr ? std::move(*function) : nullptr, step};
+  }
+
   [[nodiscard]] shear_state state(std::uint64_t step) const { return view_.schedule.at(step); }
   [[nodiscard]] const shear_view& planned() const { return view_; }
-  /// Empty unless the protocol is the user's.
   [[nodiscard]] const shear_function& function() const { return function_; }
 
   /// The host evaluates the protocol once, unless a graph must be able to.
@@ -43,98 +71,19 @@ class lees_edwards {
     return clock.now != nullptr ? view_ : shear_view{view_.plane, {.start = state(clock.fixed)}};
   }
 
-  /// No wall may have a cell in the two rows at the plane. `has_wall(box)` looks for one.
-  template <std::predicate<box> HasWall>
-  void require_clear(const shear_plane& plane, const HasWall& has_wall) const {
-    const int height = parts_.whole().size()[plane.normal];
-    for (const int row : {0, height - 1}) {
-      if (has_wall(sheet_of(parts_.whole(), plane.normal, row))) {
-        fail("a wall touches the shear plane at ", "xyz"[plane.normal], " = ", row,
-             "; walls must stay within rows 1 to ", height - 2);
-      }
-    }
-  }
-
-  template <std::predicate<box> HasWall>
-  void require_clear(const HasWall& has_wall) const {
-    if (active()) require_clear(view_.plane, has_wall);
-  }
-
-  template <shear_protocol Protocol>
-  void set(const shear_plane& plane, Protocol protocol, std::uint64_t step, double least_speed) {
-    shear_schedule schedule =
-        parts_.ranks().agreed([&] { return plan(protocol, is_across(plane) ? state(step).offset : 0); });
-    require_shared(schedule);
-    if (!std::invocable<Protocol&, double>) require_resolved(schedule, least_speed);
-    schedule.first_step = step;
-    shear_function function;
-    if constexpr (std::invocable<Protocol&, double>) function = std::move(protocol);
-    follow({plane, schedule}, std::move(function), step);
-  }
-
-  /// The shipped protocols start at their fastest. A function may start slowly, and is not asked.
-  static void require_resolved(const shear_schedule& schedule, double least_speed) {
-    require_at_least("the shear's speed", std::abs(schedule.at(schedule.first_step).velocity), least_speed);
-  }
-
-  /// The schedule may have started before `step`.
-  void follow(const shear_view& given, shear_function function, std::uint64_t step) {
-    require_state(given.schedule.at(step));
-    if (!is_across(given.plane))
-      rows_ = parts_.ranks().agreed([&] { return rows(backend_, parts_, given.plane); });
-    view_ = given;
-    function_ = std::move(function);
-    gather_ = &lees_edwards::run<gather_plane>;
-    scatter_ = &lees_edwards::run<scatter_plane>;
-  }
-
-  void stop() { *this = lees_edwards(backend_, parts_); }
-
-  /// Asks the user's function about the coming step, before anything has changed.
-  void prepare(timeline<Backend>& time) {
-    if (!function_) return;
-    if (time.capturing()) {
-      fail<std::logic_error>(
-          "a shear function runs on the host, so a graph cannot replay it; use steady_shear or "
-          "oscillating_shear");
-    }
-    const auto since_start = static_cast<double>(time.steps() + 1 - view_.schedule.first_step);
-    const shear_state next = parts_.ranks().agreed([&] { return function_(since_start); });
-    require_shared({.start = next});
+  /// Asks the user's function for the values of a step. Collective.
+  void ask_function(const team& ranks, std::uint64_t step) {
+    const auto since_start = static_cast<double>(step - view_.schedule.first_step);
+    const shear_state next = ranks.agreed([&] { return function_(since_start); });
+    require_shared(ranks, {.start = next});
     require_state(next);
     view_.schedule.start = next;
   }
 
-  void gather(const lattice_view<View>& lattice) {
-    if (active()) (this->*gather_)(lattice, false);
-  }
-
-  void scatter(const lattice_view<View>& lattice) {
-    if (!active()) return;
-    if (rows_->is_moved()) rows_->fetch(shear_of(lattice).offset);
-    (this->*scatter_)(lattice, true);
-  }
-
  private:
-  using rows = shear_rows<Real, most_crossing<S>, Backend>;
-  using pass = void (lees_edwards::*)(const lattice_view<View>&, bool);
-
-  /// With the normal known at compile time, so are the directions that cross.
-  template <template <in_flight_view, int> class Pass, int Normal = 0>
-  void run(const lattice_view<View>& lattice, bool entering) {
-    if constexpr (Normal + 1 < dimensions<S>) {
-      if (view_.plane.normal != Normal) return run<Pass, Normal + 1>(lattice, entering);
-    }
-    const auto& scratch = entering ? rows_->entering() : rows_->leaving();
-    sweep_cells(backend_, rows_->leaving().cells(),
-                Pass<View, Normal>{{lattice, scratch.cells(), unchecked<true>(scratch),
-                                    parts_.whole().size()[view_.plane.flow], rows_->is_moved()}});
-  }
-
-  void require_shared(const shear_schedule& given) const {
-    parts_.ranks().require_same("shear of offset ", given.start.offset, ", velocity ", given.start.velocity,
-                                ", drift ", given.drift, ", amplitude ", given.amplitude, ", period ",
-                                given.period);
+  static void require_shared(const team& ranks, const shear_schedule& given) {
+    ranks.require_same("shear of offset ", given.start.offset, ", velocity ", given.start.velocity, ", drift ",
+                       given.drift, ", amplitude ", given.amplitude, ", period ", given.period);
   }
 
   static void require_state(const shear_state& given) {
@@ -155,18 +104,12 @@ class lees_edwards {
     return {.start = {wave.offset.value_or(offset), 0}, .amplitude = wave.amplitude, .period = wave.period};
   }
 
-  template <std::invocable<double> Function>
-  static shear_schedule plan(Function& function, double /*offset*/) {
+  static shear_schedule plan(const shear_function& function, double /*offset*/) {
     return {.start = function(0.0)};
   }
 
-  Backend backend_;
-  domain parts_;
   shear_view view_;
   shear_function function_;
-  std::optional<rows> rows_;
-  pass gather_ = nullptr;  // pointers, so that only a program that shears compiles the passes
-  pass scatter_ = nullptr;
 };
 
 }  // namespace polylbm::detail

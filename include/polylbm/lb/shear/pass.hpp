@@ -1,96 +1,70 @@
 #pragma once
 
-#include <polylbm/core/box.hpp>
-#include <polylbm/core/config.hpp>
-#include <polylbm/physics/fluid/bounce_back.hpp>
-#include <polylbm/physics/fluid/equilibrium.hpp>
-#include <polylbm/lb/lattice.hpp>
-#include <polylbm/physics/fluid/shear.hpp>
+#include <polylbm/field/field_view.hpp>
+#include <polylbm/grid/domain.hpp>
+#include <polylbm/lb/pass.hpp>
+#include <polylbm/lb/shear/drive.hpp>
+#include <polylbm/lb/shear/kernels.hpp>
+#include <polylbm/lb/shear/rows.hpp>
+#include <polylbm/stencil/stencil.hpp>
 
-#include <cmath>
+#include <stdexcept>
 
 namespace polylbm::detail {
 
-/// Calls `leave(i, f)` for each direction that leaves the cell `outward` along the normal. f is what the cell
-/// has sent, plus `sign` times f^eq(ρ, u + jump) − f^eq(ρ, u), with the ρ and u of its collision and the jump
-/// along the flow.
-template <in_flight_view View, std::invocable<int, real_of<View>> Leave>
-POLYLBM_HOST_DEVICE void kick_leaving(const lattice_view<View>& lattice, cell at, shear_plane plane,
-                                      int outward, double jump, real_of<View> sign, Leave leave) {
-  using S = stencil_of<View>;
-  using Real = real_of<View>;
-  const auto sent = load_sent(lattice.populations, at);
-  const Real density = static_cast<Real>(lattice.populations.reference_density()) + zeroth_moment(sent);
-  const vec<Real> force = convert<Real>(fluid_cell<View>(lattice, at).force(force_kind::applied));
-  const auto change = generate<vec<Real>>([&](int a) { return a == plane.flow ? jump : 0; });
-  const vec<Real> midway = first_moment(sent) - Real{0.5} * force + density / 2 * change;  // ρ (u + jump/2)
-  const expansion<S, Real> kick{0, density * change, symmetric_product(change, midway),
-                                elementwise_product(change, Real{2} * midway)};
-  for_each_direction<S>([&](int i) {
-    const cell c = velocity_of<S>(i);
-    if (c[plane.normal] == outward) leave(i, sent[i] + sign * (kick.even(i) + kick.odd(i)));
-  });
-}
-
-/// Isotropy makes every axis alike, and at most a third of the directions cross a plane one way.
-template <stencil S>
-inline constexpr int most_crossing = directions<S> / 3;
-
-/// Both passes run over the box with its normal cut down to two rows: 0 stands for the lowest, 1 for the
-/// highest.
-template <in_flight_view View, int Normal>
-struct shear_pass {
-  using S = stencil_of<View>;
+/// Lees-Edwards shear. It reads what leaves through the plane, with its kick, and then replaces what entered by
+/// the shifted image's.
+template <in_flight_view View, backend Backend>
+class shear_pass final : public pass<View> {
   using Real = real_of<View>;
 
-  lattice_view<View> lattice;
-  box faces;  ///< of the scratch, around which neighbours wrap
-  raw_view<Real, true> scratch;
-  int length;     ///< of the whole box, along the flow
-  bool is_moved;  ///< whether the scratch holds the shift's whole cells already
+ public:
+  shear_pass(Backend backend, const domain& parts, shear_plane plane, shear_drive<Real>& drive,
+             timeline<Backend>& time)
+      : backend_(backend),
+        parts_(parts),
+        plane_(plane),
+        drive_(drive),
+        time_(time),
+        rows_(backend, parts, plane) {}
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE int flow() const { return lattice.shear.plane.flow; }
-  [[nodiscard]] POLYLBM_HOST_DEVICE int outward(const cell& face) const { return 2 * face[Normal] - 1; }
-  [[nodiscard]] POLYLBM_HOST_DEVICE cell in_box(const cell& face) const {
-    const box& own = lattice.populations.cells();
-    return replaced(face, Normal, own.lower[Normal] + face[Normal] * (own.size()[Normal] - 1));
+  void prepare() override {
+    if (!drive_.function()) return;
+    if (time_.capturing()) {
+      fail<std::logic_error>(
+          "a shear function runs on the host, so a graph cannot replay it; use steady_shear or "
+          "oscillating_shear");
+    }
+    drive_.ask_function(parts_.ranks(), time_.steps() + 1);
   }
-};
 
-/// Saves what leaves through the plane, as the image that it enters sees it.
-template <in_flight_view View, int Normal>
-struct gather_plane : shear_pass<View, Normal> {
-  POLYLBM_HOST_DEVICE void operator()(const cell face) const {
-    const int out = this->outward(face);
-    int k = 0;
-    kick_leaving(this->lattice, this->in_box(face), {this->flow(), Normal}, out,
-                 -out * shear_of(this->lattice).velocity, 1,
-                 [&](int /*i*/, real_of<View> kicked) { this->scratch(face, k++) = kicked; });
-  }
-};
+  void read(const lattice_view<View>& lattice) override { launch<gather_plane>(lattice, rows_.leaving()); }
 
-/// Replaces what entered through the plane by the shifted image's: g(x, −1) = g(x + s, top) and g(x, top + 1) =
-/// g(x − s, 0), interpolated linearly.
-template <in_flight_view View, int Normal>
-struct scatter_plane : shear_pass<View, Normal> {
-  POLYLBM_HOST_DEVICE void operator()(const cell face) const {
-    const int flow = this->flow();
-    const int in = -this->outward(face);
-    const row_shift shift(in * shear_of(this->lattice).offset, this->length);
-    const int moved = face[flow] + (this->is_moved ? 0 : shift.cells);
-    const cell opposite = replaced(face, flow, moved < this->length ? moved : moved - this->length);
-    const cell next = neighbour(this->faces, opposite, replaced({}, flow, 1));
-    int k = 0;
-    for_each_direction<stencil_of<View>>([&](int i) {
-      const cell c = velocity_of<stencil_of<View>>(i);
-      if (c[Normal] != in) return;
-      // The two rows are each other's neighbours.
-      const real_of<View> near = this->scratch(neighbour(this->faces, opposite, -c), k);
-      const real_of<View> far = this->scratch(neighbour(this->faces, next, -c), k++);
-      this->lattice.populations.received(this->in_box(face), i) =
-          codec_of<View>::store(shift.between(near, far));
-    });
+  void write(const lattice_view<View>& lattice) override {
+    if (rows_.is_moved()) rows_.fetch(shear_of(lattice).offset);
+    launch<scatter_plane>(lattice, rows_.entering());
   }
+
+ private:
+  static constexpr int crossing = most_crossing<stencil_of<View>>;
+
+  /// With the normal known at compile time, so are the directions that cross.
+  template <template <in_flight_view, int> class Kernel, int Normal = 0>
+  void launch(const lattice_view<View>& lattice, const field_view<Real, crossing>& scratch) const {
+    if constexpr (Normal + 1 < dimensions<stencil_of<View>>) {
+      if (plane_.normal != Normal) return launch<Kernel, Normal + 1>(lattice, scratch);
+    }
+    sweep_cells(backend_, rows_.leaving().cells(),
+                Kernel<View, Normal>{{lattice, scratch.cells(), unchecked<true>(scratch),
+                                      parts_.whole().size()[plane_.flow], rows_.is_moved()}});
+  }
+
+  Backend backend_;
+  const domain& parts_;
+  shear_plane plane_;
+  shear_drive<Real>& drive_;
+  timeline<Backend>& time_;
+  shear_rows<Real, crossing, Backend> rows_;
 };
 
 }  // namespace polylbm::detail

@@ -3,12 +3,12 @@
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/field/planar_array.hpp>
-#include <polylbm/physics/fluid/shear.hpp>
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/exchange.hpp>
+#include <polylbm/grid/shear_plane.hpp>
+#include <polylbm/physics/fluid/shear.hpp>
 
 #include <concepts>
-#include <cstddef>
 #include <optional>
 
 namespace polylbm::detail {
@@ -34,7 +34,8 @@ class shear_rows {
   }
   [[nodiscard]] bool is_moved() const { return static_cast<bool>(window_); }
 
-  /// If `is_moved`. The ranks at the plane trade with those that the offset has brought opposite.
+  /// Fills `entering` if that `is_moved`: the ranks at the plane trade with those that the offset has brought
+  /// opposite.
   void fetch(double offset) {
     const int length = parts_.whole().size()[plane_.flow];
     const cell shifts{row_shift(-offset, length).cells, row_shift(offset, length).cells};
@@ -42,8 +43,6 @@ class shear_rows {
     routed_for_ = shifts;
     exchange_.run(planes_of(leaving_.view()), planes_of(window_.view()));
   }
-
-  [[nodiscard]] std::size_t bytes() const { return leaving_.bytes() + window_.bytes() + exchange_.bytes(); }
 
  private:
   [[nodiscard]] box with_rows(const box& region, int first, int end) const {

@@ -4,30 +4,12 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
-#include <polylbm/field/field_view.hpp>
-#include <polylbm/geometry/cell_set.hpp>
+#include <polylbm/geometry/owners.hpp>
+#include <polylbm/physics/fluid/bounce_back.hpp>
 
 #include <cstdint>
 
 namespace polylbm::detail {
-
-/// A wall's row in the fluid's table. Rows are reused, unlike handles.
-using wall_slot = std::uint32_t;
-inline constexpr wall_slot no_wall = 0;
-
-/// One velocity, or one for each cell of the wall's window.
-struct wall_motion {
-  const vec<double>* velocities = nullptr;
-  vec<double> velocity{};
-  placement where{};
-
-  [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> at(cell solid) const {
-    return velocities != nullptr ? velocities[where.index(where.image_of(solid))] : velocity;
-  }
-};
-
-/// Force, then torque.
-using wall_load = vec<double, 6>;
 
 /// What particles have spread on a wall, with the torque about its frame's corner. Each amount carries the step
 /// in which it counts, so no pass has to clear it; the last step's and the next one's are both kept.
@@ -45,24 +27,12 @@ struct wall_receipts {
   }
 };
 
-struct wall_row {
-  wall_motion motion{};
-  wall_receipts receipts{};
-};
+/// Which wall owns each cell, how it moves, and what it has received. A default map has no walls.
+struct wall_map : owner_map {
+  wall_receipts* receipts = nullptr;  ///< by slot
 
-/// Which wall owns each cell, and how it moves. A default map has no walls.
-struct wall_map {
-  raw_view<wall_slot, true> owners{};
-  wall_row* rows = nullptr;
-  std::int64_t slots = 0;
-
-  [[nodiscard]] POLYLBM_HOST_DEVICE wall_slot owner(cell at) const {
-    return owners.data != nullptr ? owners(at) : no_wall;
-  }
-  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_wall(cell at) const { return owner(at) != no_wall; }
-  [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> velocity(cell solid) const {
-    return rows[owners(solid)].motion.at(solid);
-  }
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_wall(cell at) const { return is_solid(at); }
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> velocity(cell solid) const { return value_at(solid); }
 };
 
 }  // namespace polylbm::detail

@@ -1,27 +1,26 @@
 #pragma once
 
-#include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/buffer.hpp>
-#include <polylbm/core/errors.hpp>
-#include <polylbm/core/values.hpp>
-#include <polylbm/field/planar_array.hpp>
-#include <polylbm/geometry/cell_set.hpp>
-#include <polylbm/geometry/patch.hpp>
-#include <polylbm/physics/fluid/equilibrium.hpp>
-#include <polylbm/lb/lattice.hpp>
-#include <polylbm/lb/checks/resolution.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
 #include <polylbm/geometry/links.hpp>
-#include <polylbm/lb/walls/map.hpp>
+#include <polylbm/geometry/owners.hpp>
+#include <polylbm/geometry/solids.hpp>
 #include <polylbm/grid/domain.hpp>
+#include <polylbm/lb/checks/precision_limits.hpp>
+#include <polylbm/lb/walls/loads.hpp>
+#include <polylbm/lb/walls/map.hpp>
+#include <polylbm/physics/fluid/bounce_back.hpp>
+#include <polylbm/physics/fluid/equilibrium.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <span>
-#include <vector>
+#include <iterator>
+#include <set>
+#include <utility>
 
 namespace polylbm {
 
@@ -34,42 +33,6 @@ struct wall {
 
 namespace detail {
 
-/// A wall's velocity: one vector, or a function of position.
-template <class Motion>
-concept wall_velocity = std::same_as<Motion, vector3> || function_of_position<Motion, 3>;
-
-template <wall_velocity Motion>
-auto label_of_motion([[maybe_unused]] const Motion& velocity) {
-  return printed_by([&](std::ostream& out) {
-    if constexpr (std::same_as<Motion, vector3>) out << " moving at " << velocity;
-  });
-}
-
-/// Gives a wall its cells: all of them, or only those that `previous` owns.
-struct claim_cells {
-  raw_view<wall_slot, true> owners;
-  wall_slot slot;
-  wall_slot previous;
-
-  POLYLBM_HOST_DEVICE void operator()(patch_cell here) const {
-    if (previous == no_wall || owners(here.at) == previous) owners(here.at) = slot;
-  }
-};
-
-/// Turns a wall's cells into fluid at equilibrium, of the reference density and with the wall's velocity.
-template <population_view View>
-struct free_cells {
-  lattice_view<View> lattice;
-  wall_slot slot;
-
-  POLYLBM_HOST_DEVICE void operator()(cell image) const {
-    const cell at = wrapped(lattice.populations.stored(), image);
-    if (lattice.walls.owners(at) != slot) return;
-    fluid_cell<View>(lattice, at).set_flow(0, lattice.walls.velocity(at));
-    lattice.walls.owners(at) = no_wall;
-  }
-};
-
 struct count_wall {
   wall_map walls;
 
@@ -81,223 +44,184 @@ inline std::uint64_t new_layout() {
   return ++last;
 }
 
-/// The walls of a fluid. Each is kept as its cells and their velocities; the latest one over a cell owns it.
-/// A change costs time in proportion to its wall, and the links are found again once, by the next step. Each
-/// rank keeps the part that it stores.
-template <stencil S, std::floating_point Real, backend Backend>
+/// What a fluid keeps of a wall, beside its cells and their velocities.
+struct wall_role {
+  solid_slot slot = no_solid;
+  double top_speed = 0;  ///< among this rank's cells
+};
+
+/// The walls of a fluid; the latest one over a cell owns it. A change costs time in proportion to its wall, and
+/// the next step finds the links again, once for all changes.
+template <std::floating_point Real, backend Backend>
 class walls {
+  using record = solid<wall_role, Backend>;
+
  public:
   /// A wall must rest, or reach the `least_speed` that the populations resolve.
-  walls(Backend backend, domain parts, double least_speed)
-      : backend_(backend), parts_(std::move(parts)), least_speed_(least_speed) {}
+  walls(Backend backend, domain parts, const velocity_set& stencil, double least_speed)
+      : backend_(backend),
+        parts_(std::move(parts)),
+        stencil_(&stencil),
+        least_speed_(least_speed),
+        solids_("wall", parts_.part().stored),
+        owners_(backend, parts_.part()),
+        links_(backend) {}
 
-  template <wall_velocity Motion>
-  wall add(const cell_set& solid, const Motion& velocity) {
-    record added = parts_.ranks().agreed([&] {
-      record made{.cells = {backend_, parts_.part(), solid}};
-      made.motion = sample(made, velocity);
-      return made;
+  wall add(const cell_set& cells, const spatial<3>& velocity) {
+    record added = ranks().agreed([&] { return record{{backend_, parts_.part(), cells}}; });
+    set_motion(added, velocity);
+    ranks().agree([&] {
+      owners_.make_room();
+      lengthen(backend_, receipts_, owners_.map().slots);
     });
-    require_resolved(added.motion);
-    parts_.ranks().agree([&] {
-      if (free_slots_.empty()) add_slots();
-      if (!owners_) owners_ = planar_array<wall_slot, 1, Backend>(backend_, parts_.part());
-    });
-
-    added.slot = free_slots_.back();
-    const record& kept = records_.emplace(last_id_ + 1, std::move(added)).first->second;
-    free_slots_.pop_back();
-    publish(kept, sizeof(wall_row));
-    claim(kept, no_wall);
-    links_stale_ = true;
-    layout_ = new_layout();
-    return {++last_id_};
+    added.role.slot = owners_.take_slot();
+    publish(added);
+    owners_.claim(added.role.slot, added.cells);
+    layout_changed();
+    return {solids_.add(std::move(added))};
   }
 
-  template <wall_velocity Motion>
-  void set_velocity(wall handle, const Motion& velocity) {
-    record& changed = find(records_, handle);
-    sampled_motion motion = parts_.ranks().agreed([&] { return sample(changed, velocity); });
-    require_resolved(motion);
-    changed.motion = std::move(motion);
-    publish(changed, sizeof(wall_motion));
+  void set_velocity(wall handle, const spatial<3>& velocity) {
+    set_motion(solids_[handle.id], velocity);
+    publish(solids_[handle.id]);
   }
 
-  /// Earlier walls take back the cells that they cover, the latest first; the rest become fluid.
-  template <population_view View>
-  void remove(wall handle, const lattice_view<View>& lattice) {
-    const record& removed = find(records_, handle);
-    for (auto earlier = std::make_reverse_iterator(records_.find(handle.id)); earlier != records_.rend();
-         ++earlier) {
-      if (earlier->second.cells.where().overlaps(removed.cells.where().window))
-        claim(earlier->second, removed.slot);
-    }
-    for_each_cell(backend_, removed.cells.where().window, free_cells<View>{lattice, removed.slot});
-    free_slots_.push_back(removed.slot);
-    records_.erase(handle.id);
-    links_stale_ = true;
-    layout_ = new_layout();
-    if (records_.empty()) reset();
+  /// Earlier walls take back the cells that they cover, the latest first. `release(window, slot)` must then
+  /// turn the rest into fluid.
+  void remove(wall handle, function_ref<void(const box&, solid_slot)> release) {
+    const box window = solids_[handle.id].cells.where().window;
+    const solid_slot slot = solids_[handle.id].role.slot;
+    const std::set<std::uint64_t> near = solids_.overlapping(window);
+    for (auto id = std::make_reverse_iterator(near.lower_bound(handle.id)); id != near.rend(); ++id)
+      owners_.claim(solids_[*id].role.slot, solids_[*id].cells, slot);
+    release(window, slot);
+    queue_fill(backend_, receipts_.data() + slot, 1, {});
+    owners_.free_slot(slot);
+    solids_.remove(handle.id);
+    layout_changed();
+    if (solids_.empty()) reset();
   }
 
-  /// Finds the links if walls have come or gone. The pass after it allocates nothing.
-  void prepare() {
+  /// Does nothing unless walls have come or gone.
+  void find_links() {
     if (!links_stale_) return;
-    parts_.ranks().agree([&] { links_ = {backend_, map(), parts_.part(), rows_.size()}; });
-    for (auto& [id, each] : records_) each.linked = true;
+    ranks().agree([&] {
+      link_list<Backend> found(backend_);
+      found.find({*stencil_, owners_.map(), parts_.part()}, link_kind::halfway);
+      found.drop_scratch();
+      exchanged_ = {backend_, static_cast<std::size_t>(found.view().room)};
+      links_ = std::move(found);
+    });
+    last_linked_ = solids_.last_handle();
     links_stale_ = false;
   }
 
-  template <in_flight_view View>
-  void reflect(const View& populations) {
-    links_.reflect_all(backend_, populations, has_moved_ ? rows_.data() : nullptr);
-  }
+  [[nodiscard]] link_view links() const { return links_.view(); }
 
-  /// From the links and from particles, in the last step.
+  /// Where the pass records the momentum that each link carried in the last step.
+  [[nodiscard]] Real* exchanged() const { return exchanged_.data(); }
+
+  /// Whether any wall has a velocity, or ever had one.
+  [[nodiscard]] bool have_moved() const { return have_moved_; }
+
+  /// The load from the links and from particles in the step that has this number, which must be the last one.
   [[nodiscard]] wall_load load_on(wall handle, const vec<double>& pivot, double reference_density,
-                                  std::uint64_t step) const {
-    const record& loaded = find(records_, handle);
-    const placement& where = loaded.cells.where();
-    const vec<double> corner = to_vec<double>(where.frame.lower);
-    const wall_load sum = parts_.ranks().combine(
-        receipts_of(handle).in(step) +
-        (loaded.linked ? links_.load_on(backend_, loaded.slot, where, corner, reference_density)
-                       : wall_load{}));
+                                  std::uint64_t step) {
+    const record& loaded = solids_[handle.id];
+    wall_load own = receipts_of(handle).in(step);
+    if (handle.id <= last_linked_) {
+      const segments members{links().starts + loaded.role.slot, 1};
+      sums_.make_room(backend_, members.room());
+      sum_segments(backend_, members,
+                   link_load<Real>{*stencil_, links(), map().rows, exchanged(), reference_density},
+                   sums_.data());
+      const split_load total = sums_.read();
+      own = own + (total.coarse + total.fine);
+    }
+    const wall_load sum = ranks().combine(own);
+    const vec<double> corner = to_vec<double>(loaded.cells.where().frame.lower);
     return load_of({sum[0], sum[1], sum[2]}, corner - pivot) + wall_load{0, 0, 0, sum[3], sum[4], sum[5]};
   }
 
-  /// This rank's.
+  /// What particles have spread on the cells that this rank has of the wall.
   [[nodiscard]] wall_receipts receipts_of(wall handle) const {
-    wall_row row;
-    rows_.download(std::span(&row, 1), find(records_, handle).slot);
-    return row.receipts;
+    return receipts_.read(solids_[handle.id].role.slot);
   }
 
   void set_receipts(wall handle, const wall_receipts& receipts) {
-    publish(find(records_, handle), sizeof(wall_row), receipts);
+    queue_fill(backend_, receipts_.data() + solids_[handle.id].role.slot, 1, receipts);
   }
 
-  [[nodiscard]] auto begin() const { return records_.begin(); }
-  [[nodiscard]] auto end() const { return records_.end(); }
+  [[nodiscard]] const solids<wall_role, Backend>& all() const { return solids_; }
+  void set_last_handle(std::uint64_t id) { solids_.set_last_handle(id); }
 
-  /// The next wall gets the one after it.
-  [[nodiscard]] std::uint64_t last_handle() const { return last_id_; }
-  void set_last_handle(std::uint64_t id) { last_id_ = id; }
-
+  /// Whether a wall has a cell in the box. Collective.
   [[nodiscard]] bool touch(const box& region) const {
-    return !records_.empty() && parts_.total(backend_, region, std::int64_t{0}, count_wall{map()}) > 0;
+    return !solids_.empty() && parts_.total(backend_, region, std::int64_t{0}, count_wall{map()}) > 0;
   }
 
-  [[nodiscard]] wall_map map() const {
-    return {unchecked<true>(owners_.view()), rows_.data(), static_cast<std::int64_t>(rows_.size())};
-  }
+  [[nodiscard]] wall_map map() const { return {owners_.map(), receipts_.data()}; }
 
-  /// Differs for any two sets of wall cells, also of different fluids. It is 0 without walls.
+  /// A number that differs for any two sets of wall cells, also of different fluids. It is 0 without walls.
   [[nodiscard]] std::uint64_t layout() const { return layout_; }
 
-  [[nodiscard]] double fastest() const {
+  /// Collective.
+  [[nodiscard]] double top_speed() const {
     double speed = 0;
-    for (const auto& [id, each] : records_) speed = std::max(speed, each.motion.fastest);
-    return parts_.ranks().combine(speed, std::ranges::max);
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = owners_.bytes() + rows_.bytes() + links_.bytes();
-    for (const auto& [id, each] : records_) total += each.cells.bytes() + each.motion.per_cell.bytes();
-    return total;
+    for (const auto& [id, each] : solids_) speed = std::max(speed, each.role.top_speed);
+    return ranks().combine(speed, std::ranges::max);
   }
 
  private:
-  struct sampled_motion {
-    vec<double> uniform{};
-    buffer<vec<double>, Backend> per_cell{};
+  [[nodiscard]] const team& ranks() const { return parts_.ranks(); }
+
+  /// Changes nothing if it throws.
+  POLYLBM_OUT_OF_LINE void set_motion(record& solid, const spatial<3>& velocity) const {
     double fastest = 0;
-  };
-
-  struct record {
-    patch<Backend> cells;
-    sampled_motion motion{};
-    wall_slot slot = no_wall;
-    bool linked = false;  ///< whether a step has run since it was added
-  };
-
-  static auto& find(auto& records, wall handle) {
-    const auto found = records.find(handle.id);
-    if (found == records.end())
-      fail("wall ", handle.id, " does not exist; it was removed, or never added here");
-    return found->second;
-  }
-
-  static double checked_speed(const vec<double>& velocity) {
-    require_vector<S, Real>("the wall's velocity", velocity);
-    return length_of(velocity);
-  }
-
-  void require_resolved(const sampled_motion& motion) const {
-    require_at_least("the wall's speed", parts_.ranks().combine(motion.fastest, std::ranges::max),
-                     least_speed_);
-  }
-
-  static sampled_motion sample(const record& /*solid*/, const vector3& velocity) {
-    return {.uniform = velocity, .fastest = checked_speed(velocity)};
-  }
-
-  /// The function sees positions in the shape's own coordinates, so a body turns in one piece across a face.
-  template <function_of_position<3> Function>
-  [[nodiscard]] sampled_motion sample(const record& solid, const Function& velocity) const {
-    double fastest = 0;
-    auto velocities = solid.cells.sample([&](cell at) {
-      const vec<double> value = vector3(velocity(position_of(at)));
-      fastest = std::max(fastest, checked_speed(value));
-      return value;
+    patch_values<Backend> sampled = ranks().agreed([&] {
+      return solid.cells.sample(velocity, [&](const vec<double>& value) {
+        require_vector<Real>("the wall's velocity", value, stencil_->dimensions);
+        fastest = std::max(fastest, length_of(value));
+      });
     });
-    return {.per_cell = std::move(velocities), .fastest = fastest};
+    require_at_least("the wall's speed", ranks().combine(fastest, std::ranges::max), least_speed_);
+    solid.values = std::move(sampled);
+    solid.role.top_speed = fastest;
   }
 
-  /// Writes the start of a wall's row: its motion alone, or its receipts too.
-  void publish(const record& solid, std::size_t size, const wall_receipts& receipts = {}) {
-    const wall_row row{{solid.motion.per_cell.data(), solid.motion.uniform, solid.cells.where()}, receipts};
-    copy(backend_, rows_.data() + solid.slot, &row, size);
-    has_moved_ = has_moved_ || solid.motion.fastest > 0;
+  void publish(const record& solid) {
+    owners_.describe(solid.role.slot, solid.cells, solid.values.view(), link_kind::halfway);
+    have_moved_ = have_moved_ || solid.role.top_speed > 0;
   }
 
-  void claim(const record& solid, wall_slot previous) {
-    solid.cells.for_each(claim_cells{map().owners, solid.slot, previous});
-  }
-
-  /// Doubles the table of rows.
-  void add_slots() {
-    const auto old_size = static_cast<wall_slot>(rows_.size());
-    if (old_size > most_walls) fail<std::length_error>("a fluid can hold at most ", most_walls, " walls");
-    std::vector<wall_row> table(std::max(2 * old_size, 8U));
-    rows_.download(std::span(table).first(old_size));
-    free_slots_.reserve(table.size());
-    rows_ = buffer<wall_row, Backend>(backend_, table);
-    for (auto slot = static_cast<wall_slot>(table.size()) - 1; slot >= std::max(old_size, 1U); --slot) {
-      free_slots_.push_back(slot);
-    }
+  void layout_changed() {
+    links_stale_ = true;
+    layout_ = new_layout();
   }
 
   /// Without walls a fluid holds nothing for them.
   void reset() {
-    const std::uint64_t last_id = last_id_;
-    *this = walls(backend_, parts_, least_speed_);
-    last_id_ = last_id;
+    const std::uint64_t last_id = solids_.last_handle();
+    *this = walls(backend_, parts_, *stencil_, least_speed_);
+    set_last_handle(last_id);
   }
 
   Backend backend_;
   domain parts_;
+  const velocity_set* stencil_;
   double least_speed_;
-  std::map<std::uint64_t, record> records_;  ///< by handle, so in the order of adding
-  std::uint64_t last_id_ = 0;
+  solids<wall_role, Backend> solids_;
+  cell_owners<Backend> owners_;
+  buffer<wall_receipts, Backend> receipts_;
+  link_list<Backend> links_;
+  buffer<Real, Backend> exchanged_;
+  buffer<split_load, Backend> sums_;
+  std::uint64_t last_linked_ = 0;  ///< later walls have not been through a step
   std::uint64_t layout_ = 0;
-  std::vector<wall_slot> free_slots_;
-  planar_array<wall_slot, 1, Backend> owners_;
-  buffer<wall_row, Backend> rows_;
-  wall_links<S, Real, Backend> links_;
   bool links_stale_ = false;
-  bool has_moved_ = false;
+  bool have_moved_ = false;
 };
 
 }  // namespace detail
+
 }  // namespace polylbm

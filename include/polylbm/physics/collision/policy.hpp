@@ -6,7 +6,6 @@
 #include <polylbm/stencil/stencil.hpp>
 
 #include <concepts>
-#include <type_traits>
 
 namespace polylbm {
 

@@ -2,9 +2,9 @@
 
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
-#include <polylbm/physics/fluid/cell_state.hpp>
 #include <polylbm/physics/collision/policy.hpp>
 #include <polylbm/physics/collision/thermal.hpp>
+#include <polylbm/physics/fluid/cell_state.hpp>
 #include <polylbm/physics/fluid/equilibrium.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
@@ -18,9 +18,9 @@ POLYLBM_HOST_DEVICE tensor<Real> scale_stress(const tensor<Real>& stress, Real s
   return plus_isotropic<S>(shear * stress, (bulk - shear) * Real(1.0 / dimensions<S>) * trace(stress));
 }
 
-/// What a collision adds to the populations, apart from −ω f: the equilibrium times the rates, and Guo's force.
-/// Four rates need no transform to modes: all even modes relax at the ghosts' rate, and the stress gets the
-/// rest.
+/// What a collision adds to the populations, apart from −ω f: the equilibrium times the rates, and the force
+/// (Guo, Zheng and Shi, 2002). Four rates need no transform to modes: all even modes relax at the ghosts' rate,
+/// and the stress gets the rest.
 template <stencil S, std::floating_point Real, rates_in<Real> Rates>
 POLYLBM_HOST_DEVICE expansion<S, Real> gain(const cell_state<Real>& state, Rates chosen) {
   const four_rates<Real> rates = all_four(chosen);

@@ -2,15 +2,16 @@
 
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/errors.hpp>
-#include <polylbm/physics/fluid/cell_state.hpp>
 #include <polylbm/physics/collision/policy.hpp>
+#include <polylbm/physics/fluid/cell_state.hpp>
 
 #include <concepts>
 #include <string_view>
 
 namespace polylbm {
 
-/// One rate for every mode. Where its walls lie depends on the viscosity, so prefer `trt` near walls.
+/// One rate for every mode (Bhatnagar, Gross and Krook, 1954). Where its walls lie depends on the viscosity, so
+/// prefer `trt` near walls.
 struct bgk {
   static constexpr std::string_view name = "bgk";
 
@@ -20,8 +21,9 @@ struct bgk {
   }
 };
 
-/// Two rates, tied by (1/ω − 1/2)(1/ω_odd − 1/2) = `magic`. Steady Stokes flow then scales exactly with the
-/// viscosity, and 3/16 puts a flat wall exactly half-way between two cells. The usual choice.
+/// Two rates, tied by (1/ω − 1/2)(1/ω_odd − 1/2) = `magic` (Ginzburg, Verhaeghe and d'Humières, 2008). Steady
+/// Stokes flow then scales exactly with the viscosity, and 3/16 puts a flat wall exactly half-way between two
+/// cells. The usual choice.
 struct trt {
   static constexpr std::string_view name = "trt";
 
@@ -36,7 +38,8 @@ struct trt {
   void validate() const { detail::require_positive<float>("trt's magic number", magic); }
 };
 
-/// Four rates. The viscosity sets the shear rate; a rate that is left at 0 is the one that `trt` would use.
+/// Four rates (d'Humières, 1992). The viscosity sets the shear rate; a rate that is left at 0 is the one that
+/// `trt` would use.
 struct mrt {
   static constexpr std::string_view name = "mrt";
 
@@ -67,7 +70,8 @@ struct mrt {
   }
 };
 
-/// Relaxes the stress and erases the ghost modes in every step, which helps stability at low viscosity.
+/// Relaxes the stress and erases the ghost modes in every step, which helps stability at low viscosity (Latt
+/// and Chopard, 2006).
 struct regularized {
   static constexpr std::string_view name = "regularized";
 

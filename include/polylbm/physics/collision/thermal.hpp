@@ -40,7 +40,7 @@ struct no_noise {
   POLYLBM_HOST_DEVICE void add_to(Real& /*even*/, Real& /*odd*/, int /*i*/) const {}
 };
 
-/// Mode k gets sqrt(3 kT ρ ω_k (2 − ω_k)) times a number of unit variance.
+/// Mode k gets sqrt(3 kT ρ ω_k (2 − ω_k)) times a number of unit variance (Dünweg, Schiller and Ladd, 2007).
 template <stencil S, std::floating_point Real>
 class mode_noise {
  public:

@@ -4,11 +4,9 @@
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/core/vec.hpp>
-#include <polylbm/physics/fluid/cell_state.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
 #include <concepts>
-#include <string_view>
 
 namespace polylbm {
 namespace detail {
@@ -94,28 +92,26 @@ POLYLBM_HOST_DEVICE distribution<S, Real> equilibrium_deviations(Real density, R
   return generate<distribution<S, Real>>([&](int i) { return terms.even(i) + terms.odd(i); });
 }
 
-template <stencil S>
-POLYLBM_HOST_DEVICE bool within_stencil(const vec<double>& vector) {
-  return (dimensions<S> > 1 || vector[1] == 0) && (dimensions<S> > 2 || vector[2] == 0);
+POLYLBM_HOST_DEVICE inline bool within_dimensions(const vec<double>& vector, int dimensions) {
+  return (dimensions > 1 || vector[1] == 0) && (dimensions > 2 || vector[2] == 0);
 }
 
 /// A force or velocity must be finite, and have no part along an axis that the stencil lacks.
-template <stencil S, std::floating_point Real = double>
-void require_vector(std::string_view name, const vec<double>& vector) {
+template <std::floating_point Real>
+POLYLBM_OUT_OF_LINE void require_vector(text_part name, const vec<double>& vector, int dimensions) {
   require_finite<Real>(name, vector);
-  if (!within_stencil<S>(vector)) {
-    fail(name, " is ", vector, "; with a ", dimensions<S>, "D stencil its other components must be 0");
-  }
+  if (!within_dimensions(vector, dimensions))
+    fail(name, " is ", vector, "; with a ", dimensions, "D stencil its other components must be 0");
 }
 
 }  // namespace detail
 
 /// The equilibrium populations of a density and a velocity. They match the moments of the Maxwellian to second
-/// order in u, which on D3Q19 differs from the textbook polynomial.
+/// order in u, which on D3Q19 differs from the textbook polynomial (Bauer, Silva and Rüde, 2020).
 template <stencil S>
 Eigen::Matrix<double, directions<S>, 1> equilibrium(double density, const vector3& velocity) {
   detail::require_positive("density", density);
-  detail::require_vector<S>("velocity", velocity);
+  detail::require_vector<double>("velocity", velocity, dimensions<S>);
   return detail::to_result(detail::equilibrium_deviations<S, double>(density, density, velocity));
 }
 

@@ -3,7 +3,6 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/philox.hpp>
-#include <polylbm/field/field_view.hpp>
 #include <polylbm/physics/collision/thermal.hpp>
 #include <polylbm/stencil/modes.hpp>
 
@@ -19,7 +18,7 @@ concept noise_source = requires(const Source& source, void (*put)(int, Real)) {
   source(cell{}, std::uint64_t{}, put);
 };
 
-/// Depends on the seed, the global cell and the step, and on nothing else.
+/// A cell's numbers depend on the seed, the global cell and the step, and on nothing else.
 template <std::floating_point Real, int Count>
 struct drawn_noise {
   static constexpr int count = Count;
@@ -50,18 +49,5 @@ struct drawn_noise {
 
 template <stencil S, std::floating_point Real, kernel_value Collision>
 using noise_for = drawn_noise<Real, is_thermal<Collision> ? relaxing_modes<S> : 0>;
-
-/// From the caller's numbers, uniform on (0, 1).
-template <std::floating_point Real, int Count>
-struct injected_noise {
-  static constexpr int count = Count;
-
-  raw_view<const Real, false> uniforms;
-
-  template <std::invocable<int, Real> Put>
-  POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t /*step*/, Put put) const {
-    unrolled<Count>([&](int k) { put(k, centred(uniforms(at, k))); });
-  }
-};
 
 }  // namespace polylbm::detail

@@ -3,6 +3,8 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/errors.hpp>
+#include <polylbm/physics/fluid/cell_state.hpp>
+#include <polylbm/physics/fluid/equilibrium.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
 #include <cmath>
@@ -11,9 +13,9 @@
 #include <numbers>
 #include <optional>
 
-// Lees-Edwards shear. The image of the box above it along the normal is displaced by `offset` along the flow
-// axis, and moves with `velocity`. The time t is the number of steps since the shear was set. Step k uses the
-// values at t = k, and those are what the fluid reports after it.
+// Lees-Edwards shear (Lees and Edwards, 1972). The image of the box above it along the normal is displaced by
+// `offset` along the flow axis, and moves with `velocity`. The time t is the number of steps since the shear
+// was set. Step k uses the values at t = k, and those are what the fluid reports after it.
 
 namespace polylbm {
 
@@ -68,6 +70,19 @@ shear_plane checked_plane(shear_axes axes) {
   return indices;
 }
 
+/// The kick that a population gets as it enters an image which moves by `jump` along the flow axis:
+/// f^eq(ρ, u + jump) − f^eq(ρ, u) (Wagner and Pagonabarraga, 2002). ρ and u are those of the cell's collision,
+/// which are found again from what it has `sent` and from its force.
+template <stencil S, std::floating_point Real>
+POLYLBM_HOST_DEVICE expansion<S, Real> galilean_kick(const distribution<S, Real>& sent, Real reference_density,
+                                                     const vec<Real>& force, int flow, double jump) {
+  const Real density = reference_density + zeroth_moment(sent);
+  const auto change = generate<vec<Real>>([&](int a) { return a == flow ? jump : 0; });
+  const vec<Real> midway = first_moment(sent) - Real{0.5} * force + density / 2 * change;  // ρ (u + jump/2)
+  return {0, density * change, symmetric_product(change, midway),
+          elementwise_product(change, Real{2} * midway)};
+}
+
 /// Every protocol that a kernel can follow by itself.
 struct shear_schedule {
   std::uint64_t first_step = 0;
@@ -86,42 +101,6 @@ struct shear_schedule {
       state.velocity += amplitude * turn / period * std::cos(phase);
     }
     return state;
-  }
-};
-
-/// The shear as kernels see it. The default is a plain periodic box.
-struct shear_view {
-  shear_plane plane{};
-  shear_schedule schedule{};
-};
-
-/// A whole number as a cell of a periodic row, and the number of periods that it lies away.
-struct periodic_index {
-  int index;
-  double image;
-};
-
-POLYLBM_HOST_DEVICE inline periodic_index fold(double whole, int length) {
-  if (whole >= 0 && whole < length) return {static_cast<int>(whole), 0};
-  const double image = std::floor(whole / length);
-  const double rest = whole - image * length;
-  return {rest >= 0 && rest < length ? static_cast<int>(rest) : 0,
-          image};  // beyond 2⁵³ no cell is the right one
-}
-
-/// A shift along a periodic row. Both parts come from one number, so a shift just below a whole one is no
-/// exception.
-struct row_shift {
-  int cells;
-  double fraction;
-
-  POLYLBM_HOST_DEVICE row_shift(double shift, int length)
-      : cells(fold(std::floor(shift), length).index), fraction(shift - std::floor(shift)) {}
-
-  /// From the values `cells` away and one further.
-  template <std::floating_point Real>
-  [[nodiscard]] POLYLBM_HOST_DEVICE Real between(Real near, Real far) const {
-    return near + static_cast<Real>(fraction) * (far - near);
   }
 };
 

@@ -5,11 +5,13 @@
 #include <polylbm/core/select.hpp>
 #include <polylbm/core/vec.hpp>
 #include <polylbm/physics/ions/flux_schemes.hpp>
+#include <polylbm/physics/particles/interpolation.hpp>
 #include <polylbm/stencil/links.hpp>
 
 #include <cmath>
 
-// What crosses one link in one step. The fused sweep, the quantities and the kernel level all run these bodies.
+// What crosses one link in one step (Capuani, Pagonabarraga and Frenkel, 2004). The fused sweep, the quantities
+// and the kernel level all run these bodies.
 
 namespace polylbm::detail {
 
@@ -79,6 +81,14 @@ struct link_law {
                                         Real number) {
     const Real variance = species.noise_variance * (weight(k) / 2);
     return std::sqrt(variance * positive_part(from.density + to.density)) * number;
+  }
+
+  /// What the ions in an `open` cell press on a closed one with, for a `step` from the closed to the
+  /// open: the friction force of the link as if it were open and the cell empty, for each unit of kT.
+  POLYLBM_HOST_DEVICE double osmotic_push(int k, cell step, const mobility<Real>& species,
+                                          Real closed_potential, const end& open) const {
+    const Real voltage = (closed_potential - open.potential) + project(step, external_field);
+    return double{weight(k)} * central{}.flux(Real{0}, open.density, species.valency_over_kT * voltage);
   }
 
   /// What a fixed flux vector sends over link k.

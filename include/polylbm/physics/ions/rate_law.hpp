@@ -7,7 +7,6 @@
 #include <cmath>
 #include <concepts>
 #include <iterator>
-#include <stdexcept>
 #include <vector>
 
 namespace polylbm::detail {
@@ -15,7 +14,8 @@ namespace polylbm::detail {
 /// A reaction reaches a kernel as an argument, so its size is bounded.
 inline constexpr int most_reactants = 16;
 
-/// One explicit step of a reaction in one cell.
+/// One explicit step of a reaction in one cell, by the law of mass action: R = rate·Π n^order, and each n gains
+/// its stoichiometry times R.
 template <native_real Real>
 struct rate_law {
   Real rate = 0;

@@ -2,33 +2,15 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
-#include <polylbm/physics/fluid/cell_state.hpp>
 #include <polylbm/physics/collision/relax.hpp>
-#include <polylbm/storage/populations/streaming.hpp>
+#include <polylbm/physics/fluid/cell_state.hpp>
 #include <polylbm/stencil/stencil.hpp>
+#include <polylbm/storage/populations/slots.hpp>
 
 #include <concepts>
-#include <cstddef>
 #include <cstdint>
 
 namespace polylbm::detail {
-
-/// Populations that a sweep updates in place. A cell's slot i lies `shift(i)` away, and the result of direction
-/// i goes to its slot `outlet(i)`.
-template <class View>
-concept sweepable_view = population_view<View> && requires(const View& view) {
-  { View::shift(0) } -> std::same_as<cell>;
-  { View::outlet(0) } -> std::same_as<int>;
-  { view.x_stride() } -> std::same_as<std::ptrdiff_t>;
-};
-
-/// The force on a cell is `everywhere` plus its `own`. A sweep asks once for each cell, and then calls
-/// `record`.
-template <class Source, class Real>
-concept force_source = requires(const Source& source) {
-  { source.everywhere + source.own(cell{}) } -> std::same_as<vec<Real>>;
-  source.record(cell{}, vec<Real>{});
-};
 
 /// Uniform between −1/2 and 1/2, from the global cell and the step. It only decides roundings, so a hash does
 /// (with Wellons' constants), in far fewer instructions than Philox.
@@ -43,10 +25,10 @@ POLYLBM_HOST_DEVICE Real dither_of(cell at, std::uint64_t step) {
 }
 
 /// The cell body of both backends and both levels: load, collide, store.
-template <sweepable_view View, collision_for<stencil_of<View>, real_of<View>> Collision>
+template <slot_layout Slots, collision_for<stencil_of<Slots>, real_of<Slots>> Collision>
 struct cell_update {
-  using S = stencil_of<View>;
-  using Real = real_of<View>;
+  using S = stencil_of<Slots>;
+  using Real = real_of<Slots>;
 
   Collision collision;
   conditions<Real> shared;
@@ -54,19 +36,19 @@ struct cell_update {
   /// `slot(i)` is the cell's slot of direction i, and `draw(k)` its random number for mode k.
   template <std::invocable<int> Draw, std::invocable<int> Slot>
   POLYLBM_HOST_DEVICE void operator()(cell at, const vec<Real>& force, Draw draw, Slot slot) const {
-    auto f = generate<distribution<S, Real>>([&](int i) { return codec_of<View>::load(slot(i)); });
+    auto f = generate<distribution<S, Real>>([&](int i) { return codec_of<Slots>::load(slot(i)); });
     collide_cell(collision, state_of(f, force, at, shared), f, shared.kT, draw);
-    if constexpr (rounds_at_random<typename View::precision_type>) {
+    if constexpr (rounds_at_random<typename Slots::precision_type>) {
       // Opposite directions round alike, and the pairs in turn up and down, so much of the error cancels.
       const Real dither = dither_of<Real>(at, shared.step);
-      const auto store = [&](int i, Real own) { slot(View::outlet(i)) = codec_of<View>::store(f[i], own); };
+      const auto store = [&](int i, Real own) { slot(Slots::outlet(i)) = codec_of<Slots>::store(f[i], own); };
       store(rest_direction<S>, -dither);
       unrolled<pairs<S>>([&](int pair) {
         store(leader_of<S>(pair), pair % 2 == 0 ? dither : -dither);
         store(opposite_of<S>(leader_of<S>(pair)), pair % 2 == 0 ? dither : -dither);
       });
     } else {
-      for_each_direction<S>([&](int i) { slot(View::outlet(i)) = codec_of<View>::store(f[i]); });
+      for_each_direction<S>([&](int i) { slot(Slots::outlet(i)) = codec_of<Slots>::store(f[i]); });
     }
   }
 };

@@ -2,26 +2,18 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
+#include <polylbm/field/blocks.hpp>
 #include <polylbm/field/field_view.hpp>
-#include <polylbm/io/checkpoint/reader.hpp>
-#include <polylbm/io/checkpoint/writer.hpp>
+#include <polylbm/field/state/reader.hpp>
+#include <polylbm/field/state/writer.hpp>
+#include <polylbm/grid/domain.hpp>
 
-#include <concepts>
+#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace polylbm::detail {
-
-/// A solver or an array in a checkpoint. Loading has three rounds, so that a refusal changes nothing: `admit`
-/// looks at a few small values, `prepare` builds the new state beside the old, and its result swaps that in.
-struct checkpoint_part {
-  std::function<void(archive_writer&)> describe;
-  std::function<void(const archive_reader&)> admit;
-  std::function<std::function<void()>(const archive_reader&)> prepare;
-};
 
 POLYLBM_HOST_DEVICE constexpr std::uint8_t as_flag(bool value) { return value ? 1 : 0; }
 
@@ -37,11 +29,11 @@ vec<double, Size> row_of(const std::vector<double>& table, std::size_t row) {
   return generate<vec<double, Size>>([&](int k) { return table[row * Size + k]; });
 }
 
-inline void put_cells(archive_writer& out, const std::string& solver, extents cells) {
+POLYLBM_OUT_OF_LINE inline void put_cells(state_writer& out, const std::string& solver, extents cells) {
   out.put(solver + "/cells", std::vector{cells.x, cells.y, cells.z});
 }
 
-inline void admit_cells(const archive_reader& in, const std::string& solver, extents cells) {
+POLYLBM_OUT_OF_LINE inline void admit_cells(const state_reader& in, const std::string& solver, extents cells) {
   if (!in.has(solver + "/cells")) in.refuse("it holds no ", solver);
   const std::vector<int> sides = in.numbers<int>(solver + "/cells", {3});
   const extents found{sides[0], sides[1], sides[2]};
@@ -72,13 +64,13 @@ struct stored_fields {
 
   /// An empty view is left out.
   template <plain_data T, int Components>
-  void put(archive_writer& out, const std::string& name, const field_view<T, Components>& view) const {
+  void put(state_writer& out, const std::string& name, const field_view<T, Components>& view) const {
     if (view) out.put(name, parts, source_of(backend, read_view<T, Components>{view}));
   }
 
   /// Ghosts too.
   template <plain_data T, int Components>
-  void read(const archive_reader& in, const std::string& name, const field_view<T, Components>& view) const {
+  void read(const state_reader& in, const std::string& name, const field_view<T, Components>& view) const {
     in.read(name, parts.whole(), parts.part().stored,
             sink_of<vec<T, Components>>(backend, write_view<T, Components>{view}));
   }

@@ -1,54 +1,23 @@
 #pragma once
 
+// What a checkpoint file adds to a solver's state: its marks, and a checksum for each array.
+
 #include <polylbm/backend/cpu.hpp>
-#include <polylbm/core/box.hpp>
 #include <polylbm/core/number_type.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
-#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
-
-// A checkpoint is a tree of plain arrays, each in one stretch of the file. `docs/checkpoint-format.md` lists
-// them.
 
 namespace polylbm::detail {
 
 inline constexpr std::string_view checkpoint_format = "polylbm checkpoint";
 inline constexpr int checkpoint_version = 1;
 
-/// Empty for a single value.
-using array_shape = std::vector<std::uint64_t>;
-
-struct dataset {
-  number_type type;
-  array_shape shape{};
-  std::uint64_t offset = 0;  ///< in the file
-
-  [[nodiscard]] std::uint64_t count() const {
-    return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies{});
-  }
-  [[nodiscard]] std::uint64_t bytes() const { return count() * type.bytes; }
-};
-
-/// By their paths.
-using catalogue = std::map<std::string, dataset>;
-
 inline std::string checksum_path(const std::string& name) { return "checksums/" + name; }
-
-/// A field of one component has no axis for it.
-inline array_shape shape_of_field(extents cells, int components) {
-  array_shape shape(3);
-  for (int a = 0; a < 3; ++a) shape[a] = cells[a];
-  if (components > 1) shape.push_back(components);
-  return shape;
-}
 
 template <std::unsigned_integral Bits>
 std::uint64_t checksum_over(std::span<const std::byte> bytes, std::uint64_t first) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <polylbm/core/errors.hpp>
 #include <polylbm/geometry/rasterise.hpp>
 #include <polylbm/geometry/shapes.hpp>
 
@@ -8,9 +7,9 @@
 #include <ostream>
 #include <string_view>
 
-// Shapes as text, by which ranks find that they were given different ones.
-
 namespace polylbm::detail {
+
+// Ranks compare these texts to find that they were given different shapes.
 
 inline void print_shape(std::ostream& out, const plane& solid) {
   out << "a plane at " << solid.point << " with normal " << solid.normal;
@@ -45,9 +44,28 @@ void print_shape(std::ostream& out, const complement<Shape>& solid) {
   print_shape(out << "the complement of ", solid.shape);
 }
 
-template <shape Shape>
-auto label_of_shape(const Shape& solid) {
-  return printed_by([&](std::ostream& out) { print_shape(out, solid); });
-}
+/// Refers to a shape of any type, so that the solvers' cores need not know it.
+class shape_ref {
+ public:
+  template <shape Shape>
+  explicit shape_ref(const Shape& solid)
+      : solid_(erased_address(solid)),
+        cells_([](const void* own, const box_part& part) {
+          return rasterise(at_address<const Shape>(own), part);
+        }),
+        print_([](std::ostream& out, const void* own) { print_shape(out, at_address<const Shape>(own)); }) {}
+
+  [[nodiscard]] cell_set cells(const box_part& part) const { return cells_(solid_, part); }
+
+  friend std::ostream& operator<<(std::ostream& out, const shape_ref& given) {
+    given.print_(out, given.solid_);
+    return out;
+  }
+
+ private:
+  const void* solid_;
+  cell_set (*cells_)(const void*, const box_part&);
+  void (*print_)(std::ostream&, const void*);
+};
 
 }  // namespace polylbm::detail

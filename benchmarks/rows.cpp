@@ -1,0 +1,141 @@
+#include "beads.hpp"
+#include "ion_rows.hpp"
+#include "machine.hpp"
+#include "peer.hpp"
+#include "porous.hpp"
+#include "row.hpp"
+#include "solvers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <numbers>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace bench {
+namespace {
+
+/// Many steps at a time, or the wait at the end of a timing would count as much as several of them.
+measurement time_small_steps(const model& kind, bool replayed) {
+  constexpr int steps = 50;
+  const own_queue queue;
+  plbm::any_fluid fluid = stirred(kind, {32, 32, 32}, queue.get());
+  const std::function<void()> run = [&] { fluid.step(steps); };
+  run();
+  return measure(fluid, kind.cell_bytes(), 2, replayed ? queue.recorded(run) : run, queue.get())
+      .for_one_of(steps);
+}
+
+measurement time_walls(const model& kind) {
+  plbm::any_fluid fluid = stirred(kind);
+  const double radius = side() * std::cbrt(3 * 0.125 / (4 * std::numbers::pi));
+  fluid.add_wall(plbm::sphere{.center = {side() / 2.0, side() / 2.0, side() / 2.0}, .radius = radius});
+  return time_steps(kind, std::move(fluid));
+}
+
+measurement time_shear(const model& kind) {
+  plbm::any_fluid fluid = stirred(kind);
+  fluid.set_shear({.flow = plbm::axis::x, .normal = plbm::axis::y}, plbm::steady_shear{.velocity = 0.0123});
+  return time_steps(kind, std::move(fluid));
+}
+
+/// Calls `time(particles)` with beads in the precision that the fluid computes in.
+template <std::invocable<plbm::particles> Time>
+measurement with_beads(const model& kind, std::size_t count, double width, double lowest, double highest,
+                       const Time& time) {
+  if (kind.precision.ends_with("double")) return time(beads<double>(count, width, lowest, highest).arrays());
+  return time(beads<float>(count, width, lowest, highest).arrays());
+}
+
+/// The coupling alone, of a million particles in 256³ cells, or as many for each cell in a smaller box.
+measurement time_particles(const model& kind) {
+  plbm::any_fluid fluid = stirred(kind);
+  const std::size_t count = 1000000 * fluid.bounds().volume() / (256 * 256 * 256);
+  return with_beads(kind, count, side(), 0, side(), [&](const plbm::particles& points) {
+    return measure(fluid, kind.cell_bytes(), 1, [&] { plbm::couple(fluid, points); });
+  });
+}
+
+/// A thermal step in a slit of 32³ cells with a thousand particles, launched plainly or replayed from a graph.
+measurement time_small_box(const model& kind, bool replayed) {
+  constexpr int steps = 20;
+  const own_queue queue;
+  plbm::any_fluid fluid = make_fluid(kind, {.cells = {32, 32, 32}, .viscosity = 0.1, .kT = 1e-5}, queue.get());
+  fluid.add_wall(plbm::plane{.point = {0, 0, 1}, .normal = {0, 0, 1}});
+  fluid.add_wall(plbm::plane{.point = {0, 0, 31}, .normal = {0, 0, -1}});
+  return with_beads(kind, 1000, 32, 1, 31, [&](const plbm::particles& points) {
+    const std::function<void()> run = [&] {
+      for (int step = 0; step < steps; ++step) {
+        plbm::couple(fluid, points);
+        fluid.step();
+      }
+    };
+    run();
+    return measure(fluid, kind.cell_bytes(), 2, replayed ? queue.recorded(run) : run, queue.get())
+        .for_one_of(steps);
+  });
+}
+
+measurement time_sum(const model& kind, plbm::any_fluid::quantity which) {
+  const plbm::any_fluid fluid = stirred(kind);
+  return measure(fluid, kind.cell_bytes(), 1, [&] {
+    if (!fluid.sum(which).allFinite()) throw std::runtime_error("the sum is not finite");
+  });
+}
+
+/// The sides are those at 256³, and shrink and grow with the cube.
+row shaped_row(const std::string& name, const model& kind, plbm::extents cells = {256, 256, 256}) {
+  return {name, [=] {
+            const auto scaled = [](int length) { return length <= 4 ? length : length * side() / 256; };
+            return time_steps(kind, stirred(kind, {scaled(cells.x), scaled(cells.y), scaled(cells.z)}));
+          }};
+}
+
+/// These are not timed in mixed precision.
+std::vector<row> further_rows(const model& plain, const model& thermal) {
+  const std::string& precision = plain.precision;
+  std::vector<row> all{shaped_row("mrt", {precision, "mrt"}),
+                       shaped_row("smagorinsky", {precision, "smagorinsky"}),
+                       shaped_row("trt_d3q27", {precision, "trt", "d3q27"}),
+                       shaped_row("trt_d2q9", {precision, "trt", "d2q9"}, {4096, 4096, 1}),
+                       shaped_row("odd_cube", plain, {250, 250, 250}),
+                       shaped_row("brick", plain, {300, 200, 100}),
+                       shaped_row("slab", plain, {2048, 2048, 4}),
+                       {"trt_32", [=] { return time_small_steps(plain, false); }},
+                       {"porous_setup", [=] { return time_porous_setup(plain); }},
+                       {"sum", [=] { return time_sum(plain, plbm::momentum_density); }},
+                       {"sum_pressure", [=] { return time_sum(plain, plbm::pressure_tensor); }},
+                       {"small_box", [=] { return time_small_box(thermal, false); }}};
+  if (plbm::detail::replayable<backend>) {
+    all.push_back({"small_box_graph", [=] { return time_small_box(thermal, true); }});
+    all.push_back({"trt_32_graph", [=] { return time_small_steps(plain, true); }});
+  }
+  std::ranges::copy(ion_rows(plain), std::back_inserter(all));
+  return all;
+}
+
+}  // namespace
+
+std::vector<std::string> precision_names() { return plbm::names_of(all_precisions); }
+
+std::vector<row> rows(const std::string& precision, const std::string& python) {
+  const model plain{precision};
+  const model thermal{precision, "thermal_mrt"};
+  std::vector<row> all{shaped_row("trt", plain),
+                       shaped_row("thermal", thermal),
+                       {"walls", [=] { return time_walls(plain); }},
+                       {"porous", [=] { return time_porous(plain); }},
+                       {"lees_edwards", [=] { return time_shear(plain); }},
+                       {"particles", [=] { return time_particles(thermal); }}};
+  if (plain.is_mixed()) return all;
+  std::ranges::copy(further_rows(plain, thermal), std::back_inserter(all));
+  if (!python.empty()) {
+    const std::vector<row> in_turns = peer_rows(plain, python);
+    all.insert(all.erase(all.begin()), in_turns.begin(), in_turns.end());
+  }
+  return all;
+}
+
+}  // namespace bench

@@ -1,0 +1,148 @@
+# Defines polylbm::prebuilt, which compiles the solvers' cores once and precompiles the headers. It is built with
+# the project that uses it, and only if something links it. It has the GPU's cores too if CUDA is enabled by now.
+
+include_guard(GLOBAL)
+
+set(POLYLBM_PREBUILT_FLUIDS d2q9,float d2q9,double d3q19,float d3q19,double d3q27,float d3q27,double
+  CACHE STRING "Pairs of a stencil and a precision, such as d3q19,float16_float. Those joined by + share a file.")
+set(POLYLBM_PREBUILT_ELECTROLYTES float double CACHE STRING "Precisions, likewise")
+option(POLYLBM_PREBUILT_NATIVE "Give polylbm::prebuilt, and all that links it, the flags of polylbm::native" ON)
+
+# Each of these lists explicit instantiations, which the header declares and a source file defines.
+
+function(polylbm_fluid_parts result backend stencil precision)
+  string(REGEX REPLACE "^(.+)_(.+)$" "mixed<\\1, \\2>" type ${precision})
+  set(core "flow<${stencil}, ${type}, ${backend}, store_populations>")
+  set(parts "class ${core}" "struct point_coupling<${core}>" "class flow_solvent<${core}>")
+  set(writable populations_tag density_tag velocity_tag momentum_density_tag
+    force_tag<force_kind::lasting> force_tag<force_kind::queued> force_tag<force_kind::applied>)
+  foreach(tag IN LISTS writable ITEMS raw_pressure_tag pressure_tag<> is_wall_tag)
+    list(APPEND parts "struct reading<${backend}, quantity_view<${core}::view, ${tag}>>")
+    if(tag IN_LIST writable)
+      list(APPEND parts "struct writing<${backend}, quantity_view<${core}::view, ${tag}>>")
+    endif()
+  endforeach()
+  set(${result} "${parts}" PARENT_SCOPE)
+endfunction()
+
+function(polylbm_ions_parts result backend real)
+  set(core "solution<${real}, ${backend}>")
+  set(parts "class ${core}"
+    "struct poisson_functions<${real}, ${backend}, iterative_poisson>"
+    "struct link_functions<d3q27, ${real}, ${backend}>"
+    "struct scheme_functions<d3q27, ${real}, central, ${backend}>"
+    "void step_together(solvent&, ${core}&, std::int64_t)"
+    "void place_points(${core}&, const particle_vectors&, const particle_scalars&, const particle_options&)")
+  set(writable species_density_tag potential_tag permittivity_tag solvent_velocity_tag)
+  foreach(tag IN LISTS writable ITEMS charge_density_tag electric_field_tag is_solid_tag)
+    list(APPEND parts "struct reading<${backend}, ion_quantity_view<${real}, ${tag}>>")
+    if(tag IN_LIST writable)
+      list(APPEND parts "struct writing<${backend}, ion_quantity_view<${real}, ${tag}>>")
+    endif()
+  endforeach()
+  set(${result} "${parts}" PARENT_SCOPE)
+endfunction()
+
+# Adds the library polylbm_core_NAME_BACKEND, and appends its declarations to `declarations`.
+function(polylbm_add_core name backend parts)
+  list(TRANSFORM parts PREPEND "template ")
+  list(JOIN parts ";\n" definitions)
+  string(REGEX REPLACE "(^|\n)template" "\\1extern template" declared "${definitions}")
+  set(declarations "${declarations}${declared};\n" PARENT_SCOPE)
+
+  set(target polylbm_core_${name}_${backend})
+  set(source ${folder}/${name}_${backend}.${extension_for_${backend}})
+  file(CONFIGURE OUTPUT ${source} CONTENT [[
+#include <polylbm/ek/saving.hpp>
+#include <polylbm/io/picture.hpp>
+#include <polylbm/lb/saving.hpp>
+#include <polylbm/polylbm.hpp>
+
+namespace polylbm::detail {
+${definitions};
+}
+]])
+  add_library(${target} STATIC EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${target} PUBLIC polylbm_core_flags)
+  if(NOT name STREQUAL common)
+    target_link_libraries(${target} PUBLIC polylbm_core_common_${backend})
+  endif()
+  set_property(TARGET polylbm_cores APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${target})
+endfunction()
+
+function(polylbm_add_group kind backend group)
+  string(REPLACE "+" ";" members ${group})
+  foreach(member IN LISTS members)
+    string(REPLACE "," ";" policies ${member})
+    cmake_language(CALL polylbm_${kind}_parts parts ${backend} ${policies})
+    list(APPEND all_parts ${parts})
+  endforeach()
+  string(MAKE_C_IDENTIFIER ${kind}_${group} name)
+  polylbm_add_core(${name} ${backend} "${all_parts}")
+  set(declarations "${declarations}" PARENT_SCOPE)
+endfunction()
+
+function(polylbm_add_prebuilt)
+  set(host_parts
+    "path write_image(const path&, const std::vector<output_field>&, const vtk_options&)"
+    "value_range draw_picture(const observed&, const picture_options&, function_ref<void(const canvas&)>)"
+    "outcome follow_plan(stepper, const plan&)"
+    "class series_writer<>"
+    "route plan_route(const team&, extents, int, arrays, function_ref<claim(int, int)>)"
+    "Eigen::MatrixXd plane_means(const team&, const box&, const box&, int, axis, line_tallies)")
+
+  # All files must agree on how Eigen aligns its memory, whichever of them have the native flags.
+  add_library(polylbm_core_flags INTERFACE)
+  target_link_libraries(polylbm_core_flags INTERFACE
+    polylbm::polylbm $<$<BOOL:${POLYLBM_PREBUILT_NATIVE}>:polylbm::native>)
+  target_compile_definitions(polylbm_core_flags INTERFACE
+    $<TARGET_PROPERTY:polylbm::native,INTERFACE_COMPILE_DEFINITIONS>)
+  add_library(polylbm_cores INTERFACE)
+
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/polylbm_prebuilt)
+  set(extension_for_cpu cpp)
+  set(extension_for_gpu cu)
+  set(backends cpu)
+  if(CMAKE_CUDA_COMPILER_LOADED)
+    list(APPEND backends gpu)
+  endif()
+  foreach(backend IN LISTS backends)
+    set(declarations "")
+    set(parts "class link_list<${backend}>")
+    if(backend STREQUAL cpu)
+      list(APPEND parts ${host_parts})
+    endif()
+    polylbm_add_core(common ${backend} "${parts}")
+    foreach(group IN LISTS POLYLBM_PREBUILT_FLUIDS)
+      polylbm_add_group(fluid ${backend} ${group})
+    endforeach()
+    foreach(group IN LISTS POLYLBM_PREBUILT_ELECTROLYTES)
+      polylbm_add_group(ions ${backend} ${group})
+    endforeach()
+    set(for_${backend} "${declarations}")
+  endforeach()
+
+  set(header ${folder}/prebuilt.hpp)
+  file(CONFIGURE OUTPUT ${header} CONTENT [[
+#pragma once
+
+#include <polylbm/io/picture.hpp>
+#include <polylbm/polylbm.hpp>
+
+namespace polylbm::detail {
+${for_cpu}
+#ifdef __CUDACC__
+${for_gpu}
+#endif
+}
+]])
+  set_property(GLOBAL PROPERTY polylbm_prebuilt_header ${header})
+  target_compile_options(polylbm_core_flags INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:--pre-include=${header}>")
+
+  add_library(polylbm_prebuilt INTERFACE)
+  add_library(polylbm::prebuilt ALIAS polylbm_prebuilt)
+  target_link_libraries(polylbm_prebuilt INTERFACE polylbm_cores)
+  target_precompile_headers(polylbm_prebuilt INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${header}>")
+endfunction()
+
+polylbm_add_prebuilt()

@@ -1,0 +1,200 @@
+#pragma once
+
+#include <polylbm/backend/timeline.hpp>
+#include <polylbm/backend/workspace.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/ek/boundaries/boundaries.hpp>
+#include <polylbm/ek/options.hpp>
+#include <polylbm/ek/poisson/electrostatics.hpp>
+#include <polylbm/ek/quantities/tags.hpp>
+#include <polylbm/ek/quantities/view.hpp>
+#include <polylbm/ek/species/mixture.hpp>
+#include <polylbm/ek/transport/model.hpp>
+#include <polylbm/field/quantity.hpp>
+#include <polylbm/geometry/owners.hpp>
+#include <polylbm/geometry/shape_ref.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace polylbm::detail {
+
+class state_reader;
+class state_writer;
+
+/// The core of an electrolyte: all of its state and its work, for all links, schemes and Poisson solvers.
+/// `basic_electrolyte` documents the calls.
+///
+/// Its members are defined apart from it, so that `polylbm::prebuilt` can compile them once. Boundaries are
+/// laid out, and the potential is solved, when they are next needed, so a call that only reads may do that
+/// first.
+template <native_real Real, backend Backend>
+class solution {
+ public:
+  using real = Real;
+  using backend_type = Backend;
+  using site = ion_cell<Real>;
+
+  struct models {
+    const transport_model<Real, Backend>* transport;
+    const poisson_model<Real, Backend>* poisson;
+  };
+
+  solution(const solution_options& given, models policies, Backend backend);
+  solution(const solution_options& given, models policies, Backend backend, const communicator& among);
+  solution(solution&& other) noexcept;
+  solution& operator=(solution&& other) noexcept;
+  ~solution();
+
+  void step(std::int64_t count);
+  void synchronize();
+  void check();
+  void set_external_field(const vector3& value);
+
+  species add_species(const species_options& given);
+  [[nodiscard]] int count_species() const { return mixture_.list().size(); }
+  [[nodiscard]] species_options options_of(species which) const;
+
+  boundary add_boundary(const shape_ref& solid, const boundary_condition& condition);
+  void set_boundary(boundary handle, const boundary_condition& condition);
+  void remove_boundary(boundary handle);
+  /// The electric force, and then the charge.
+  [[nodiscard]] vec<double, 4> load_on(boundary handle);
+  [[nodiscard]] vec<double> osmotic_force_on(boundary handle);
+
+  void add_reaction(const reaction& given, const std::optional<shape_ref>& where);
+  [[nodiscard]] double current(axis normal, int coordinate);
+
+  [[nodiscard]] const solution_options& options() const { return options_; }
+  [[nodiscard]] const domain& parts() const { return parts_; }
+  [[nodiscard]] Backend backend() const { return backend_; }
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  [[nodiscard]] int poisson_iterations() const { return electric_.iterations(); }
+  [[nodiscard]] std::size_t bytes() const { return *bytes_ + electric_.uncounted_bytes(); }
+  void wait_for_backend() const { wait(backend_); }
+
+  // Quantities.
+
+  /// It does not wait for the GPU.
+  template <quantity_of<site> Q>
+  [[nodiscard]] ion_quantity_view<Real, Q> accessor(Q which) {
+    if constexpr (std::derived_from<Q, species_quantity>) return {which, fields(Q::needed, which.of)};
+    return {which, fields(Q::needed, std::nullopt)};
+  }
+
+  template <quantity_of<site> Q>
+  [[nodiscard]] ion_quantity_view<Real, Q> reader(Q which) {
+    refresh();
+    return accessor(which);
+  }
+
+  template <quantity_of<site> Q>
+  [[nodiscard]] ion_quantity_view<Real, Q> local_reader(Q which) {
+    require_readable_alone(Q::name, Q::needed);
+    return reader(which);
+  }
+
+  template <writable_quantity_of<site> Q>
+  [[nodiscard]] ion_quantity_view<Real, Q> writer(Q which) {
+    refresh();
+    before_writing(which);
+    const auto target = accessor(which);
+    ghosts_filled_ = false;
+    return target;
+  }
+
+  // What a fluid and point charges need.
+
+  /// Lays the boundaries out if they have changed, so that a thousand of them cost one pass.
+  void settle();
+
+  /// Takes over a fluid's walls, unless that would pass a limit, and checks the limits if anything has changed.
+  void meet_fluid(const owner_map& walls, std::uint64_t layout, double most_pressure);
+
+  void solve();
+
+  /// The flow that carries the species, for the caller to write.
+  [[nodiscard]] field_view<Real, 3> velocity_to_write();
+
+  /// One step, which adds the friction to the planes of `force` that are not null.
+  void advance(const vec<Real*>& force);
+
+  /// The plane of the point charges, for the caller to write.
+  [[nodiscard]] Real* point_charges_to_write();
+
+  [[nodiscard]] const grid& numbers() const { return numbers_; }
+  [[nodiscard]] timeline<Backend>& time() { return faults_; }
+  [[nodiscard]] workspace<Backend>& scratch_memory() { return workspace_; }
+
+  // What a checkpoint needs. `ek/saving.hpp` defines these.
+
+  void describe(state_writer& out);
+  void admit(const state_reader& in) const;
+  [[nodiscard]] std::function<void()> prepare(const state_reader& in);
+
+ private:
+  solution(const solution_options& given, models policies, std::shared_ptr<std::size_t> bytes, Backend backend,
+           domain parts);
+
+  static const solution_options& checked(const solution_options& given, models policies);
+  static domain checked_domain(const solution_options& given, models policies, const communicator& among);
+
+  [[nodiscard]] const team& ranks() const { return parts_.ranks(); }
+  [[nodiscard]] driving_fields<Real> now() const;
+  [[nodiscard]] cell_set cells_of(const shape_ref& solid) const;
+
+  void expect_charges();
+  void expect_medium(std::string_view what);
+  void expect_condition(const rule& given);
+  boundary start_condition(boundary handle);
+  void layout_changed();
+
+  /// Settles, and throws what a kernel has found wrong.
+  void refresh();
+
+  /// Brings up to date all that a cell reads around itself, with one exchange.
+  void update();
+
+  [[nodiscard]] std::string beyond_limits(std::optional<double> most_pressure,
+                                          const owner_map& walls = {}) const;
+  void check_limits(std::optional<double> most_pressure);
+  [[nodiscard]] const boundary_record<Backend>& up_to_date(std::string_view what, boundary handle);
+
+  [[nodiscard]] ion_fields<Real> fields(needs needed, std::optional<species> of);
+  void require_readable_alone(std::string_view name, needs needed) const;
+  void before_writing(species_density_tag which);
+  void before_writing(potential_tag which);
+  void before_writing(permittivity_tag which);
+  void before_writing(solvent_velocity_tag which);
+
+  [[nodiscard]] std::string policy_names() const;
+  void restore(const state_reader& in);
+  void restore_charges(const state_reader& in);
+
+  std::shared_ptr<std::size_t> bytes_;  ///< shared with the state that a checkpoint builds beside this one
+  Backend backend_;
+  domain parts_;
+  solution_options options_;
+  models models_;
+  grid numbers_;
+  ghost_exchange<Real, Backend> ghosts_;
+  mixture<Real, Backend> mixture_;
+  boundaries<Real, Backend> boundaries_;
+  electrostatics<Real, Backend> electric_;
+  timeline<Backend> faults_;
+  workspace<Backend> workspace_;
+  planar_array<Real, 3, Backend> velocity_;
+  std::optional<double> most_pressure_;  ///< that the fluid bears, if the last step was coupled
+  std::uint64_t steps_ = 0;
+  bool laid_out_ = false;
+  bool ghosts_filled_ = false;
+  bool limits_checked_ = false;
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <polylbm/field/state/reader.hpp>
+#include <polylbm/field/state/writer.hpp>
+
+#include <functional>
+
+namespace polylbm::detail {
+
+/// A solver or an array in a checkpoint. Loading has three rounds, so that a refusal changes nothing: `admit`
+/// looks at a few small values, `prepare` builds the new state beside the old, and its result swaps that in.
+struct checkpoint_part {
+  std::function<void(state_writer&)> describe;
+  std::function<void(const state_reader&)> admit;
+  std::function<std::function<void()>(const state_reader&)> prepare;
+};
+
+}  // namespace polylbm::detail

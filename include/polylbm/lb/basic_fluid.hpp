@@ -1,0 +1,104 @@
+#pragma once
+
+#include <polylbm/core/values.hpp>
+#include <polylbm/field/solver_handle.hpp>
+#include <polylbm/geometry/rasterise.hpp>
+#include <polylbm/geometry/shape_ref.hpp>
+#include <polylbm/lb/shear/drive.hpp>
+#include <polylbm/lb/walls/walls.hpp>
+#include <polylbm/physics/fluid/bounce_back.hpp>
+#include <polylbm/physics/fluid/shear.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+namespace polylbm::detail {
+
+/// What `fluid` and `any_fluid` offer, apart from their quantities.
+template <class Core>
+class basic_fluid : public solver_handle<Core> {
+ public:
+  using solver_handle<Core>::solver_handle;
+
+  /// Collides and streams `count` times. On one GPU this only queues the work, and the caller's graph can
+  /// capture an even number of steps.
+  void step(std::int64_t count = 1) { this->core().step(count); }
+
+  /// Throws `std::runtime_error`, with the first such cell and the likely cause, if the run has blown up.
+  /// It also throws if the flow has become so fast that its rounding spoils the temperature or the body force.
+  void check() const { this->core().check(); }
+
+  [[nodiscard]] double kT() const { return this->core().options().kT; }
+  [[nodiscard]] double viscosity() const { return this->core().options().viscosity; }
+  [[nodiscard]] Eigen::Vector3d body_force() const { return to_result(this->core().options().body_force); }
+
+  void set_viscosity(double value) { this->core().set_viscosity(value); }
+  void set_kT(double value) { this->core().set_kT(value); }
+
+  /// Acts from the next step on. Until then the velocity counts the force last applied.
+  void set_body_force(const vector3& value) { this->core().set_body_force(value); }
+
+  /// Makes the shape's cells a wall, with half-way bounce-back. Where walls overlap, the later one owns the
+  /// cell.
+  template <shape Shape>
+  wall add_wall(const Shape& solid, const vector3& wall_velocity = {}) {
+    return this->core().add_wall(shape_ref(solid), wall_velocity);
+  }
+
+  /// The velocity is a function of position. It is sampled now, at the centres of the wall's cells; those that
+  /// wrapped through a face are passed where the shape put them.
+  template <shape Shape, function_of_position<3> Function>
+  wall add_wall(const Shape& solid, const Function& wall_velocity) {
+    return this->core().add_wall(shape_ref(solid), std::cref(wall_velocity));
+  }
+
+  void set_wall_velocity(wall handle, const vector3& wall_velocity) {
+    this->core().set_wall_velocity(handle, wall_velocity);
+  }
+
+  template <function_of_position<3> Function>
+  void set_wall_velocity(wall handle, const Function& wall_velocity) {
+    this->core().set_wall_velocity(handle, std::cref(wall_velocity));
+  }
+
+  /// Cells that no other wall covers become fluid at equilibrium, with the first density and the wall's
+  /// velocity.
+  void remove_wall(wall handle) { this->core().remove_wall(handle); }
+
+  /// The momentum that the wall took from the fluid in the last step, pressure and particles included.
+  [[nodiscard]] Eigen::Vector3d force_on(wall handle) const {
+    const wall_load load = this->core().load_on(handle, {});
+    return {load[0], load[1], load[2]};
+  }
+
+  /// The torque of that force about a point, given in the same periodic image as the wall's shape.
+  [[nodiscard]] Eigen::Vector3d torque_on(wall handle, const vector3& about) const {
+    const wall_load load = this->core().load_on(handle, about);
+    return {load[3], load[4], load[5]};
+  }
+
+  /// Starts or changes Lees-Edwards shear, with its time at 0. No wall may have a cell in the rows at the
+  /// plane.
+  template <shear_protocol Protocol>
+  void set_shear(shear_axes axes, Protocol protocol) {
+    if constexpr (std::invocable<Protocol&, double>) {
+      this->core().set_shear(axes, shear_function(std::move(protocol)));
+    } else {
+      this->core().set_shear(axes, protocol);
+    }
+  }
+
+  /// The box is plainly periodic again, with no offset. `steady_shear{0}` would keep the offset.
+  void stop_shear() { this->core().stop_shear(); }
+
+  /// The offset and the velocity that the last step used, or that have been set since; zero without shear.
+  [[nodiscard]] shear_state shear() const { return this->core().shear(); }
+};
+
+template <class T>
+concept fluid_solver = solver<T> && std::derived_from<std::remove_const_t<T>, basic_fluid<core_t<T>>>;
+
+}  // namespace polylbm::detail

@@ -1,0 +1,261 @@
+#pragma once
+
+#include <polylbm/backend/timeline.hpp>
+#include <polylbm/geometry/cell_set.hpp>
+#include <polylbm/geometry/owners.hpp>
+#include <polylbm/geometry/shape_ref.hpp>
+#include <polylbm/lb/checks/health.hpp>
+#include <polylbm/lb/checks/precision_limits.hpp>
+#include <polylbm/lb/checks/resolution.hpp>
+#include <polylbm/lb/flow.hpp>
+#include <polylbm/lb/lattice.hpp>
+#include <polylbm/lb/options.hpp>
+#include <polylbm/lb/pass.hpp>
+#include <polylbm/lb/policies.hpp>
+#include <polylbm/lb/quantities/row_reader.hpp>
+#include <polylbm/lb/shear/drive.hpp>
+#include <polylbm/lb/shear/pass.hpp>
+#include <polylbm/lb/walls/pass.hpp>
+#include <polylbm/lb/walls/walls.hpp>
+#include <polylbm/physics/fluid/bounce_back.hpp>
+#include <polylbm/physics/fluid/shear.hpp>
+#include <polylbm/storage/policy.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <variant>
+
+// The members of a fluid's core.
+
+namespace polylbm::detail {
+
+/// Turns a wall's cells into fluid at equilibrium, of the reference density and with the wall's velocity.
+template <population_view View>
+struct free_cells {
+  lattice_view<View> lattice;
+  solid_slot slot;
+
+  POLYLBM_HOST_DEVICE void operator()(cell image) const {
+    const cell at = wrapped(lattice.populations.stored(), image);
+    if (lattice.walls.owners(at) != slot) return;
+    fluid_cell<View>(lattice, at).set_flow(0, lattice.walls.velocity(at));
+    lattice.walls.owners(at) = no_solid;
+  }
+};
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+flow<S, P, Backend, Storage>::flow(const flow_options& given, const collision_model<kernel>& collision,
+                                   Backend backend)
+    : flow(given, collision, backend, domain(checked(given, collision).cells)) {}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+flow<S, P, Backend, Storage>::flow(const flow_options& given, const collision_model<kernel>& collision,
+                                   Backend backend, const communicator& among)
+    : flow(given, collision, backend, checked_domain(given, collision, among)) {
+  if (!parts_.is_split()) return;
+  order_ = sweep_order::for_halos(parts_.part());
+  ranks().agree([&] {
+    passes_.put(pass_order::halo,
+                std::make_unique<halo_pass<view, typename store::halo_type>>(backend_, parts_));
+  });
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+flow<S, P, Backend, Storage>::flow(const flow_options& given, const collision_model<kernel>& collision,
+                                   Backend backend, domain parts)
+    : backend_(counted_in(backend, &bytes_)),
+      parts_(std::move(parts)),
+      options_(given),
+      collision_(collision),
+      kernel_(collision.kernel(given.collision, given.seed)),
+      store_(ranks().agreed([&] { return store(backend_, parts_.part()); })),
+      order_{parts_.own()},
+      forces_(backend_, parts_.part(), given.body_force),
+      walls_(backend_, parts_, velocity_set_of<S>, least_speed<P>(given.density)),
+      time_(backend_, parts_.is_split()),
+      workspace_(backend_) {
+  for_each_cell(backend_, parts_.own(), start_flow<view>{lattice(), {{given.density}}, {}});
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+flow<S, P, Backend, Storage>::~flow() = default;
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+const flow_options& flow<S, P, Backend, Storage>::checked(const flow_options& given,
+                                                          const collision_model<kernel>& collision) {
+  require_options<P>(given, dimensions<S>, collision.thermal);
+  collision.validate(given.collision);
+  return given;
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+domain flow<S, P, Backend, Storage>::checked_domain(const flow_options& given,
+                                                    const collision_model<kernel>& collision,
+                                                    const communicator& among) {
+  ranks_of(among).require_same("a fluid of ", given, ", policies ", collision.signature());
+  return {checked(given, collision).cells, among};
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+auto flow<S, P, Backend, Storage>::lattice() const -> lattice_view<view> {
+  const step_clock clock = time_.clock();
+  return {.populations = store_.view(time_.odd(), options_.density),
+          .forces = forces_.views(),
+          .walls = walls_.map(),
+          .viscosity = options_.viscosity,
+          .kT = options_.kT,
+          .clock = clock,
+          .shear = shear_.view(clock)};
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::step(std::int64_t count) {
+  ranks().require_same("step ", count);
+  if (parts_.is_split()) time_.require_no_capture();
+  require_steps(count);
+  for (std::int64_t k = 0; k < count; ++k) advance();
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::advance() {
+  passes_.run(&pass<view>::prepare);
+  const conditions<real> shared{static_cast<real>(options_.viscosity), static_cast<real>(options_.density),
+                                static_cast<real>(options_.kT), 0};
+  std::optional<lattice_view<view>> swept;
+  store_.step(
+      kernel_, {shared, time_.clock(), forces_.source(options_.body_force)},
+      {.order = order_,
+       .after_rim = [&] { passes_.run(&pass<view>::after_rim, store_.view(!time_.odd(), options_.density)); },
+       .after_sweep =
+           [&] {
+             forces_.note_step(options_.body_force);
+             time_.count_step();
+             couplings_ = 0;
+             swept = lattice();
+           },
+       .read = [&] { passes_.run(&pass<view>::read, *swept); },
+       .write = [&] { passes_.run(&pass<view>::write, *swept); }});
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::synchronize() const {
+  wait(backend_);
+  time_.throw_any_fault();
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::check() const {
+  ranks().require_same("check");
+  time_.throw_any_fault();
+  check_health(
+      backend_, parts_, lattice(),
+      {walls_.top_speed(), shear().velocity, options_.viscosity, options_.kT, options_.density, steps()});
+  check_resolution(backend_, parts_, lattice());
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+POLYLBM_OUT_OF_LINE void flow<S, P, Backend, Storage>::begin_change(text_parts call) {
+  if (parts_.is_split()) ranks().wire().require_same(call);
+  ranks().agree([&] { time_.require_no_capture(); });
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::set_viscosity(double value) {
+  begin_change({"set_viscosity ", value});
+  require_positive<real>("viscosity", value);
+  options_.viscosity = value;
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::set_kT(double value) {
+  begin_change({"set_kT ", value});
+  require_temperature<real>(value, collision_.thermal);
+  require_resolved_kT<P>(value, options_.density);
+  options_.kT = value;
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::set_body_force(const vector3& value) {
+  begin_change({"set_body_force ", value});
+  require_body_force<P>(value, dimensions<S>);
+  options_.body_force = value;
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::allocate_forces(force_kind kind) {
+  ranks().agree([&] { forces_.allocate(kind); });
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::add_wall_pass() {
+  if (!passes_.has(pass_order::walls))
+    passes_.put(pass_order::walls, std::make_unique<wall_pass<view, Backend>>(backend_, walls_));
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+wall flow<S, P, Backend, Storage>::add_wall(const shape_ref& solid, const spatial<3>& velocity) {
+  begin_change({"add_wall ", solid, " moving at ", velocity.uniform});
+  const cell_set cells = ranks().agreed([&] {
+    cell_set found = solid.cells(parts_.part());
+    if (is_sheared()) {
+      require_clear_plane(parts_.whole(), shear_.planned().plane,
+                          [&](const box& row) { return found.touches(intersection(row, parts_.own())); });
+    }
+    return found;
+  });
+  add_wall_pass();
+  return walls_.add(cells, velocity);
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::set_wall_velocity(wall handle, const spatial<3>& velocity) {
+  begin_change({"set_wall_velocity ", handle.id, " moving at ", velocity.uniform});
+  walls_.set_velocity(handle, velocity);
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::remove_wall(wall handle) {
+  begin_change({"remove_wall ", handle.id});
+  walls_.remove(handle, [&](const box& window, solid_slot slot) {
+    for_each_cell(backend_, window, free_cells<view>{lattice(), slot});
+  });
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+wall_load flow<S, P, Backend, Storage>::load_on(wall handle, const vector3& pivot) {
+  ranks().require_same("the load on wall ", handle.id, " about ", pivot);
+  require_finite("the torque's point", pivot);
+  time_.throw_any_fault();
+  return walls_.load_on(handle, pivot, options_.density, steps());
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+auto flow<S, P, Backend, Storage>::new_shear_pass(const shear_plane& plane) -> std::unique_ptr<pass<view>> {
+  return ranks().agreed(
+      [&] { return std::make_unique<shear_pass<view, Backend>>(backend_, parts_, plane, shear_, time_); });
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::set_shear(shear_axes axes, any_shear_protocol protocol) {
+  begin_change({"set_shear along axis ", static_cast<int>(axes.flow), " with normal ",
+                static_cast<int>(axes.normal),
+                std::holds_alternative<shear_function>(protocol) ? ", by a function" : ""});
+  const shear_plane plane = checked_plane<S>(axes);
+  const bool continues = is_sheared() && plane == shear_.planned().plane;
+  if (!continues) require_clear_plane(parts_.whole(), plane, [&](const box& row) { return walls_.touch(row); });
+  auto drive = shear_drive<real>::start(ranks(), plane, std::move(protocol), continues ? shear().offset : 0,
+                                        steps(), least_speed<P>(options_.density));
+  if (!continues) passes_.put(pass_order::shear, new_shear_pass(plane));
+  shear_ = std::move(drive);
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::stop_shear() {
+  begin_change({"stop_shear"});
+  passes_.put(pass_order::shear, nullptr);
+  shear_ = {};
+}
+
+}  // namespace polylbm::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <polylbm/grid/domain.hpp>
+#include <polylbm/lb/lattice.hpp>
+#include <polylbm/storage/view.hpp>
+
+#include <array>
+#include <concepts>
+#include <memory>
+#include <utility>
+
+namespace polylbm::detail {
+
+/// Work that a step does beside its sweep, which takes the box to be periodic. A pass reads what cells have
+/// sent in one phase, and replaces what they receive in the next. The storage says when those phases are.
+template <in_flight_view View>
+class pass {
+ public:
+  virtual ~pass() = default;
+
+  /// Runs before anything has changed, and is the only phase that may allocate or refuse.
+  virtual void prepare() {}
+
+  /// Runs once the cells that other ranks wait for have been swept.
+  virtual void after_rim(const View& /*swept*/) {}
+
+  virtual void read(const lattice_view<View>& /*lattice*/) {}
+  virtual void write(const lattice_view<View>& /*lattice*/) {}
+};
+
+/// Each phase runs the passes in this order. Where two replace the same population, the later one has the last
+/// word: the halo brings what a wall's cells on another rank sent, and shear replaces all that crossed its
+/// plane.
+enum class pass_order { halo, walls, shear };
+
+/// The passes that a fluid has needed so far. One that a program never adds is not even compiled.
+template <in_flight_view View>
+class pass_list {
+ public:
+  [[nodiscard]] bool has(pass_order place) const { return passes_[static_cast<int>(place)] != nullptr; }
+
+  /// A null pass empties its place.
+  void put(pass_order place, std::unique_ptr<pass<View>> given) {
+    passes_[static_cast<int>(place)] = std::move(given);
+  }
+
+  template <class... Parameters>
+  void run(void (pass<View>::*phase)(const Parameters&...), const Parameters&... arguments) const {
+    for (const auto& each : passes_) {
+      if (each) (*each.*phase)(arguments...);
+    }
+  }
+
+ private:
+  std::array<std::unique_ptr<pass<View>>, static_cast<int>(pass_order::shear) + 1> passes_;
+};
+
+/// The populations travel while the interior is swept.
+template <in_flight_view View, std::destructible Halo>
+class halo_pass final : public pass<View> {
+ public:
+  template <backend Backend>
+  halo_pass(Backend backend, const domain& parts) : halo_(backend, parts) {}
+
+  void after_rim(const View& swept) override { halo_.send(swept); }
+  void write(const lattice_view<View>& lattice) override { halo_.receive(lattice.populations); }
+
+ private:
+  Halo halo_;
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/geometry/links.hpp>
+#include <polylbm/physics/fluid/bounce_back.hpp>
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+
+namespace polylbm::detail {
+
+/// The resting fluid's pressure dwarfs the rest, and cancels around a body. With few digits it sums exactly.
+struct split_load {
+  wall_load coarse{};
+  wall_load fine{};
+
+  POLYLBM_HOST_DEVICE friend split_load operator+(const split_load& left, const split_load& right) {
+    return {left.coarse + right.coarse, left.fine + right.fine};
+  }
+};
+
+/// The load of one member of the list on its wall, about the corner of that wall's frame.
+template <std::floating_point Real>
+struct link_load {
+  velocity_set stencil;
+  link_view list;
+  const solid_row* rows;
+  const Real* exchanged;
+  double reference_density;
+
+  POLYLBM_HOST_DEVICE split_load operator()(std::int64_t member) const {
+    const link_index index = list.members[member];
+    const link path = list.links[index];
+    const cell step = stencil.velocity[path.direction];
+    const placement& where = rows[path.owner].where;
+    const vec<double> lever = centre_of<double>(where.unwrapped(path.from + step) - where.frame.lower);
+    const vec<double> pressure = link_force(step, stencil.weight[path.direction], 0, reference_density);
+    const auto coarse = generate<vec<double>>([&](int a) {
+      return std::bit_cast<double>(std::bit_cast<std::uint64_t>(pressure[a]) & ~std::uint64_t{0xFFFFFFFF});
+    });
+    return {load_of(coarse, lever),
+            load_of(pressure - coarse + link_force(step, 0, exchanged[index], 0), lever)};
+  }
+};
+
+}  // namespace polylbm::detail

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <polylbm/core/config.hpp>
+#include <polylbm/geometry/links.hpp>
+#include <polylbm/lb/lattice.hpp>
+#include <polylbm/lb/pass.hpp>
+#include <polylbm/lb/walls/walls.hpp>
+#include <polylbm/physics/fluid/bounce_back.hpp>
+#include <polylbm/storage/view.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace polylbm::detail {
+
+/// A cell's density, from what it has sent: the collision conserves it.
+template <in_flight_view View>
+POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE real_of<View> density_sent(const View& view, cell at) {
+  return static_cast<real_of<View>>(view.reference_density()) + zeroth_moment(all_sent(view, at));
+}
+
+/// What comes back to a cell that has sent `out` along i, into a wall with this speed along c_i.
+template <in_flight_view View>
+POLYLBM_HOST_DEVICE real_of<View> returning(const View& view, cell at, int i, real_of<View> out,
+                                            double wall_speed) {
+  const auto approach = static_cast<real_of<View>>(wall_speed);
+  return approach == 0 ? out : bounced<stencil_of<View>>(i, out, density_sent(view, at), approach);
+}
+
+/// Bounces one link back, and records the momentum that it carried. Unless links are independent, what returns
+/// waits in `pending` for `deliver_link`.
+template <in_flight_view View>
+struct reflect_link {
+  using S = stencil_of<View>;
+
+  View populations;
+  link_view list;
+  const solid_row* rows;  ///< null while all walls rest
+  real_of<View>* exchanged;
+  real_of<View>* pending;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+#ifndef __CUDA_ARCH__
+    // Each link misses the cache twice, and a CPU does not look far enough ahead by itself.
+    const link ahead = list.links[std::min(index + 24, list.room - 1)];
+    populations.fetch_link_ahead(ahead.from, ahead.direction);
+#endif
+    const link path = list.links[index];
+    const int i = path.direction;
+    const real_of<View> out = populations.sent(path.from, i);
+    real_of<View> back = out;
+    if (rows != nullptr) {
+      const vec<double> velocity = rows[path.owner].value_at(path.from + velocity_of<S>(i));
+      back = returning(populations, path.from, i, out, speed_along<S>(i, velocity));
+    }
+    if constexpr (View::independent_links) {
+      populations.replace_received(path.from, opposite_of<S>(i), back);
+    } else {
+      pending[index] = back;
+    }
+    exchanged[index] = out + back;
+  }
+};
+
+template <in_flight_view View>
+struct deliver_link {
+  View populations;
+  const link* links;
+  const real_of<View>* pending;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+    populations.replace_received(links[index].from, opposite_of<stencil_of<View>>(links[index].direction),
+                                 pending[index]);
+  }
+};
+
+/// Half-way bounce-back, with one launch for all walls. Their list of links has no spare room.
+template <in_flight_view View, backend Backend>
+class wall_pass final : public pass<View> {
+ public:
+  wall_pass(Backend backend, walls<real_of<View>, Backend>& solids) : backend_(backend), walls_(solids) {}
+
+  void prepare() override {
+    walls_.find_links();
+    if (!View::independent_links) pending_.make_room(backend_, walls_.links().room);
+  }
+
+  void read(const lattice_view<View>& lattice) override {
+    if (!View::independent_links) reflect(lattice);
+  }
+
+  void write(const lattice_view<View>& lattice) override {
+    if constexpr (View::independent_links) {
+      reflect(lattice);
+    } else {
+      const link_view list = walls_.links();
+      for_each_index(backend_, list.room, deliver_link<View>{lattice.populations, list.links, pending_.data()});
+    }
+  }
+
+ private:
+  void reflect(const lattice_view<View>& lattice) const {
+    const link_view list = walls_.links();
+    for_each_index(
+        backend_, list.room,
+        reflect_link<View>{lattice.populations, list, walls_.have_moved() ? lattice.walls.rows : nullptr,
+                           walls_.exchanged(), pending_.data()});
+  }
+
+  Backend backend_;
+  walls<real_of<View>, Backend>& walls_;
+  buffer<real_of<View>, Backend> pending_;
+};
+
+}  // namespace polylbm::detail

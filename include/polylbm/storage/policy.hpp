@@ -1,0 +1,30 @@
+#pragma once
+
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/precision.hpp>
+#include <polylbm/stencil/stencil.hpp>
+#include <polylbm/storage/step.hpp>
+#include <polylbm/storage/view.hpp>
+
+#include <concepts>
+
+namespace polylbm::detail {
+
+/// What a storage policy keeps a fluid in.
+template <class Storage, stencil S, precision P, backend Backend>
+using store_of = typename Storage::template type<S, P, Backend>;
+
+/// A storage owns the memory, the sweep and the plan of its halos. Its `kernel_type` is made from a collision
+/// and a source of noise, and its `step` runs that kernel and tells the passes when to read and write.
+template <class Storage, class S, class P, class Backend>
+concept storage_for =
+    in_flight_view<typename store_of<Storage, S, P, Backend>::view_type> &&
+    std::constructible_from<store_of<Storage, S, P, Backend>, Backend, box_part> &&
+    requires(store_of<Storage, S, P, Backend> store, typename decltype(store)::kernel_type kernel,
+             typename decltype(store)::halo_type halo, sweep_input<compute_t<P>> input, step_phases phases) {
+      store.step(kernel, input, phases);
+      halo.send(store.view(false, 1.0));
+      halo.receive(store.view(false, 1.0));
+    };
+
+}  // namespace polylbm::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+// What a fluid hands to its storage for one step.
+
+#include <polylbm/backend/timeline.hpp>
+#include <polylbm/core/box.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/strided.hpp>
+#include <polylbm/grid/sweep_order.hpp>
+#include <polylbm/physics/fluid/cell_state.hpp>
+
+#include <concepts>
+#include <variant>
+
+namespace polylbm::detail {
+
+/// The force on a cell is `everywhere` plus its `own`. A sweep asks once for each cell, and then calls
+/// `record`.
+template <class Source, class Real>
+concept force_source = requires(const Source& source) {
+  { source.everywhere + source.own(cell{}) } -> std::same_as<vec<Real>>;
+  source.record(cell{}, vec<Real>{});
+};
+
+template <std::floating_point Real>
+struct uniform_force {
+  vec<Real> everywhere;
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell /*at*/) const { return {-Real{0}, -Real{0}, -Real{0}}; }
+  POLYLBM_HOST_DEVICE void record(cell /*at*/, const vec<Real>& /*force*/) const {}
+};
+
+/// Empties the queue, and records what it applies.
+template <std::floating_point Real>
+struct consumed_force {
+  vec<Real> everywhere;
+  raw_view<Real, true> lasting;
+  raw_view<Real, true> queued;
+  raw_view<Real, true> applied;
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell at) const {
+    return load_vec<Real, 3>(lasting, at) + load_vec<Real, 3>(queued, at);
+  }
+
+  POLYLBM_HOST_DEVICE void record(cell at, const vec<Real>& force) const {
+    store_vec(queued, at, vec<Real>{});
+    store_vec(applied, at, force);
+  }
+};
+
+template <std::floating_point Real>
+using step_force = std::variant<uniform_force<Real>, consumed_force<Real>>;
+
+/// What a sweep needs beside the storage and the collision.
+template <std::floating_point Real>
+struct sweep_input {
+  conditions<Real> shared;  ///< without the step, which the clock tells
+  step_clock clock;
+  step_force<Real> force;
+};
+
+/// The parts of a step that a storage does not own. It calls each once, at the time that suits it.
+struct step_phases {
+  const sweep_order& order;
+  function_ref<void()> after_rim;    ///< the cells that other ranks wait for are done
+  function_ref<void()> after_sweep;  ///< all cells are done
+  function_ref<void()> read;         ///< passes read what the cells send
+  function_ref<void()> write;        ///< passes replace what the cells receive
+};
+
+}  // namespace polylbm::detail
