@@ -8,7 +8,7 @@ target_compile_definitions(test_settings INTERFACE
   POLYLBM_TEST_BACKEND="$<IF:$<BOOL:${POLYLBM_GPU}>,gpu,cpu>"
   POLYLBM_SHIPPED_REFERENCES="${CMAKE_CURRENT_SOURCE_DIR}/reference")
 target_link_libraries(test_settings INTERFACE
-  polylbm::checkpoint polylbm::dispatch polylbm::fft polylbm::png nlohmann_json::nlohmann_json Catch2::Catch2)
+  polylbm::checkpoint polylbm::dispatch polylbm::fft polylbm::mpi polylbm::png nlohmann_json::nlohmann_json Catch2::Catch2)
 
 # The tests do little arithmetic themselves, and share most of what they parse.
 polylbm_add_header(test_header support/each_electrolyte.hpp support/each_variant.hpp <polylbm/checkpoint.hpp>)

@@ -100,7 +100,7 @@ TEST_CASE("reference/ek_reaction") {
                                    file.vector("stoichiometry")[s], file.vector("order")[s]});
       }
       prefix[0] == 'b' ? ions->add_reaction(given)
-                       : ions->add_reaction(given, cells_of(file.input("mask"), file.cells()));
+                       : ions->add_reaction(given, plbm::voxel_mask{voxels_of(file.input("mask"))});
       at_each_record(
           file, prefix + "a_", [&](int steps) { ions->step(steps); },
           [&](const std::string& k) {

@@ -1,4 +1,4 @@
-#include <parallel/runs.hpp>
+#include <grid/runs.hpp>
 
 namespace test {
 namespace {

@@ -9,7 +9,7 @@
 namespace test {
 namespace {
 
-static_assert(stencil<d2q9> && stencil<d3q19> && stencil<d3q27>);
+static_assert(plbm::stencil<plbm::d2q9> && plbm::stencil<plbm::d3q19> && plbm::stencil<plbm::d3q27>);
 
 struct d3q7 {
   static constexpr int velocities[7][3] = {{0, 0, 0},  {1, 0, 0}, {-1, 0, 0}, {0, 1, 0},
