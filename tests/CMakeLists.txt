@@ -61,7 +61,8 @@ target_link_libraries(validate PRIVATE physics_cases ${solvers})
 # Tests that name their backend as a type.
 add_library(backend_tests OBJECT)
 polylbm_backend_sources(backend_tests kernel/ions_test.cpp ek/own_policies_test.cpp field/field_test.cpp
-  kernel/halo_test.cpp kernel/fluid_test.cpp lb/own_policies_test.cpp coupling/arrays_test.cpp)
+  kernel/halo_test.cpp kernel/fluid_test.cpp lb/own_policies_test.cpp coupling/arrays_test.cpp
+  geometry/links_test.cpp storage/seam_test.cpp)
 if(POLYLBM_GPU)
   target_sources(backend_tests PRIVATE backend/gpu_test.cu backend/graph_test.cu)
   add_custom_target(cuda_sources)
@@ -74,6 +75,7 @@ add_library(plain_tests OBJECT
   core/philox_test.cpp
   core/values_test.cpp
   runtime/dispatch_test.cpp
+  runtime/solvers_test.cpp
   ek/boundaries_test.cpp
   coupling/solvent_test.cpp
   ek/electrostatics_test.cpp
@@ -95,8 +97,8 @@ add_library(plain_tests OBJECT
   physics/physics_test.cpp
   stencil/stencil_test.cpp)
 polylbm_test_code(physics_cases validate backend_tests plain_tests)
-set_target_properties(physics_cases backend_tests PROPERTIES UNITY_BUILD ON)
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(physics_cases backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)
 
 add_executable(tests)
 target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)

@@ -1,5 +1,6 @@
 """The manual agrees with the code, and the headers keep their layers."""
 
+import hashlib
 import re
 import unittest
 from pathlib import Path
@@ -108,3 +109,18 @@ class Layers(unittest.TestCase):
                     self.assertNotIn('#include "', read(header))
                     included = re.findall(r"#include <polylbm/([^/>]+)", read(header))
                     self.assertEqual(set(included) - set(order[: position + 1]), set())
+
+    def test_fluids_and_ions_do_not_know_each_other(self):
+        for folder, other in (("lb", "ek"), ("ek", "lb"), ("ek", "storage")):
+            knowing = [path.name for path in (LIBRARY / folder).rglob("*.hpp") if f"<polylbm/{other}/" in read(path)]
+            self.assertEqual(knowing, [])
+
+    def test_only_storages_hold_references_into_the_populations(self):
+        reaching = {path.relative_to(LIBRARY).parts[0] for path in HEADERS if re.search(r"\.slots?[.(]", read(path))}
+        self.assertLessEqual(reaching, {"storage", "kernel"})
+
+
+class Compatibility(unittest.TestCase):
+    def test_the_program_of_the_first_release_is_never_edited(self):
+        program = (ROOT / "tests/compatibility/release_1_0_0.cpp").read_bytes()
+        self.assertEqual(hashlib.sha256(program).hexdigest(), "SHA")

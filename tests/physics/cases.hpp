@@ -61,10 +61,16 @@ class estimate {
     return std::sqrt((blocks().array() - mean()).square().sum() / (count * (count - 1)));
   }
 
-  /// Within five standard errors; a full run, which is long enough for it, must meet `bound` instead.
-  [[nodiscard]] result beside(double expected, const std::string& what, const std::string& model, depth how,
-                              double bound = std::numeric_limits<double>::infinity()) const {
-    return {what, model, expected, mean(), how == depth::full && std::isfinite(bound) ? bound : 5 * error()};
+  /// Within five standard errors, and within `bound`, so that a noisy run cannot excuse itself.
+  [[nodiscard]] result beside(double expected, double bound, const std::string& what,
+                              const std::string& model) const {
+    return within(expected, std::min(bound, 5 * error()), what, model);
+  }
+
+  /// For a model with a bias of its own, which a long run resolves.
+  [[nodiscard]] result within(double expected, double bound, const std::string& what,
+                              const std::string& model) const {
+    return {what, model, expected, mean(), bound};
   }
 
  private:

@@ -70,12 +70,12 @@ results equipartition(depth how) {
       }
       const std::string prefix = plbm::detail::text("equipartition, density ", density, ": ");
       for (int a = 0; a < 3; ++a) {
-        found.push_back(along_axis[a].beside(1, prefix + "velocity along " + "xyz"[a], kind.name(), how, 0.01));
-        found.push_back(in_band[a].beside(1, prefix + std::array{"long", "medium", "short"}[a] + " waves",
-                                          kind.name(), how));
+        found.push_back(along_axis[a].beside(1, 0.01, prefix + "velocity along " + "xyz"[a], kind.name()));
+        found.push_back(in_band[a].beside(1, 0.06, prefix + std::array{"long", "medium", "short"}[a] + " waves",
+                                          kind.name()));
       }
-      found.push_back(compression.beside(1, prefix + "density", kind.name(), how, 0.01));
-      found.push_back(shear_stress.beside(0, prefix + "mean shear stress", kind.name(), how));
+      found.push_back(compression.beside(1, 0.01, prefix + "density", kind.name()));
+      found.push_back(shear_stress.beside(0, 0.1, prefix + "mean shear stress", kind.name()));
     }
   }
   return found;
@@ -85,7 +85,7 @@ results green_kubo(depth how) {
   constexpr double kT = 1e-5;
   constexpr double viscosity = 0.4;
   constexpr int lags = 10;  // the correlation falls by 1 − ω = 0.41 a step
-  const int steps = how == depth::brief ? 20000 : 200000;
+  const int steps = how == depth::brief ? 100000 : 200000;
   results found;
   for (const variant& kind : variants({"d3q19", "", "mrt", true})) {
     const auto fluid = kind.make({.cells = {5, 5, 5}, .viscosity = viscosity, .density = 2, .kT = kT});
@@ -101,7 +101,7 @@ results green_kubo(depth how) {
       const Eigen::Vector3d later = stress.middleCols<lags>(step).rowwise().sum() - stress.col(step) / 2;
       ratio.add(stress.col(step).dot(later) / (3 * 125 * kT) / (2 * viscosity));
     }
-    found.push_back(ratio.beside(1, "Green-Kubo viscosity over the given one", kind.name(), how, 0.05));
+    found.push_back(ratio.beside(1, 0.05, "Green-Kubo viscosity over the given one", kind.name()));
   }
   return found;
 }

@@ -69,12 +69,6 @@ double explicit_variance(const ion_variant& kind, double diffusion, int side) {
   return each_wave.tail(each_wave.size() - 1).mean();
 }
 
-/// Within `bound`. A brief run, which may be too short for that, has five standard errors if that is more.
-result within(const estimate& ratio, double bound, const std::string& what, const ion_variant& kind,
-              depth how) {
-  return {what, kind.name(), 1, ratio.mean(), how == depth::full ? bound : std::max(bound, 5 * ratio.error())};
-}
-
 }  // namespace
 
 results drifting_gaussian(depth /*how*/) {
@@ -229,11 +223,10 @@ results ion_fluctuations(depth how) {
       ions->step(10);
       variance.add((ions->density(gas).array() - density).square().sum() / (volume - 1) / density);
     }
-    found.push_back(variance.beside(explicit_variance(kind, 0.01, side),
-                                    "ideal gas: variance over Poisson's, by the explicit step", kind.name(),
-                                    how));
+    found.push_back(variance.beside(explicit_variance(kind, 0.01, side), 0.03,
+                                    "ideal gas: variance over Poisson's, by the explicit step", kind.name()));
     if (kind.links == "d3q27")
-      found.push_back(within(variance, 0.03, "ideal gas: variance over Poisson's", kind, how));
+      found.push_back(variance.within(1, 0.03, "ideal gas: variance over Poisson's", kind.name()));
   }
   for (const ion_variant& kind : ion_variants({.poisson = "fft_poisson"})) {
     const auto ions =
@@ -251,9 +244,10 @@ results ion_fluctuations(depth how) {
       }
     }
     for (std::size_t s = 0; s < shells.size(); ++s)
-      found.push_back(within(
-          shells.at(s), 0.05,
-          plbm::detail::text("salt: structure factor over Debye's, k^2 up to ", shell_ends.at(s)), kind, how));
+      found.push_back(shells.at(s).within(
+          1, how == depth::brief ? 0.1 : 0.05,
+          plbm::detail::text("salt: structure factor over Debye's, k^2 up to ", shell_ends.at(s)),
+          kind.name()));
   }
   return found;
 }

@@ -60,7 +60,9 @@ results particle_temperature(depth how) {
         beads.step(*fluid, 0.1, Eigen::Vector3d::Zero(), true);
         if (step >= 0) temperature.add(10 * beads.lattice_velocities().squaredNorm() / (3 * count * kT));
       }
-      found.push_back(temperature.beside(1, "particles' temperature" + beads.label(), kind.name(), how, 0.02));
+      const auto compare = how == depth::brief ? &estimate::beside : &estimate::within;
+      found.push_back((temperature.*compare)(1, how == depth::brief ? 0.04 : 0.02,
+                                             "particles' temperature" + beads.label(), kind.name()));
     }
   }
   return found;

@@ -85,8 +85,8 @@ results thermal_shear(depth how) {
     }
     found.push_back({"thermal shear: drift of the mean density", kind.name(), 0,
                      fluid->sum(plbm::density)[0] / (area * rows) - 1, kind.rounding()});
-    found.push_back(slope.beside(1, "thermal shear: slope of the mean profile", kind.name(), how));
-    found.push_back(temperature[2].beside(1, "thermal shear: temperature, middle row", kind.name(), how, 0.01));
+    found.push_back(slope.beside(1, 0.01, "thermal shear: slope of the mean profile", kind.name()));
+    found.push_back(temperature[2].within(1, 0.01, "thermal shear: temperature, middle row", kind.name()));
     // Interpolation keeps 2/3 of the variance of what crosses, on average; that holds half of a row's momentum
     // in y and a sixth in x and z. So one crossing loses 5/54 of the temperature, and the neighbours' loss adds
     // to it.
