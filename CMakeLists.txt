@@ -3,13 +3,14 @@ project(polylbm VERSION 1.0.0 DESCRIPTION "Lattice-Boltzmann fluids and electrok
 
 option(POLYLBM_BUILD_PROGRAMS "Build the tests, benchmarks and examples" OFF)
 option(POLYLBM_GPU "Build those programs for the GPU" OFF)
+option(POLYLBM_INSTALL "Install the headers and the package" ${PROJECT_IS_TOP_LEVEL})
 
 if(POLYLBM_BUILD_PROGRAMS)
   include(cmake/programs.cmake)
 endif()
 
 include(GNUInstallDirs)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)  # a version here would rule out either 3.4 or 5; the headers check it
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 CONFIG QUIET)
 set(MPI_CXX_SKIP_MPICXX ON)
@@ -38,7 +39,7 @@ add_library(polylbm_native INTERFACE)
 target_compile_options(polylbm_native INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${native_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${native_flags_for_nvcc}>")
 # Eigen aligns its memory to the vector width, except under nvcc; all files of a program must agree on it.
-target_compile_definitions(polylbm_native INTERFACE EIGEN_MAX_ALIGN_BYTES=64)
+target_compile_definitions(polylbm_native INTERFACE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
 target_link_libraries(polylbm_native INTERFACE polylbm)
 
 add_library(polylbm_dispatch INTERFACE)
@@ -57,23 +58,26 @@ add_library(polylbm_png INTERFACE)
 target_link_libraries(polylbm_png INTERFACE polylbm PNG::PNG)
 
 add_library(polylbm::polylbm ALIAS polylbm)
-install(TARGETS polylbm EXPORT polylbm-targets)
+set(targets polylbm)
 foreach(component native dispatch fft mpi checkpoint png)
   add_library(polylbm::${component} ALIAS polylbm_${component})
   set_target_properties(polylbm_${component} PROPERTIES EXPORT_NAME ${component})
-  install(TARGETS polylbm_${component} EXPORT polylbm-targets)
+  list(APPEND targets polylbm_${component})
 endforeach()
 
 include(cmake/polylbm-prebuilt.cmake)
 
-include(CMakePackageConfigHelpers)
-set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/polylbm)
-write_basic_package_version_file(polylbm-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(DIRECTORY include/polylbm TYPE INCLUDE)
-install(EXPORT polylbm-targets NAMESPACE polylbm:: DESTINATION ${package_dir})
-install(FILES cmake/polylbm-config.cmake cmake/polylbm-fft.cmake cmake/polylbm-prebuilt.cmake
-  ${PROJECT_BINARY_DIR}/polylbm-config-version.cmake DESTINATION ${package_dir})
-install(FILES LICENSE TYPE DOC)
+if(POLYLBM_INSTALL)
+  include(CMakePackageConfigHelpers)
+  set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/polylbm)
+  write_basic_package_version_file(polylbm-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+  install(TARGETS ${targets} EXPORT polylbm-targets)
+  install(DIRECTORY include/polylbm TYPE INCLUDE)
+  install(EXPORT polylbm-targets NAMESPACE polylbm:: DESTINATION ${package_dir})
+  install(FILES cmake/polylbm-config.cmake cmake/polylbm-fft.cmake cmake/polylbm-prebuilt.cmake
+    ${PROJECT_BINARY_DIR}/polylbm-config-version.cmake DESTINATION ${package_dir})
+  install(FILES LICENSE TYPE DOC)
+endif()
 
 if(POLYLBM_BUILD_PROGRAMS)
   enable_testing()

@@ -32,9 +32,9 @@ polylbm_backend_sources(weak_scaling weak_scaling.cpp)
 target_link_libraries(weak_scaling PRIVATE ${main_cores} polylbm::mpi)
 polylbm_use_header(library_header weak_scaling)
 add_dependencies(bench weak_scaling)
-list(JOIN mpirun_flags " " flags)
+list(JOIN mpi_environment " " variables)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS
-  "POLYLBM_MPIRUN=\"${MPIEXEC_EXECUTABLE} ${flags}\";POLYLBM_WEAK_SCALING=\"$<TARGET_FILE:weak_scaling>\"")
+  "POLYLBM_MPIRUN=\"${variables} ${MPIEXEC_EXECUTABLE}\";POLYLBM_WEAK_SCALING=\"$<TARGET_FILE:weak_scaling>\"")
 
 add_executable(write_speed EXCLUDE_FROM_ALL)
 polylbm_backend_sources(write_speed write_speed.cpp)

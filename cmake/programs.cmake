@@ -83,13 +83,16 @@ function(polylbm_backend_sources target)
   endif()
 endfunction()
 
-# Keeps Open MPI on shared memory and the loopback interface, whatever the machine's cores and user.
-set(mpirun_flags --allow-run-as-root --oversubscribe --bind-to none
-  --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo)
+# Keeps Open MPI on shared memory and the loopback interface, whatever the machine's cores and user. Other launchers
+# would refuse these as flags, and pass over them as variables.
+set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo)
 
 # Open MPI leaks what it allocates at its start, so a sanitizer looks for no leaks here.
 function(polylbm_mpi_test name ranks target)
-  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${mpirun_flags} -n ${ranks} $<TARGET_FILE:${target}> ${ARGN})
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:${target}> ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS mpi PROCESSORS ${ranks} TIMEOUT 900
-    ENVIRONMENT "OMP_NUM_THREADS=1;ASAN_OPTIONS=detect_leaks=0")
+    ENVIRONMENT "${mpi_environment};OMP_NUM_THREADS=1;ASAN_OPTIONS=detect_leaks=0")
 endfunction()

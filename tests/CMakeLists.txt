@@ -84,7 +84,10 @@ add_library(plain_tests OBJECT
   ek/transport_test.cpp
   geometry/shapes_test.cpp
   lb/bad_input_test.cpp
+  lb/flicker_test.cpp
   lb/forces_test.cpp
+  lb/moving_walls_test.cpp
+  coupling/warnings_test.cpp
   lb/laws_test.cpp
   lb/mixed_test.cpp
   lb/quantities_test.cpp

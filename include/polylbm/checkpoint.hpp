@@ -2,6 +2,9 @@
 
 // Checkpoints in HDF5. Link `polylbm::checkpoint`.
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"  // the caller may have global names like ours
+
 #include <polylbm/core/errors.hpp>
 #include <polylbm/ek/saving.hpp>
 #include <polylbm/io/checkpoint/arrays.hpp>
@@ -45,7 +48,8 @@ class checkpoint {
     add(detail::fluid_solver<Solver> ? "a fluid" : "an electrolyte",
         {[&solver](detail::state_writer& out) { core_of(solver).describe(out); },
          [&solver](const detail::state_reader& in) { core_of(solver).admit(in); },
-         [&solver](const detail::state_reader& in) { return core_of(solver).prepare(in); }});
+         [&solver](const detail::state_reader& in) { return core_of(solver).prepare(in); },
+         [&solver] { return solver.steps(); }, &last_file_of(solver)});
     ranks_ = ranks;
   }
 
@@ -73,13 +77,15 @@ class checkpoint {
     detail::state_writer out;
     for (const auto& [label, part] : parts_) part.describe(out);
     detail::write_archive(file_, ranks_, out);
+    remember(detail::stamp_of(file_));
   }
 
   /// Makes all that is kept as it was saved, parameters and handles included. The solvers must have the file's
   /// cells and stencil. If the file is refused, nothing has changed.
   void load() const {
     begin("load");
-    const detail::archive_reader in(file_, ranks_);
+    const std::string stamp = detail::stamp_of(file_);
+    detail::archive_reader in(file_, ranks_);
     for (const auto& [label, part] : parts_) part.admit(in);
     in.verify();
     std::vector<std::function<void()>> commits;
@@ -89,6 +95,21 @@ class checkpoint {
       in.refuse("what it holds does not suit the solver (", error.what(), ")");
     }
     for (const auto& commit : commits) commit();
+    remember(stamp);
+  }
+
+  /// Whether the solvers are still at the step where they last saved or loaded this file, and it is unchanged.
+  [[nodiscard]] bool is_current() const {
+    begin("compare with");
+    const std::string stamp = detail::stamp_of(file_);
+    bool any_solver = false;
+    bool same = !stamp.empty();
+    for (const auto& [label, part] : parts_) {
+      if (part.last_file == nullptr) continue;
+      any_solver = true;
+      same = same && *part.last_file == mark_of(stamp, part);
+    }
+    return ranks_.any(ranks_.rank() == 0 && any_solver && same);
   }
 
   [[nodiscard]] bool exists() const {
@@ -117,10 +138,24 @@ class checkpoint {
       detail::fail("the checkpoint keeps ", label, " already");
   }
 
+  [[nodiscard]] std::string labels() const {
+    std::string all;
+    for (const auto& [label, part] : parts_) all += ", " + label;
+    return all;
+  }
+
+  [[nodiscard]] std::string mark_of(const std::string& stamp, const detail::checkpoint_part& solver) const {
+    return detail::text(stamp, labels(), " at step ", solver.steps());
+  }
+
+  void remember(const std::string& stamp) const {
+    for (const auto& [label, part] : parts_) {
+      if (part.last_file != nullptr) *part.last_file = mark_of(stamp, part);
+    }
+  }
+
   void begin(std::string_view call) const {
-    std::string labels;
-    for (const auto& [label, part] : parts_) labels += ", " + label;
-    ranks_.require_same(call, " the checkpoint ", file_.string(), labels);
+    ranks_.require_same(call, " the checkpoint ", file_.string(), labels());
     if (parts_.empty()) detail::fail("the checkpoint keeps nothing; give it a solver");
   }
 
@@ -130,3 +165,5 @@ class checkpoint {
 };
 
 }  // namespace polylbm
+
+#pragma GCC diagnostic pop

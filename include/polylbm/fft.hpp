@@ -2,6 +2,9 @@
 
 // The Poisson solver that needs FFTW, and under nvcc cuFFT. Link `polylbm::fft`.
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"  // the caller may have global names like ours
+
 #include <polylbm/backend/fft/cpu.hpp>
 #include <polylbm/ek/poisson/spectral.hpp>
 
@@ -34,3 +37,5 @@ struct detail::split_solver<fft_poisson, Real> {
 };
 
 }  // namespace polylbm
+
+#pragma GCC diagnostic pop

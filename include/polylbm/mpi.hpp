@@ -2,6 +2,9 @@
 
 // Lets a `communicator` be made from an `MPI_Comm`. Link `polylbm::mpi`.
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"  // the caller may have global names like ours
+
 #include <polylbm/core/errors.hpp>
 #include <polylbm/grid/agreement.hpp>
 #include <polylbm/grid/communicator.hpp>
@@ -11,6 +14,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <map>
 #include <memory>
 #include <span>
@@ -76,11 +80,12 @@ class mpi_messenger final : public messenger {
   mpi_messenger(const mpi_messenger&) = delete;
   mpi_messenger& operator=(const mpi_messenger&) = delete;
 
-  /// A solver in `main` outlives its `MPI_Finalize`.
+  /// A solver in `main` outlives its `MPI_Finalize`. Freeing a communicator is collective, so a rank that
+  /// unwinds keeps it: the others may never come, and it must reach its `MPI_Abort`.
   ~mpi_messenger() override {
     if (!mpi_is_running()) return;
     for (auto& [bytes, type] : elements_) MPI_Type_free(&type);
-    MPI_Comm_free(&comm_);
+    if (std::uncaught_exceptions() <= exceptions_at_start_) MPI_Comm_free(&comm_);
   }
 
   [[nodiscard]] seat place() const override { return place_; }
@@ -159,6 +164,7 @@ class mpi_messenger final : public messenger {
   }
 
   MPI_Comm comm_ = MPI_COMM_NULL;
+  int exceptions_at_start_ = std::uncaught_exceptions();
   seat place_;
   std::map<std::size_t, MPI_Datatype> elements_;
   std::vector<MPI_Request> requests_;
@@ -178,3 +184,5 @@ struct connector<MPI_Comm> {
 };
 
 }  // namespace polylbm::detail
+
+#pragma GCC diagnostic pop

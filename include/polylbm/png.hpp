@@ -2,6 +2,9 @@
 
 // Pictures of slices. Link `polylbm::png`.
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"  // the caller may have global names like ours
+
 #include <polylbm/io/file.hpp>
 #include <polylbm/io/output_field.hpp>
 #include <polylbm/io/picture.hpp>
@@ -33,3 +36,5 @@ inline value_range write_png(const std::filesystem::path& file, const output_fie
 }
 
 }  // namespace polylbm
+
+#pragma GCC diagnostic pop

@@ -2,6 +2,9 @@
 
 // Everything that needs only Eigen and OpenMP, and under nvcc the GPU backend too.
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"  // the caller may have global names like ours
+
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/mixed.hpp>
 #include <polylbm/coupling/ions.hpp>
@@ -31,3 +34,5 @@
 #ifdef __CUDACC__
 #include <polylbm/backend/gpu.hpp>
 #endif
+
+#pragma GCC diagnostic pop

@@ -47,4 +47,12 @@ double use(plbm::fluid<Policies...>* /*kind*/) {
   return fluid.sum(plbm::density);
 }
 
+using broken_shape = bool (*)(double x, double y, double z);
+
+template <class Shape>
+double use(Shape* solid) {
+  plbm::fluid<plbm::d3q19, float, plbm::trt> fluid({.cells = {4, 4, 4}, .viscosity = 0.1});
+  return fluid.force_on(fluid.add_wall(*solid)).x();
+}
+
 double use() { return use(static_cast<BROKEN*>(nullptr)); }

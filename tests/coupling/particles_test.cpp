@@ -286,5 +286,24 @@ TEST_CASE("particles/none is fine, and a bad one is named and changes nothing") 
   });
 }
 
+TEST_CASE("particles/each of many walls gets its share, from few particles or from many") {
+  const variant kind = variants({.stencil = "d3q19", .collision = "trt"}).at(0);
+  for (const int count : {2, 40}) {
+    const auto fluid = kind.make({.cells = {4, 4, 4}, .viscosity = 0.1});
+    std::vector<plbm::wall> walls;
+    plbm::detail::in_flat_order(fluid->bounds(), [&](plbm::cell at) {
+      walls.push_back(fluid->add_wall(plbm::sphere{plbm::detail::position_of(at), 0.1}));
+    });
+    const Eigen::Matrix3Xd forces = by_cell(random_array(3 * count, 0, 1, 2), 3);
+    for (int step = 0; step < 3; ++step) {
+      fluid->spread(by_cell(random_array(3 * count, 2, 2, step), 3), forces, {});
+      fluid->step();
+      Eigen::Vector3d total = Eigen::Vector3d::Zero();
+      for (const plbm::wall each : walls) total += fluid->force_on(each);
+      CHECK(distance(total, forces.rowwise().sum()) < 1e-13);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace test

@@ -118,5 +118,42 @@ TEST_CASE("ion boundaries/a solid carries its charge on its wetted faces, or in 
   });
 }
 
+TEST_CASE("boundaries/a run of changes ends as if the box were laid out before each") {
+  const ion_variant kind = ion_variants({.links = "d3q27", .poisson = "iterative_poisson"}).at(0);
+  const auto changed = [&](bool reads) {
+    const auto ions = kind.make({.cells = {11, 9, 7}, .kT = 1, .permittivity = 100});
+    const plbm::species a =
+        ions->add_species({.name = "a", .diffusion = 0.1}, random_array(ions->volume(), 1, 0.5, 1));
+    const plbm::species b =
+        ions->add_species({.name = "b", .diffusion = 0.1}, random_array(ions->volume(), 1, 0.5, 2));
+    const std::vector<plbm::boundary_condition> conditions{plbm::no_flux{},
+                                                           plbm::no_flux{a},
+                                                           plbm::fixed_density{a, 3},
+                                                           plbm::fixed_density{b, 2},
+                                                           plbm::fixed_flux{b, {0.01, 0, 0}},
+                                                           plbm::volume_charge{0.1},
+                                                           plbm::volume_charge{0.1, true}};
+    std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat
+    std::vector<plbm::boundary> handles;
+    for (int change = 0; change < 90; ++change) {
+      const plbm::boundary_condition& condition = conditions[random() % conditions.size()];
+      if (handles.size() < 8 || random() % 3 == 0) {
+        handles.push_back(ions->add_boundary(plbm::sphere{random_array(3, 5, 6, random()), 2.2}, condition));
+        continue;
+      }
+      if (reads) static_cast<void>(ions->amount(a));
+      std::swap(handles[random() % handles.size()], handles.back());
+      if (random() % 2 == 0) {
+        ions->set_boundary(handles.back(), condition);
+      } else {
+        ions->remove_boundary(handles.back());
+        handles.pop_back();
+      }
+    }
+    return (array(2 * ions->volume()) << ions->density(a), ions->density(b)).finished();
+  };
+  CHECK(changed(false) == changed(true));
+}
+
 }  // namespace
 }  // namespace test

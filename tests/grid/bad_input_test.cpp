@@ -1,4 +1,5 @@
 #include <support/ranks.hpp>
+#include <support/warnings.hpp>
 
 #include <polylbm/ek/electrolyte.hpp>
 
@@ -174,6 +175,34 @@ struct whole_box_poisson {
 TEST_CASE("mpi/a user's Poisson solver is refused") {
   using ions = plbm::electrolyte<plbm::d3q7, float, plbm::central, whole_box_poisson>;
   check_refused([] { ions({.cells = {8, 8, 8}}, world()); }, {"one rank only"});
+}
+
+TEST_CASE("mpi/a warning comes from the first rank, about what all ranks have together") {
+  warning_trap warnings;
+  const auto check_warned = [&](std::string_view fragment) {
+    everyone().rank() == 0 ? warnings.check({fragment}) : warnings.check({});
+  };
+  const auto fluid = variants({"d3q19", "float", "mrt", true})
+                         .at(0)
+                         .on(everyone())
+                         .make({.cells = {8, 8, 8}, .viscosity = 0.1, .kT = 1e-5});
+  fluid->add_wall(plbm::cuboid{{5, 5, 5}, {6, 6, 6}}, {0.01, 0, 0});
+  fluid->step();
+  warnings.check({});
+  fluid->add_wall(plbm::sphere{});
+  check_warned("covers no cell");
+
+  const Eigen::Matrix3Xd position = Eigen::Matrix3Xd::Ones(3, 1);
+  Eigen::Matrix3Xd force = position;
+  const std::vector<int> id{0};
+  plbm::couple(*fluid, {position, position, force, 0.1, id});
+  check_warned("id 0");
+
+  fluid->add_wall(plbm::cuboid{{0, 0, 1}, {8, 8, 2}});
+  fluid->add_wall(plbm::cuboid{{0, 0, 2}, {8, 8, 3}}, {0, 0, 0.02});
+  fluid->step(70);
+  check_warned("wall 4");
+  check_refused<std::runtime_error>([&] { fluid->check(); }, {"wall 4"});
 }
 
 }  // namespace

@@ -165,5 +165,14 @@ TEST_CASE("mpi/a rank holds little more than its share") {
         1.3 * whole / everyone().size());
 }
 
+TEST_CASE("mpi/the flicker goes as on one rank") {
+  check_splits(plain_kind(), {6, 8, 4}, [](const variant& kind) {
+    const auto fluid = random_fluid(kind, awkward_setup(kind, {6, 8, 4}));
+    fluid->add_wall(plbm::sphere{{3, 4, 0}, 1.7}, {0.01, 0.02, 0});
+    fluid->remove_flicker();
+    return std::vector<array>{fluid->get(plbm::populations)};
+  });
+}
+
 }  // namespace
 }  // namespace test

@@ -1,5 +1,5 @@
 add_executable(io_tests
-  checkpoint_test.cpp picture_test.cpp refusal_test.cpp simulate_test.cpp units_test.cpp vtk_test.cpp)
+  checkpoint_test.cpp picture_test.cpp refusal_test.cpp safety_test.cpp simulate_test.cpp units_test.cpp vtk_test.cpp)
 target_link_libraries(io_tests PRIVATE test_settings ${solvers} Catch2::Catch2WithMain)
 target_compile_definitions(io_tests PRIVATE POLYLBM_SAMPLE_CHECKPOINTS="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 polylbm_test_code(io_tests)
@@ -12,11 +12,10 @@ if(NOT POLYLBM_GPU)
   target_link_libraries(io_scenes PRIVATE test_settings polylbm::mpi ${solvers})
   polylbm_test_code(io_scenes)
   set(POLYLBM_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with VTK and h5py")
-  list(JOIN mpirun_flags " " flags)
   foreach(name readers signals)
     add_test(NAME io/python/${name} COMMAND ${POLYLBM_PYTHON} -B -m unittest ${name}_test
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(io/python/${name} PROPERTIES LABELS io TIMEOUT 600
-      ENVIRONMENT "IO_SCENES=$<TARGET_FILE:io_scenes>;MPIRUN=${MPIEXEC_EXECUTABLE} ${flags};OMP_NUM_THREADS=1")
+      ENVIRONMENT "IO_SCENES=$<TARGET_FILE:io_scenes>;MPIRUN=${MPIEXEC_EXECUTABLE};${mpi_environment};OMP_NUM_THREADS=1")
   endforeach()
 endif()

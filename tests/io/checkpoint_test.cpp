@@ -177,20 +177,45 @@ TEST_CASE("io/the caller's arrays come back at their saved lengths") {
 }
 
 /// The files came from `io_scenes sample`, and must never be written again.
-void check_sample(study run, const path& name) {
-  plbm::checkpoint state = run.kept_in(path(POLYLBM_SAMPLE_CHECKPOINTS) / name);
+template <class Kind>
+void check_sample(const Kind& kind, const path& name) {
+  const path sample = path(POLYLBM_SAMPLE_CHECKPOINTS) / name;
+  study run(kind);
+  plbm::checkpoint state = run.kept_in(sample);
   Eigen::VectorXf then;
   Eigen::VectorXf later;
   state.keep_common("observed", then);
   state.keep_common("observed two steps later", later);
   state.load();
   CHECK(distance(joined(run.observed()), then.cast<double>()) <= rounding<float>);
-  CHECK(distance(joined(run.advance(2).observed()), later.cast<double>()) <= rounding<float>);
+
+  // Saved again, it holds every array that it came from, bit for bit.
+  const scratch_folder folder;
+  study again(kind);
+  again.kept_in(sample).load();
+  again.kept_in(folder / "again.h5").save();
+  const auto arrays_in = [](const path& file) {
+    const std::string content = content_of(file);
+    const plbm::detail::archive_reader in(file, {});
+    std::map<std::string, std::string> all;
+    for (const auto& [entry, each] : in.arrays())
+      all[entry] = content.substr(each.bytes() > 0 ? each.offset : 0, each.bytes());
+    return all;
+  };
+  auto saved = arrays_in(folder / "again.h5");
+  for (const auto& [entry, bytes] : arrays_in(sample)) {
+    INFO(entry);
+    if (entry.starts_with("fluid/") || entry.starts_with("electrolyte/")) CHECK((saved[entry] == bytes));
+  }
+
+  // Version 1's moving walls pushed with each cell's own density, which is up to 3 % off the mean here. That
+  // moves a population by 6 w δρ c·U = 4e-4 at most, and a wall's load by a few links' worth.
+  CHECK(distance(joined(run.advance(2).observed()), later.cast<double>()) <= 1e-3);
 }
 
 TEST_CASE("io/checkpoints of version 1 open") {
-  check_sample(study(flow_kind()), "version_1_flow.h5");
-  check_sample(study(sample_kind()), "version_1_ions.h5");
+  check_sample(flow_kind(), "version_1_flow.h5");
+  check_sample(sample_kind(), "version_1_ions.h5");
 }
 
 }  // namespace

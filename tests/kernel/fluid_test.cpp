@@ -87,11 +87,8 @@ TEST_CASE("kernel level/noise belongs to the global cell and the step, so a part
                  fluid->get(plbm::populations, part)) <= 1e-8);
 }
 
-/// The links into the walls of a fluid, for a view at the same place.
-std::vector<kernel::wall_link> links_of(const tested_fluid& fluid) {
-  const plbm::box all = fluid.bounds();
-  const array solid = fluid.get(plbm::is_wall);
-  const Eigen::MatrixXd speeds = by_cell(fluid.get(plbm::velocity), 3);
+std::vector<kernel::wall_link> links_of(const plbm::box& all, const array& solid, const array& velocities) {
+  const Eigen::MatrixXd speeds = by_cell(velocities, 3);
   std::vector<kernel::wall_link> links;
   plbm::detail::in_flat_order(all, [&](plbm::cell at) {
     for (int i = 0; i < 19 && solid[plbm::detail::flat_index(all, at)] == 0; ++i) {
@@ -103,7 +100,56 @@ std::vector<kernel::wall_link> links_of(const tested_fluid& fluid) {
   return links;
 }
 
-TEST_CASE("kernel level/a step on the caller's arrays equals the fluid's") {
+/// Collides, bounces back and streams, and returns the walls' force.
+template <class Lattice, class Populations>
+Eigen::Vector3d step_by_hand(Lattice& lattice, Populations& spare,
+                             const caller_array<kernel::wall_link>& links) {
+  kernel::collide(lattice)(backend{});
+  const auto& f = lattice.populations.view;
+  const plbm::box all = f.cells();
+  for (int side = 0; side < 2 && f.stored() != all; ++side) {  // the caller's own halo exchange
+    const auto plane_at = [&](int x) { return plbm::box{{x, 0, 0}, {x + 1, all.upper.y, all.upper.z}}; };
+    plbm::set(backend{}, f, plane_at(side == 0 ? -1 : all.upper.x),
+              plbm::get(backend{}, f, plane_at(side == 0 ? all.upper.x - 1 : 0)));
+  }
+  kernel::bounce_back(lattice.populations, links.span())(backend{});
+  Eigen::Vector3d force = kernel::wall_force(backend{}, lattice.populations, links.span());
+  kernel::stream(lattice.populations, spare)(backend{});
+  std::swap(lattice.populations, spare);
+  return force;
+}
+
+/// Here a moving wall pushes with each cell's own density, as ESPResSo's does.
+TEMPLATE_TEST_CASE("reference/lb_walls", "", float, double) {
+  const reference_case file("lb_walls");
+  const plbm::box all(file.cells());
+  const owned<TestType, 19> first(all, plbm::layout::planes);
+  const owned<TestType, 19> second(all, plbm::layout::planes);
+  const owned<TestType, 3> force(all, plbm::layout::planes);
+  using deviations = kernel::population_deviations<plbm::d3q19, TestType>;
+  kernel::lattice<deviations> lattice{
+      {first.view}, file.number("viscosity"), file.vector("external_force"), force.view};
+  deviations spare{second.view};
+  plbm::set(backend{}, kernel::view(lattice, plbm::populations), all, file.input("f"));
+  plbm::set(backend{}, force.view, all, file.input("cell_force"));
+  const caller_array<kernel::wall_link> links(
+      links_of(all, file.input("wall_mask"), file.input("wall_velocity")));
+  const array is_fluid = 1 - file.input("wall_mask").array();
+  const auto in_fluid = [&](const array& f) -> array {
+    return (by_cell(f, 19) * is_fluid.asDiagonal()).reshaped();
+  };
+  const std::set<int> recorded = file.steps_of("f_");
+  for (int step = 1; step <= *recorded.rbegin(); ++step) {
+    const Eigen::Vector3d on_walls = step_by_hand(lattice, spare, links);
+    plbm::fill(backend{}, force.view, {0, 0, 0});
+    if (!recorded.contains(step)) continue;
+    CHECK(distance(in_fluid(plbm::get(backend{}, kernel::view(lattice, plbm::populations), all)),
+                   in_fluid(file.expected("f_" + std::to_string(step)))) <= rounding<TestType>);
+    file.compare("wall_force_" + std::to_string(step), on_walls, rounding<TestType>);
+  }
+}
+
+TEST_CASE("kernel level/a step on the caller's arrays equals the fluid's, while walls rest") {
   for_each_variant({.stencil = "d3q19", .collision = "trt"}, [](const variant& kind) {
     const auto run = [&]<class Real>(plbm::layout order, plbm::ghost_layers ghosts) {
       const setup options = awkward_setup(kind, {35, 4, 3});
@@ -116,24 +162,13 @@ TEST_CASE("kernel level/a step on the caller's arrays equals the fluid's") {
       deviations spare{second.view, options.density};
       plbm::set(backend{}, kernel::view(lattice, plbm::populations), all, fluid->get(plbm::populations));
 
-      const plbm::wall ball =
-          fluid->add_wall(plbm::sphere{.center = {0, 1, 1}, .radius = 1.9}, plbm::vector3{0.01, 0.02, 0});
-      const caller_array<kernel::wall_link> links(links_of(*fluid));
+      const plbm::wall ball = fluid->add_wall(plbm::sphere{.center = {0, 1, 1}, .radius = 1.9});
+      const caller_array<kernel::wall_link> links(
+          links_of(all, fluid->get(plbm::is_wall), fluid->get(plbm::velocity)));
       const array is_fluid = 1 - fluid->get(plbm::is_wall).array();
       for (int step = 0; step < 3; ++step) {
         fluid->step(1);
-        kernel::collide(lattice)(backend{});
-        const auto& f = lattice.populations.view;
-        for (int side = 0; side < 2 * ghosts.width.x; ++side) {  // the caller's own halo exchange
-          const auto plane_at = [&](int x) { return plbm::box{{x, 0, 0}, {x + 1, all.upper.y, all.upper.z}}; };
-          plbm::set(backend{}, f, plane_at(side == 0 ? -1 : all.upper.x),
-                    plbm::get(backend{}, f, plane_at(side == 0 ? all.upper.x - 1 : 0)));
-        }
-        kernel::bounce_back(lattice.populations, links.span())(backend{});
-        CHECK(distance(kernel::wall_force(backend{}, lattice.populations, links.span()),
-                       fluid->force_on(ball)) <= kind.rounding());
-        kernel::stream(lattice.populations, spare)(backend{});
-        std::swap(lattice.populations, spare);
+        CHECK(distance(step_by_hand(lattice, spare, links), fluid->force_on(ball)) <= kind.rounding());
         const array streamed = plbm::get(backend{}, kernel::view(lattice, plbm::populations), all);
         CHECK(distance((by_cell(streamed, 19) * is_fluid.asDiagonal()).reshaped(),
                        fluid->get(plbm::populations)) <= kind.rounding());
@@ -151,8 +186,7 @@ TEST_CASE("kernel level/a step on the caller's arrays equals the fluid's") {
   });
 }
 
-TEMPLATE_TEST_CASE("kernel level/a stored sweep clips a global box, and parts equal the whole", "", float,
-                   double) {
+TEST_CASE("kernel level/a stored sweep clips a global box, and parts equal the whole", "", float, double) {
   const plbm::box cells{{100, -3, 7}, {141, 1, 9}};
   const owned<TestType, 19> f(cells, plbm::layout::planes, 1);
   const plbm::box stored = f.view.stored();

@@ -58,7 +58,6 @@ void check_steps(const std::string& name) {
 
 TEST_CASE("reference/lb_periodic") { check_steps("lb_periodic"); }
 TEST_CASE("reference/lb_walls_resting") { check_steps("lb_walls_resting"); }
-TEST_CASE("reference/lb_walls") { check_steps("lb_walls"); }
 
 TEST_CASE("reference/accessors") {
   const reference_case file("accessors");

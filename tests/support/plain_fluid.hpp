@@ -32,6 +32,8 @@ class plain_fluid {
     for (int index = 0; index < f.cols(); ++index) {
       if (is_wall[index] == 0) sent.col(index) = collided(f.col(index), force.col(index));
     }
+    if (wall_density == 0)
+      wall_density = f.colwise().sum().dot((1 - is_wall.array()).matrix()) / (1 - is_wall.array()).sum();
     wall_force.setZero();
     plbm::detail::in_flat_order(cells_, [&](plbm::cell at) {
       const auto here = plbm::detail::flat_index(cells_, at);
@@ -42,8 +44,8 @@ class plain_fluid {
         if (plane) cross_plane(sent, at, i);
         if (is_wall[source] == 0) continue;
         const auto back = std::ranges::find(kind_.velocities, -kind_.velocities[i]) - kind_.velocities.begin();
-        f(i, here) = sent(back, here) +
-                     6 * kind_.weights[i] * sent.col(here).sum() * c_.col(i).dot(wall_velocity.col(source));
+        f(i, here) =
+            sent(back, here) + 6 * kind_.weights[i] * wall_density * c_.col(i).dot(wall_velocity.col(source));
         wall_force -= c_.col(i) * (sent(back, here) + f(i, here));
       }
     });
@@ -58,6 +60,7 @@ class plain_fluid {
   Eigen::MatrixXd force;
   Eigen::MatrixXd wall_velocity;
   array is_wall;
+  double wall_density = 0;  ///< the mean at the first step
   Eigen::Vector3d wall_force = Eigen::Vector3d::Zero();
   std::optional<plbm::shear_axes> plane;
   plbm::shear_state shear;

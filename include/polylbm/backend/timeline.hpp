@@ -14,7 +14,7 @@
 namespace polylbm::detail {
 
 /// What a kernel can find wrong.
-enum class fault : atomic_word { odd_replay = 1, position, friction, force, charge };
+enum class fault : atomic_word { odd_replay = 1, position, friction, force, charge, id };
 
 /// The first fault since the host last looked, in a word that is 0 while there is none.
 struct fault_record {
@@ -41,6 +41,8 @@ struct fault_record {
            skipped);
     case fault::charge:
       fail("the charge of particle ", particle, " is not finite", skipped);
+    case fault::id:
+      fail("the id of particle ", particle, " is negative; it must be 0 or greater", skipped);
     default:
       fail<std::runtime_error>(
           "a graph was replayed an odd number of steps after its capture; the fluid is lost");

@@ -1,5 +1,12 @@
 #pragma once
 
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1205
+#error "polylbm needs nvcc 12.5 or later; older ones fail on its templates"
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error \
+    "polylbm needs a GPU of compute capability 7.0 or later; pass -arch=native, or set CMAKE_CUDA_ARCHITECTURES"
+#endif
+
 // POLYLBM_FLATTEN inlines all that a function calls, and POLYLBM_UNROLL unrolls the loop after it. A cell body
 // needs both to vectorise, and to lose its look-ups in the stencil. Under a sanitizer they only multiply the
 // build time.

@@ -10,6 +10,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace polylbm::detail {
 
@@ -63,6 +64,12 @@ template <printable... Parts>
 template <printable... Parts>
 [[gnu::always_inline]] inline std::string text(const Parts&... parts) {
   return join(usual_digits, {parts...});
+}
+
+inline std::string with_commas(const std::vector<std::string>& parts) {
+  std::string all;
+  for (const std::string& part : parts) all += (all.empty() ? "" : ", ") + part;
+  return all;
 }
 
 /// A part of a text that is worked out only if the text is.

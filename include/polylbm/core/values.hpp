@@ -9,6 +9,7 @@
 #pragma nv_diag_suppress 20012  // Eigen marks defaulted functions as __host__ __device__
 #endif
 #include <Eigen/Core>
+#include <Eigen/Geometry>  // without it, a velocity such as omega.cross(r) compiles and then fails to link
 #ifdef __CUDACC__
 #pragma nv_diagnostic pop
 #endif
@@ -18,6 +19,8 @@
 #include <ostream>
 #include <string_view>
 #include <type_traits>
+
+static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "polylbm needs Eigen 3.4 or later");
 
 namespace polylbm {
 namespace detail {

@@ -75,7 +75,7 @@ void step_together(solvent& fluid, solution<Real, Backend>& ions, std::int64_t c
         other ? ions.scratch_memory().template reserve<Real>(scratch::friction, ions.numbers().size(), false, a)
               : plane_of(std::get<field_view<Real, 3>>(queue), a);
   }
-  ions.meet_fluid(water.walls, water.wall_layout, bearable_pressure(water.density, water.viscosity));
+  ions.meet_fluid(water.walls, water.wall_layout, water.density, water.viscosity);
 
   for (std::int64_t k = 0; k < count; ++k) {
     ions.solve();  // first, so that if it throws neither has stepped
@@ -85,6 +85,7 @@ void step_together(solvent& fluid, solution<Real, Backend>& ions, std::int64_t c
     if (other)
       for_each_cell(ions.backend(), ions.parts().own(),
                     hand_over_force<Real, other_real>{ions.numbers(), force, *other});
+    ions.watch_advection();
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/errors.hpp>
+#include <polylbm/core/on_demand.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/ek/checks/limits.hpp>
 #include <polylbm/ek/poisson/iterative.hpp>
@@ -15,6 +16,7 @@
 #include <ostream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace polylbm {
 
@@ -53,12 +55,18 @@ struct solution_options {
   std::any poisson{};
 };
 
-inline std::ostream& operator<<(std::ostream& out, const solution_options& given) {
-  out << "cells " << given.cells << ", kT " << given.kT << ", permittivity " << given.permittivity
-      << ", external_field " << given.external_field << ", seed " << given.seed;
-  if (const auto* const goal = std::any_cast<iterative_poisson>(&given.poisson))
-    out << ", tolerance " << goal->tolerance.value_or(0) << ", most_iterations " << goal->most_iterations;
-  return out;
+/// Each option's name and value.
+template <on_demand = void>
+std::vector<std::string> listed_options(const solution_options& given, int digits) {
+  std::vector<std::string> all{text("cells ", given.cells), text_to(digits, "kT ", given.kT),
+                               text_to(digits, "permittivity ", given.permittivity),
+                               text_to(digits, "external_field ", given.external_field),
+                               text("seed ", given.seed)};
+  if (const auto* const goal = std::any_cast<iterative_poisson>(&given.poisson)) {
+    all.push_back(text_to(digits, "tolerance ", goal->tolerance.value_or(0)));
+    all.push_back(text("most_iterations ", goal->most_iterations));
+  }
+  return all;
 }
 
 /// Checks all but the policies' constants.

@@ -6,6 +6,7 @@
 #include <polylbm/ek/species/saving.hpp>
 #include <polylbm/field/state/fields.hpp>
 
+#include <algorithm>
 #include <any>
 #include <cstdint>
 #include <functional>
@@ -89,6 +90,9 @@ std::function<void()> solution<Real, Backend>::prepare(const state_reader& in) {
   const auto fresh = std::make_shared<solution>(
       solution(checked(read_options(in, options_), models_), models_, bytes_, backend_, parts_));
   fresh->restore(in);
+  // A handle from after the save must not come to name another boundary.
+  fresh->boundaries_.set_last_handle(std::max(fresh->boundaries_.last_handle(), boundaries_.last_handle()));
+  fresh->warnings_ = warnings_;
   return [this, fresh] { *this = std::move(*fresh); };
 }
 

@@ -13,6 +13,7 @@
 #include <polylbm/field/quantity.hpp>
 #include <polylbm/geometry/owners.hpp>
 #include <polylbm/geometry/shape_ref.hpp>
+#include <polylbm/grid/warning_log.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -22,6 +23,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace polylbm::detail {
 
@@ -115,7 +117,10 @@ class solution {
   void settle();
 
   /// Takes over a fluid's walls, unless that would pass a limit, and checks the limits if anything has changed.
-  void meet_fluid(const owner_map& walls, std::uint64_t layout, double most_pressure);
+  void meet_fluid(const owner_map& walls, std::uint64_t layout, double density, double viscosity);
+
+  /// Now and then, it warns of a flow that smears a species.
+  void watch_advection();
 
   void solve();
 
@@ -147,13 +152,17 @@ class solution {
 
   [[nodiscard]] const team& ranks() const { return parts_.ranks(); }
   [[nodiscard]] driving_fields<Real> now() const;
-  [[nodiscard]] cell_set cells_of(const shape_ref& solid) const;
 
   void expect_charges();
   void expect_medium(std::string_view what);
   void expect_condition(const rule& given);
   boundary start_condition(boundary handle);
-  void layout_changed();
+  /// By default all cells may have changed.
+  void layout_changed(std::optional<box> window = {});
+
+  /// Lets the cells lose their ions that earlier changes have closed, before the next change can open them
+  /// again.
+  void settle_species();
 
   /// Settles, and throws what a kernel has found wrong.
   void refresh();
@@ -164,6 +173,7 @@ class solution {
   [[nodiscard]] std::string beyond_limits(std::optional<double> most_pressure,
                                           const owner_map& walls = {}) const;
   void check_limits(std::optional<double> most_pressure);
+  void check_advection();
   [[nodiscard]] const boundary_record<Backend>& up_to_date(std::string_view what, boundary handle);
 
   [[nodiscard]] ion_fields<Real> fields(needs needed, std::optional<species> of);
@@ -190,9 +200,13 @@ class solution {
   timeline<Backend> faults_;
   workspace<Backend> workspace_;
   planar_array<Real, 3, Backend> velocity_;
+  warning_log warnings_;
+  std::vector<box> unsettled_;  ///< the windows of the boundaries that have changed since the last layout
   std::optional<double> most_pressure_;  ///< that the fluid bears, if the last step was coupled
   std::uint64_t steps_ = 0;
   bool laid_out_ = false;
+  bool all_unsettled_ = false;  ///< whether more than boundaries has changed
+  bool advection_checked_ = false;
   bool ghosts_filled_ = false;
   bool limits_checked_ = false;
 };

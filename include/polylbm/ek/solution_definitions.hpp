@@ -1,7 +1,10 @@
 #pragma once
 
+#include <polylbm/ek/checks/advection.hpp>
 #include <polylbm/ek/checks/health.hpp>
 #include <polylbm/ek/solution.hpp>
+
+#include <bit>
 
 // The members of an electrolyte's core.
 
@@ -54,7 +57,8 @@ const solution_options& solution<Real, Backend>::checked(const solution_options&
 template <native_real Real, backend Backend>
 domain solution<Real, Backend>::checked_domain(const solution_options& given, models policies,
                                                const communicator& among) {
-  ranks_of(among).require_same("an electrolyte of ", given, ", policies ", policies.transport->signature(), ' ',
+  ranks_of(among).require_same("an electrolyte of ", with_commas(listed_options(given, all_digits)),
+                               ", policies ", policies.transport->signature(), ' ',
                                given.poisson.type().name());
   if (among.size() > 1 && !policies.poisson->on_ranks)
     fail("a Poisson policy of one's own runs on one rank only; use iterative_poisson or fft_poisson");
@@ -66,7 +70,10 @@ void solution<Real, Backend>::step(std::int64_t count) {
   ranks().require_same("the electrolyte's step ", count);
   require_steps(count);
   check_limits({});
-  for (std::int64_t k = 0; k < count; ++k) advance({});
+  for (std::int64_t k = 0; k < count; ++k) {
+    advance({});
+    watch_advection();
+  }
 }
 
 template <native_real Real, backend Backend>
@@ -94,7 +101,7 @@ void solution<Real, Backend>::check() {
   ranks().require_same("the electrolyte's check");
   refresh();
   const std::string symptom = first_bad_density(backend_, parts_, numbers_, mixture_.list());
-  if (symptom.empty()) return;
+  if (symptom.empty()) return check_advection();
   const std::string cause = beyond_limits(most_pressure_);
   fail<std::runtime_error>(
       "the electrolyte has blown up by step ", steps_, ": ", symptom, ". Likely cause: ",
@@ -131,7 +138,7 @@ boundary solution<Real, Backend>::add_boundary(const shape_ref& solid, const bou
   const described_condition described = std::visit(describe_condition<>{}, condition);
   ranks().require_same("add_boundary ", solid, " with ", described);
   expect_condition(described.rule);
-  return start_condition(boundaries_.add(cells_of(solid), described));
+  return start_condition(boundaries_.add(solid.cells(parts_, warnings_), described));
 }
 
 template <native_real Real, backend Backend>
@@ -139,7 +146,7 @@ void solution<Real, Backend>::set_boundary(boundary handle, const boundary_condi
   const described_condition described = std::visit(describe_condition<>{}, condition);
   ranks().require_same("set_boundary ", handle.id, " with ", described);
   expect_condition(described.rule);
-  refresh();
+  settle_species();
   boundaries_.set(handle, described);
   start_condition(handle);
 }
@@ -147,9 +154,10 @@ void solution<Real, Backend>::set_boundary(boundary handle, const boundary_condi
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::remove_boundary(boundary handle) {
   ranks().require_same("remove_boundary ", handle.id);
-  refresh();
+  const box window = boundaries_[handle].cells.where().window;
+  settle_species();
   boundaries_.remove(handle);
-  layout_changed();
+  layout_changed(window);
 }
 
 template <native_real Real, backend Backend>
@@ -186,7 +194,7 @@ void solution<Real, Backend>::add_reaction(const reaction& given, const std::opt
     return mixture_.add(given, std::nullopt);
   }
   ranks().require_same("add_reaction ", label_of_reaction(given), " in ", *where);
-  mixture_.add(given, patch<Backend>(backend_, parts_.part(), cells_of(*where)));
+  mixture_.add(given, patch<Backend>(backend_, parts_.part(), where->cells(parts_, warnings_)));
 }
 
 template <native_real Real, backend Backend>
@@ -217,16 +225,39 @@ void solution<Real, Backend>::settle() {
   ranks().agree([&] { mixture_.lay_out(boundaries_); });
   electric_.lay_out(boundaries_);
   laid_out_ = true;
+  all_unsettled_ = false;
+  unsettled_.clear();
 }
 
 template <native_real Real, backend Backend>
-void solution<Real, Backend>::meet_fluid(const owner_map& walls, std::uint64_t layout, double most_pressure) {
+void solution<Real, Backend>::meet_fluid(const owner_map& walls, std::uint64_t layout, double density,
+                                         double viscosity) {
+  const double most_pressure = bearable_pressure(density, viscosity);
   if (!boundaries_.recognise_walls(walls, layout)) {
     refuse_if_any(beyond_limits(most_pressure, walls));  // before any ions are lost
     boundaries_.take_walls(walls, layout);
     layout_changed();
   }
+  const bool news = !limits_checked_ || most_pressure != most_pressure_;
   check_limits(most_pressure);
+  if (!news || count_species() == 0 || !warnings_.is_open(doubt::patterns)) return;
+  if (const std::string found = mixture_.limits(ranks(), {}).patterns(density * viscosity); !found.empty())
+    warnings_.once(doubt::patterns, ranks(), {found});
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::watch_advection() {
+  constexpr std::uint64_t interval = 128;
+  if (!advection_checked_ || steps_ % interval == 0 || std::has_single_bit(steps_)) check_advection();
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::check_advection() {
+  advection_checked_ = true;
+  if (!velocity_ || !warnings_.is_open(doubt::numerical_diffusion)) return;
+  const std::string found =
+      smearing(backend_, parts_, velocity_.view(), boundaries_.standing(), mixture_.list());
+  if (!found.empty()) warnings_.once(doubt::numerical_diffusion, ranks(), {found});
 }
 
 template <native_real Real, backend Backend>
@@ -259,11 +290,6 @@ driving_fields<Real> solution<Real, Backend>::now() const {
 }
 
 template <native_real Real, backend Backend>
-cell_set solution<Real, Backend>::cells_of(const shape_ref& solid) const {
-  return ranks().agreed([&] { return solid.cells(parts_.part()); });
-}
-
-template <native_real Real, backend Backend>
 void solution<Real, Backend>::expect_charges() {
   if (models_.poisson->solves)
     require_given<Real>("permittivity", options_.permittivity, "for Poisson's equation; set the option");
@@ -289,14 +315,24 @@ boundary solution<Real, Backend>::start_condition(boundary handle) {
   if (const auto& given = boundaries_[handle]; given.role.kind == condition_kind::fixed_density)
     given.cells.for_each(
         write_density<Real>{numbers_, mixture_.list()[*given.role.of].values(), given.values.view()});
-  layout_changed();
+  layout_changed(boundaries_[handle].cells.where().window);
   return handle;
 }
 
 template <native_real Real, backend Backend>
-void solution<Real, Backend>::layout_changed() {
-  laid_out_ = limits_checked_ = ghosts_filled_ = false;
+void solution<Real, Backend>::layout_changed(std::optional<box> window) {
+  if (window) unsettled_.push_back(*window);
+  all_unsettled_ = all_unsettled_ || !window;
+  laid_out_ = limits_checked_ = advection_checked_ = ghosts_filled_ = false;
   electric_.charges_changed();
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::settle_species() {
+  if (all_unsettled_ || capture_id(backend_) != 0) settle();
+  faults_.throw_any_fault();
+  for (const box& window : unsettled_) mixture_.lay_out_window(boundaries_, window);
+  unsettled_.clear();
 }
 
 template <native_real Real, backend Backend>
@@ -334,6 +370,10 @@ std::string solution<Real, Backend>::beyond_limits(std::optional<double> most_pr
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::check_limits(std::optional<double> most_pressure) {
   settle();
+  if (const boundary dry = electric_.stranded_charge(); dry != boundary{}) {
+    fail("boundary ", dry.id, " has a total charge of ", boundaries_[dry].role.total,
+         " and no wetted face to put it on; its shape covers no cell, or lies inside other solids or walls");
+  }
   if (!limits_checked_ || most_pressure != most_pressure_) refuse_if_any(beyond_limits(most_pressure));
   most_pressure_ = most_pressure;
   limits_checked_ = true;
@@ -390,6 +430,7 @@ void solution<Real, Backend>::before_writing(permittivity_tag /*which*/) {
 
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::before_writing(solvent_velocity_tag /*which*/) {
+  advection_checked_ = false;
   static_cast<void>(velocity_to_write());
 }
 

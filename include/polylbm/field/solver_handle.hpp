@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -36,6 +37,9 @@ class solver_handle {
   /// This is how particles, files and the other solver reach the core's interface.
   friend Core& core_of(const solver_handle& solver) { return solver.core(); }
 
+  /// Which file the solver last saved or loaded, and at which step. Checkpoints keep this up to date.
+  friend std::string& last_file_of(solver_handle& solver) { return solver.last_file_; }
+
  protected:
   [[nodiscard]] Core& core() const {
     if (!core_) fail<std::logic_error>("this solver has been moved from; use the one that it was moved to");
@@ -44,6 +48,7 @@ class solver_handle {
 
  private:
   std::unique_ptr<Core> core_;
+  std::string last_file_;
 };
 
 /// A fluid or an electrolyte, with policies that are known at compile time or at run time.

@@ -157,6 +157,20 @@ cell_set rasterise(const Function& solid, const box_part& part) {
   return {part, part.whole, part.whole, marking([&](cell at) { return solid(position_of(at)); })};
 }
 
+template <class Function>
+concept takes_coordinates = !requires { typename Function::Scalar; } && !shape_function<Function> &&
+                            (std::invocable<const Function&, double, double, double> ||
+                             std::invocable<const Function&, double, double>);
+
+/// A common mistake gets one error, with its remedy.
+template <takes_coordinates Function>
+cell_set rasterise(const Function& /*solid*/, const box_part& part) {
+  static_assert(
+      shape_function<Function>,
+      "polylbm: the shape must take one position, as in [](const Eigen::Vector3d& r) { return r.x() < 1; }");
+  return rasterise(plane{}, part);
+}
+
 template <class Shape>
 inline constexpr bool is_shape = requires(const Shape& solid) { rasterise(solid, box_part{}); };
 

@@ -2,6 +2,8 @@
 
 #include <polylbm/geometry/rasterise.hpp>
 #include <polylbm/geometry/shapes.hpp>
+#include <polylbm/grid/domain.hpp>
+#include <polylbm/grid/warning_log.hpp>
 
 #include <functional>
 #include <ostream>
@@ -55,7 +57,18 @@ class shape_ref {
         }),
         print_([](std::ostream& out, const void* own) { print_shape(out, at_address<const Shape>(own)); }) {}
 
-  [[nodiscard]] cell_set cells(const box_part& part) const { return cells_(solid_, part); }
+  /// Collective.
+  [[nodiscard]] POLYLBM_OUT_OF_LINE cell_set cells(const domain& parts, warning_log& warnings) const {
+    cell_set found = parts.ranks().agreed([&] { return cells_(solid_, parts.part()); });
+    if (!parts.ranks().any(!found.mask().empty())) {
+      warnings.once(doubt::empty_shape, parts.ranks(),
+                    {*this,
+                     " covers no cell, so it has no effect. Give lengths in cells, and let the shape reach "
+                     "past a cell's centre, "
+                     "such as (0.5, 0.5, 0.5)"});
+    }
+    return found;
+  }
 
   friend std::ostream& operator<<(std::ostream& out, const shape_ref& given) {
     given.print_(out, given.solid_);

@@ -3,6 +3,8 @@
 #include <polylbm/core/errors.hpp>
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,12 +12,14 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <iterator>
 #include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 
 namespace polylbm::detail {
 
@@ -32,6 +36,14 @@ struct close_file {
   void operator()(std::FILE* file) const { std::fclose(file); }
 };
 using open_file = std::unique_ptr<std::FILE, close_file>;
+
+/// A text that changes whenever the file is written or replaced. It is empty if there is no file.
+inline std::string stamp_of(const path& name) {
+  struct stat found {};
+  if (stat(name.c_str(), &found) != 0) return {};
+  return text(found.st_dev, ' ', found.st_ino, ' ', found.st_size, ' ', found.st_mtim.tv_sec, ' ',
+              found.st_mtim.tv_nsec);
+}
 
 class input_file {
  public:
@@ -61,7 +73,7 @@ class input_file {
 };
 
 /// Writes a draft beside a file, and puts it in the file's place once it is whole and on the disk. Whatever
-/// happens before that, the file stays as it was.
+/// happens before that, the file stays as it was. Several processes may do so at once, and the last one wins.
 class replacement {
  public:
   explicit replacement(const path& name) : name_(name) {
@@ -70,14 +82,18 @@ class replacement {
     std::error_code error;
     target_ = std::filesystem::weakly_canonical(std::filesystem::absolute(name), error);  // a link stays one
     if (error) fail_to("write", name, error.message());
-    if (std::filesystem::exists(target_)) {
-      if (!std::filesystem::is_regular_file(target_)) fail_to("write", name, "it is a directory or a device");
-      check(access(target_.c_str(), W_OK) == 0);
+    struct stat old {};
+    const bool replaces = stat(target_.c_str(), &old) == 0;
+    if (replaces && !S_ISREG(old.st_mode)) fail_to("write", name, "it is a directory or a device");
+    if (replaces) check(access(target_.c_str(), W_OK) == 0);
+    for (int number = 0; !file_; ++number) {
+      draft_ = text(target_.native(), ".part", number == 0 ? "" : text(number));
+      file_ = claimed_draft();
     }
-    draft_ = target_.native() + ".part";
-    std::remove(draft_.c_str());  // from a run that was killed
-    file_.reset(std::fopen(draft_.c_str(), "wbxe"));
-    check(file_ != nullptr);
+    if (!replaces) return;
+    // Not every user and file system may set these.
+    std::ignore = fchown(descriptor(), static_cast<uid_t>(-1), old.st_gid);
+    std::ignore = fchmod(descriptor(), old.st_mode & ACCESSPERMS);
   }
 
   replacement(const replacement&) = delete;
@@ -112,10 +128,34 @@ class replacement {
     check(fsync(descriptor()) == 0);
     check(std::rename(draft_.c_str(), target_.c_str()) == 0);
     file_.reset();
+    // The new name lasts only once the folder is on the disk. Not every folder can be read or synced.
+    if (const open_file folder{std::fopen(target_.parent_path().c_str(), "re")})
+      check(fsync(fileno(folder.get())) == 0 || errno == EINVAL);
   }
 
  private:
   [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
+
+  /// A writer locks its draft, so one without a lock is from a run that was killed. Returns null if another has
+  /// it.
+  [[nodiscard]] open_file claimed_draft() const {
+    if (const open_file stale = locked(open(draft_.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)))
+      std::remove(draft_.c_str());
+    const int fresh = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    check(fresh >= 0 || errno == EEXIST);
+    return locked(fresh);
+  }
+
+  /// Null unless the descriptor is open, nobody else has locked it, and it is still the draft.
+  [[nodiscard]] open_file locked(int opened) const {
+    open_file file(opened < 0 ? nullptr : fdopen(opened, "w"));
+    if (!file || (flock(opened, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)) return nullptr;
+    struct stat own {};
+    struct stat named {};
+    if (fstat(opened, &own) != 0 || lstat(draft_.c_str(), &named) != 0 || own.st_ino != named.st_ino)
+      return nullptr;
+    return file;
+  }
 
   void check(bool fine) const {
     if (!fine) fail_to("write", name_, system_reason());
@@ -134,6 +174,22 @@ inline void replace_file(const path& name, std::string_view content) {
   replacement file(name);
   file.append(content);
   file.commit();
+}
+
+/// Puts a longer end in the place of a file's last bytes, with one write. If that fails, the file is as it was.
+inline void replace_end(const path& name, std::string_view old_end, std::string_view new_end) {
+  const open_file file(std::fopen(name.c_str(), "r+be"));
+  if (!file) fail_to("write", name, system_reason());
+  const int descriptor = fileno(file.get());
+  const off_t size = lseek(descriptor, 0, SEEK_END);
+  const auto write = [&](std::string_view end) {
+    return pwrite(descriptor, end.data(), end.size(), size - std::ssize(old_end)) == std::ssize(end);
+  };
+  errno = ENOSPC;  // a write that is cut short sets none
+  if (write(new_end) && fdatasync(descriptor) == 0) return;
+  const std::string reason = system_reason();
+  std::ignore = write(old_end) && ftruncate(descriptor, size) == 0;
+  fail_to("write", name, reason);
 }
 
 }  // namespace polylbm::detail

@@ -28,7 +28,7 @@ struct steady_state {
   double scale = 0;  ///< a smaller value counts as this large, so that one that settles at 0 is steady too
 };
 
-/// A `checkpoint`, or a type of one's own that wraps one.
+/// A `checkpoint`, or a type of one's own that wraps one. That should pass on `is_current()` too.
 template <class T>
 concept restorable = requires(T& state) {
   state.save();
@@ -46,13 +46,18 @@ struct any_checkpoint {
   template <restorable State>
   any_checkpoint(State& state)
       : save([&state] { state.save(); }),
-        load_if_there([&state] { return state.exists() && (state.load(), true); }),
+        resume([&state] {
+          if constexpr (requires { state.is_current(); }) {
+            if (state.is_current()) return false;
+          }
+          return state.exists() && (state.load(), true);
+        }),
         require_writable([&state] { state.require_writable(); }) {}
 
   explicit operator bool() const { return static_cast<bool>(save); }
 
   std::function<void()> save;
-  std::function<bool()> load_if_there;
+  std::function<bool()> resume;  ///< returns whether it has loaded
   std::function<void()> require_writable;
 };
 
@@ -65,7 +70,7 @@ struct plan {
   std::vector<task> tasks{};
   detail::any_checkpoint checkpoint{};  ///< saved at the end, and on SIGTERM
   std::optional<std::int64_t> save_every{};
-  bool resume = false;  ///< from the checkpoint, if it exists
+  bool resume = false;  ///< from the checkpoint, if it exists and the solver is not there already
   std::int64_t check_every = 1000;
   std::FILE* progress = stderr;  ///< or null
 };

@@ -3,6 +3,7 @@
 #include <polylbm/ek/basic_electrolyte.hpp>
 #include <polylbm/ek/poisson/conjugate_gradients.hpp>
 #include <polylbm/grid/team.hpp>
+#include <polylbm/grid/warning_log.hpp>
 #include <polylbm/io/plan.hpp>
 #include <polylbm/io/progress.hpp>
 #include <polylbm/lb/basic_fluid.hpp>
@@ -16,6 +17,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -54,6 +56,8 @@ struct stepper {
   std::function<void(std::int64_t)> step;
   std::function<void()> check;
   std::function<void()> wait;
+  std::function<std::vector<std::string>()> settings;
+  std::function<void()> remove_flicker = [] {};
 };
 
 template <on_demand = void>
@@ -65,7 +69,7 @@ class simulation {
     if (!given.checkpoint) return;
     given.checkpoint.require_writable();
     watch_.emplace();
-    resumed_ = given.resume && given.checkpoint.load_if_there();
+    if (given.resume) resume();
   }
 
   outcome run() {
@@ -92,6 +96,20 @@ class simulation {
   }
 
  private:
+  void resume() {
+    const std::vector<std::string> given = solver_.settings();
+    resumed_ = plan_.checkpoint.resume();
+    const std::vector<std::string> loaded = solver_.settings();
+    std::string changes;
+    for (std::size_t k = 0; k < std::min(given.size(), loaded.size()); ++k) {
+      if (given[k] != loaded[k])
+        changes += text(changes.empty() ? "" : "; ", loaded[k], " instead of ", given[k]);
+    }
+    if (changes.empty()) return;
+    warn(solver_.ranks, {"the resumed run goes on with the checkpoint's options: ", changes,
+                         ". To change them, load() and then call the setters, or start a new file"});
+  }
+
   [[nodiscard]] std::int64_t now() const { return static_cast<std::int64_t>(solver_.steps()); }
   [[nodiscard]] bool is_due(std::int64_t every) const { return now() % every == 0; }
 
@@ -127,6 +145,7 @@ class simulation {
   }
 
   void watch(const steady_state& goal) {
+    solver_.remove_flicker();  // or samples an even number of steps apart would look steady
     const double value = goal.value();
     if (solver_.ranks.any(!std::isfinite(value))) solver_.check();
     const double allowed = goal.tolerance * std::max(std::abs(value), goal.scale);
@@ -167,11 +186,31 @@ outcome follow_plan(stepper solver, const plan& given) {
   return simulation<Use>(std::move(solver), given).run();
 }
 
+/// The options that a checkpoint brings with it.
+template <fluid_solver Fluid>
+std::vector<std::string> settings_of(const Fluid& fluid) {
+  return listed_options(core_of(fluid).options(), usual_digits);
+}
+
+template <ion_solver Ions>
+std::vector<std::string> settings_of(const Ions& ions) {
+  std::vector<std::string> all = listed_options(core_of(ions).options(), usual_digits);
+  for (int id = 1; id <= core_of(ions).count_species(); ++id)
+    all.push_back(text(label_of_species(core_of(ions).options_of({id}))));
+  return all;
+}
+
 template <solver Solver>
 stepper stepper_of(Solver& solver) {
-  return {core_of(solver).parts().ranks(),      solver.bounds().volume(),
-          [&solver] { return solver.steps(); }, [&solver](std::int64_t count) { solver.step(count); },
-          [&solver] { solver.check(); },        [&solver] { core_of(solver).wait_for_backend(); }};
+  stepper made{core_of(solver).parts().ranks(),
+               solver.bounds().volume(),
+               [&solver] { return solver.steps(); },
+               [&solver](std::int64_t count) { solver.step(count); },
+               [&solver] { solver.check(); },
+               [&solver] { core_of(solver).wait_for_backend(); },
+               [&solver] { return settings_of(solver); }};
+  if constexpr (fluid_solver<Solver>) made.remove_flicker = [&solver] { solver.remove_flicker(); };
+  return made;
 }
 
 }  // namespace detail
@@ -191,6 +230,11 @@ outcome simulate(Fluid& fluid, Ions& ions, const plan& given) {
   both.check = [&] {
     fluid.check();
     ions.check();
+  };
+  both.settings = [&] {
+    std::vector<std::string> all = detail::settings_of(fluid);
+    for (const std::string& each : detail::settings_of(ions)) all.push_back(each);
+    return all;
   };
   return detail::follow_plan(std::move(both), given);
 }

@@ -76,6 +76,7 @@ class series_writer {
   vtk_image<Use> image_;
   path stem_;
   std::vector<frame> frames_;  ///< on the first rank
+  std::string stamp_;          ///< of the index, as this series last left it
 };
 
 template <on_demand Use>
@@ -106,13 +107,20 @@ void series_writer<Use>::write(std::optional<std::uint64_t> step) {
 
 template <on_demand Use>
 void series_writer<Use>::list(const frame& added) {
-  std::vector<frame> frames = frames_;
-  std::erase_if(frames, [&](const frame& each) { return each.time >= added.time; });
-  frames.push_back(added);
-  std::string content = vtk_opening("Collection") + "<Collection>\n";
-  for (const frame& each : frames) content += each.element + '\n';
-  replace_file(index(), content + "</Collection>\n</VTKFile>\n");
-  frames_ = std::move(frames);
+  const std::string end = "</Collection>\n</VTKFile>\n";
+  if (!stamp_.empty() && frames_.back().time < added.time && stamp_of(index()) == stamp_) {
+    replace_end(index(), end, added.element + '\n' + end);
+    frames_.push_back(added);
+  } else {
+    std::vector<frame> frames = frames_;
+    std::erase_if(frames, [&](const frame& each) { return each.time >= added.time; });
+    frames.push_back(added);
+    std::string content = vtk_opening("Collection") + "<Collection>\n";
+    for (const frame& each : frames) content += each.element + '\n';
+    replace_file(index(), content + end);
+    frames_ = std::move(frames);
+  }
+  stamp_ = stamp_of(index());
 }
 
 }  // namespace detail

@@ -28,8 +28,13 @@ class basic_fluid : public solver_handle<Core> {
   void step(std::int64_t count = 1) { this->core().step(count); }
 
   /// Throws `std::runtime_error`, with the first such cell and the likely cause, if the run has blown up.
-  /// It also throws if the flow has become so fast that its rounding spoils the temperature or the body force.
+  /// It also throws if the flow has become so fast that its rounding spoils the temperature or the body force,
+  /// or if moving walls have pumped a fifth of the mass in or out.
   void check() const { this->core().check(); }
+
+  /// Removes the momentum that alternates from cell to cell and from step to step, which nothing damps. A rough
+  /// start or a force on one plane excites it.
+  void remove_flicker() { this->core().remove_flicker(); }
 
   [[nodiscard]] double kT() const { return this->core().options().kT; }
   [[nodiscard]] double viscosity() const { return this->core().options().viscosity; }

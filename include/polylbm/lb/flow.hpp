@@ -5,6 +5,7 @@
 #include <polylbm/field/quantity.hpp>
 #include <polylbm/geometry/shape_ref.hpp>
 #include <polylbm/geometry/spatial.hpp>
+#include <polylbm/grid/warning_log.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/options.hpp>
 #include <polylbm/lb/pass.hpp>
@@ -48,8 +49,9 @@ class flow {
   ~flow();
 
   void step(std::int64_t count);
-  void synchronize() const;
-  void check() const;
+  void synchronize();
+  void check();
+  void remove_flicker();
 
   void set_viscosity(double value);
   void set_kT(double value);
@@ -92,6 +94,7 @@ class flow {
   template <writable_quantity_of<site> Q>
   [[nodiscard]] quantity_view<view, Q> writer(Q which) {
     if constexpr (is_force<Q>) allocate_forces(Q::kind);
+    if constexpr (!keeps_density<Q>) expect_new_density();
     return reader(which);
   }
 
@@ -100,6 +103,7 @@ class flow {
   void allocate_forces(force_kind kind);
   [[nodiscard]] timeline<Backend>& time() { return time_; }
   [[nodiscard]] workspace<Backend>& scratch_memory() { return workspace_; }
+  [[nodiscard]] warning_log& warnings() { return warnings_; }
   [[nodiscard]] bool is_sheared() const { return passes_.has(pass_order::shear); }
   [[nodiscard]] std::uint64_t wall_layout() const { return walls_.layout(); }
 
@@ -122,6 +126,8 @@ class flow {
 
   [[nodiscard]] const team& ranks() const { return parts_.ranks(); }
   void begin_change(text_parts call);
+  void expect_new_density();
+  void measure_for_walls();
   void advance();
   void add_wall_pass();
   [[nodiscard]] std::unique_ptr<pass<view>> new_shear_pass(const shear_plane& plane);
@@ -139,6 +145,7 @@ class flow {
   shear_drive<real> shear_;
   timeline<Backend> time_;
   workspace<Backend> workspace_;
+  warning_log warnings_;
   pass_list<view> passes_;
   std::uint32_t couplings_ = 0;
 };

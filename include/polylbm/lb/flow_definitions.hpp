@@ -7,6 +7,7 @@
 #include <polylbm/lb/checks/health.hpp>
 #include <polylbm/lb/checks/precision_limits.hpp>
 #include <polylbm/lb/checks/resolution.hpp>
+#include <polylbm/lb/flicker.hpp>
 #include <polylbm/lb/flow.hpp>
 #include <polylbm/lb/lattice.hpp>
 #include <polylbm/lb/options.hpp>
@@ -94,7 +95,8 @@ template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> St
 domain flow<S, P, Backend, Storage>::checked_domain(const flow_options& given,
                                                     const collision_model<kernel>& collision,
                                                     const communicator& among) {
-  ranks_of(among).require_same("a fluid of ", given, ", policies ", collision.signature());
+  ranks_of(among).require_same("a fluid of ", with_commas(listed_options(given, all_digits)), ", policies ",
+                               collision.signature());
   return {checked(given, collision).cells, among};
 }
 
@@ -120,7 +122,7 @@ void flow<S, P, Backend, Storage>::step(std::int64_t count) {
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::advance() {
-  passes_.run(&pass<view>::prepare);
+  passes_.run(&pass<view>::prepare, store_.view(time_.odd(), options_.density));
   const conditions<real> shared{static_cast<real>(options_.viscosity), static_cast<real>(options_.density),
                                 static_cast<real>(options_.kT), 0};
   std::optional<lattice_view<view>> swept;
@@ -140,19 +142,44 @@ void flow<S, P, Backend, Storage>::advance() {
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
-void flow<S, P, Backend, Storage>::synchronize() const {
+void flow<S, P, Backend, Storage>::synchronize() {
+  if (replayable<Backend> && !parts_.is_split()) measure_for_walls();  // for a graph, which cannot
   wait(backend_);
   time_.throw_any_fault();
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
-void flow<S, P, Backend, Storage>::check() const {
+void flow<S, P, Backend, Storage>::check() {
   ranks().require_same("check");
   time_.throw_any_fault();
+  measure_for_walls();
+  walls_.balance().check(steps());
   check_health(
       backend_, parts_, lattice(),
       {walls_.top_speed(), shear().velocity, options_.viscosity, options_.kT, options_.density, steps()});
   check_resolution(backend_, parts_, lattice());
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::remove_flicker() {
+  begin_change({"remove_flicker"});
+  time_.throw_any_fault();
+  measure_for_walls();
+  const double* const wall_density = walls_.have_moved() ? walls_.balance().wall_density() : nullptr;
+  take_out_flicker(backend_, parts_,
+                   tally_flicker<view>{lattice(), options_.body_force, wall_density, parts_.whole()},
+                   is_sheared() ? shear_.planned().plane.flow : -1);
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::expect_new_density() {
+  if (walls_.have_moved() && time_.was_captured()) warn_of_unmeasured_density(ranks(), warnings_);
+  walls_.balance().forget_density();
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::measure_for_walls() {
+  measure_density(backend_, parts_, lattice().populations, walls_, time_);
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
@@ -191,20 +218,19 @@ void flow<S, P, Backend, Storage>::allocate_forces(force_kind kind) {
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::add_wall_pass() {
   if (!passes_.has(pass_order::walls))
-    passes_.put(pass_order::walls, std::make_unique<wall_pass<view, Backend>>(backend_, walls_));
+    passes_.put(pass_order::walls,
+                std::make_unique<wall_pass<view, Backend>>(backend_, parts_, walls_, time_, warnings_));
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 wall flow<S, P, Backend, Storage>::add_wall(const shape_ref& solid, const spatial<3>& velocity) {
   begin_change({"add_wall ", solid, " moving at ", velocity.uniform});
-  const cell_set cells = ranks().agreed([&] {
-    cell_set found = solid.cells(parts_.part());
-    if (is_sheared()) {
-      require_clear_plane(parts_.whole(), shear_.planned().plane,
-                          [&](const box& row) { return found.touches(intersection(row, parts_.own())); });
-    }
-    return found;
-  });
+  const cell_set cells = solid.cells(parts_, warnings_);
+  if (is_sheared()) {
+    require_clear_plane(parts_.whole(), shear_.planned().plane, [&](const box& row) {
+      return ranks().any(cells.touches(intersection(row, parts_.own())));
+    });
+  }
   add_wall_pass();
   return walls_.add(cells, velocity);
 }
@@ -212,7 +238,8 @@ wall flow<S, P, Backend, Storage>::add_wall(const shape_ref& solid, const spatia
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::set_wall_velocity(wall handle, const spatial<3>& velocity) {
   begin_change({"set_wall_velocity ", handle.id, " moving at ", velocity.uniform});
-  walls_.set_velocity(handle, velocity);
+  walls_.set_velocity(handle, velocity, steps());
+  if (!walls_.links_are_stale()) measure_for_walls();  // the next step may be captured
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>

@@ -3,6 +3,7 @@
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/errors.hpp>
+#include <polylbm/core/on_demand.hpp>
 #include <polylbm/core/precision.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/lb/checks/precision_limits.hpp>
@@ -16,6 +17,8 @@
 #include <concepts>
 #include <cstdint>
 #include <ostream>
+#include <string>
+#include <vector>
 
 namespace polylbm {
 
@@ -55,12 +58,19 @@ inline void for_each_constant(std::any& collision, function_ref<void(const char*
   }
 }
 
-inline std::ostream& operator<<(std::ostream& out, const flow_options& given) {
-  out << "cells " << given.cells << ", viscosity " << given.viscosity << ", density " << given.density
-      << ", body_force " << given.body_force << ", kT " << given.kT << ", seed " << given.seed;
+/// Each option's name and value.
+template <on_demand = void>
+std::vector<std::string> listed_options(const flow_options& given, int digits) {
+  std::vector<std::string> all{text("cells ", given.cells),
+                               text_to(digits, "viscosity ", given.viscosity),
+                               text_to(digits, "density ", given.density),
+                               text_to(digits, "body_force ", given.body_force),
+                               text_to(digits, "kT ", given.kT),
+                               text("seed ", given.seed)};
   std::any collision = given.collision;
-  for_each_constant(collision, [&](const char* name, double value) { out << ", " << name << ' ' << value; });
-  return out;
+  for_each_constant(collision,
+                    [&](const char* name, double value) { all.push_back(text_to(digits, name, ' ', value)); });
+  return all;
 }
 
 template <precision P>

@@ -19,7 +19,7 @@ class pass {
   virtual ~pass() = default;
 
   /// Runs before anything has changed, and is the only phase that may allocate or refuse.
-  virtual void prepare() {}
+  virtual void prepare(const View& /*populations*/) {}
 
   /// Runs once the cells that other ranks wait for have been swept.
   virtual void after_rim(const View& /*swept*/) {}

@@ -5,6 +5,7 @@
 #include <polylbm/lb/shear/saving.hpp>
 #include <polylbm/lb/walls/saving.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -139,6 +140,7 @@ std::function<void()> flow<S, P, Backend, Storage>::prepare(const state_reader& 
     std::unique_ptr<pass<view>> shear{};
   };
   begin_change({"loading the fluid"});
+  in.require_within("fluid/deviations", format_of<P>.largest);
   const flow_options found = checked(read_options(in, options_), collision_);
   const auto step = in.value<std::uint64_t>("fluid/steps");
   const auto fresh = std::make_shared<state>(
@@ -155,6 +157,8 @@ std::function<void()> flow<S, P, Backend, Storage>::prepare(const state_reader& 
     stored_fields<Backend>{backend_, parts_}.read(in, each.second, fresh->cell_forces.views()[each.first]);
   }
   read_walls(in, parts_.part(), step, fresh->solids);
+  // A handle from after the save must not come to name another wall.
+  fresh->solids.set_last_handle(std::max(fresh->solids.all().last_handle(), walls_.all().last_handle()));
   add_wall_pass();
   if (holds_shear(in)) {
     const shear_view planned = read_shear<S>(in);

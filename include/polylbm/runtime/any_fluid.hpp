@@ -25,6 +25,7 @@ class flow_interface : public solver_interface<
                                   applied_force>> {
  public:
   [[nodiscard]] virtual const flow_options& options() const = 0;
+  virtual void remove_flicker() = 0;
   virtual void set_viscosity(double value) = 0;
   virtual void set_kT(double value) = 0;
   virtual void set_body_force(const vector3& value) = 0;
@@ -69,6 +70,7 @@ class erased_flow final : public erased_solver<flow_interface, Fluid> {
   explicit erased_flow(Fluid solver) : base(std::move(solver)), solvent_(core()) {}
 
   [[nodiscard]] const flow_options& options() const override { return core().options(); }
+  void remove_flicker() override { core().remove_flicker(); }
   void set_viscosity(double value) override { core().set_viscosity(value); }
   void set_kT(double value) override { core().set_kT(value); }
   void set_body_force(const vector3& value) override { core().set_body_force(value); }

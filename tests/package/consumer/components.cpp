@@ -4,6 +4,13 @@
 #include <polylbm/mpi.hpp>
 #include <polylbm/png.hpp>
 
+// Files without the native flags have this layout too.
+struct mixed_record {
+  double first;
+  Eigen::Vector4d second;
+};
+static_assert(sizeof(mixed_record) == 48);
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int ranks = polylbm::communicator(MPI_COMM_WORLD).size();

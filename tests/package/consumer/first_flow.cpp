@@ -1,3 +1,6 @@
+// The library must not warn that it shadows these.
+int size, count, index_of, value;  // NOLINT
+
 #include <polylbm/polylbm.hpp>
 
 #include <iostream>

@@ -7,6 +7,8 @@
 
 #include <concepts>
 #include <cstdint>
+#include <map>
+#include <utility>
 
 namespace polylbm::detail {
 
@@ -45,16 +47,22 @@ __device__ inline void await_earlier_kernels() {
 #endif
 }
 
-/// Starts while the kernel before it ends, which saves a microsecond. Only code that was compiled for
-/// Hopper or later can wait for that one, and graphs record it from CUDA 12.3 on.
+/// Only code that was compiled for Hopper or later can wait for the kernel before it. Devices may run different
+/// code.
+inline bool can_start_early(const void* kernel) {
+  thread_local std::map<std::pair<int, const void*>, bool> known;
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "find the current device");
+  if (const auto found = known.find({device, kernel}); found != known.end()) return found->second;
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, kernel), "look up a kernel");
+  return known[{device, kernel}] = attributes.ptxVersion >= 90;
+}
+
+/// Starts while the kernel before it ends, which saves a microsecond.
 template <auto Kernel, plain_data... Arguments>
 void launch_early(gpu backend, unsigned blocks, const Arguments&... arguments) {
-  static const bool waits = [] {
-    cudaFuncAttributes attributes{};
-    check_cuda(cudaFuncGetAttributes(&attributes, Kernel), "look up a kernel");
-    return attributes.ptxVersion >= 90 && CUDART_VERSION >= 12030;
-  }();
-  launch_with(backend, waits, Kernel, blocks, arguments...);
+  launch_with(backend, can_start_early(reinterpret_cast<const void*>(Kernel)), Kernel, blocks, arguments...);
 }
 
 template <plain_data Body>

@@ -66,7 +66,8 @@ class particle_array {
         count_(static_cast<std::int64_t>(count)),
         stride_(stride),
         component_stride_(component_stride),
-        wide_(sizeof(number_in<Record>) == 8) {
+        wide_(sizeof(number_in<Record>) == 8),
+        signed_(std::is_signed_v<number_in<Record>>) {
     constexpr std::ptrdiff_t width = sizeof(number_in<Record>);
     static_assert(packed<Record> >= Size * width, "polylbm: this record is too small for a particle's numbers");
     if (count > most) note(flaw::too_many, count_);
@@ -117,6 +118,18 @@ class particle_array {
         [&](int k) { return wide_ ? at<number>(particle, k) : number(at<narrow>(particle, k)); });
   }
 
+  /// An unsigned id with its top bit set loads as a negative number, but is none.
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_negative(std::int64_t particle) const {
+    return signed_ && load(particle)[0] < 0;
+  }
+
+  /// The same values, as `load` gives them, in another place.
+  [[nodiscard]] particle_array packed_at(number* numbers) const {
+    particle_array copied(numbers, count_);
+    copied.signed_ = signed_;
+    return copied;
+  }
+
   POLYLBM_HOST_DEVICE void store(std::int64_t particle, const vec<number, Size>& value) const
     requires(!std::is_const_v<Value>)
   {
@@ -155,6 +168,7 @@ class particle_array {
   std::ptrdiff_t stride_ = 0;
   std::ptrdiff_t component_stride_ = 0;
   bool wide_ = true;
+  bool signed_ = true;
   flaw flaw_ = flaw::none;
 };
 

@@ -66,10 +66,13 @@ class particle_batch : public particle_staging<typename Flow::backend_type> {
     const auto outbox = this->routes().template outbox<vec<double>>();
     for_each_index(fluid_.backend(), finder_.size(), sum_forces<Force>{target_, force, outbox});
     this->routes().deliver(outbox, sum_guest_force{target_});
-    const deposit_forces<real_of<view>> deposit{target_, std::max<std::int64_t>(lattice_.walls.slots, 1),
+    // A pass over the nodes reaches their walls too. Without it the walls need their own, if they are fewer.
+    const bool by_nodes = !crowded() || lattice_.walls.slots > nodes_served();
+    const deposit_forces<real_of<view>> deposit{target_,
+                                                by_nodes ? 1 : std::max<std::int64_t>(lattice_.walls.slots, 1),
                                                 unchecked<true>(lattice_.forces.queued)};
-    if (crowded()) for_each_cell(fluid_.backend(), finder_.own, deposit);
-    for_each_index(fluid_.backend(), deposit.wall_slots + (crowded() ? 0 : nodes_served()), deposit);
+    if (!by_nodes) for_each_cell(fluid_.backend(), finder_.own, deposit);
+    for_each_index(fluid_.backend(), deposit.wall_slots + (by_nodes ? nodes_served() : 0), deposit);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <polylbm/coupling/particles/arrays.hpp>
 #include <polylbm/coupling/particles/batch.hpp>
 #include <polylbm/coupling/particles/forces.hpp>
+#include <polylbm/coupling/particles/repeated_ids.hpp>
 #include <polylbm/lb/fluid.hpp>
 #include <polylbm/lb/quantities/tags.hpp>
 
@@ -113,7 +114,11 @@ void point_coupling<Core>::couple(Core& fluid, const particles& beads, const par
   const auto ids = batch.bring("ids", beads.ids, !beads.ids.absent());
   if (batch.total() == 0) return;
 
-  const auto flow = batch.template sample<3>(bound_friction{law, batch.prepare_spread()});
+  if (law.kT > 0 && fluid.warnings().is_open(doubt::repeated_ids)) {
+    const bool on_host = !replayable<typename Core::backend_type> || ids.address() != beads.ids.address();
+    warn_of_repeated_ids(fluid.parts().ranks(), fluid.warnings(), on_host ? beads.ids : particle_ids{});
+  }
+  const auto flow = batch.template sample<3>(bound_friction{law, ids, batch.prepare_spread()});
   batch.spread(friction_forces{law, flow, forces, ids, batch.first(), force_unit, fluid.options().seed,
                                fluid.couplings(), batch.finder().clock});
   batch.finish(forces, beads.forces);

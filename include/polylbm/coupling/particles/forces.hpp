@@ -69,6 +69,7 @@ struct friction_law {
 /// one.
 struct bound_friction {
   friction_law law;
+  particle_ids ids;
   spread_target target;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index, const node& here, const vec<double>& flow) const {
@@ -76,6 +77,7 @@ struct bound_friction {
     const double gamma = law.friction_of(particle);
     if (!(gamma >= 0 && gamma <= std::numeric_limits<double>::max()))
       return target.clock.faults.report(fault::friction, particle);
+    if (ids.count() > 0 && ids.is_negative(particle)) return target.clock.faults.report(fault::id, particle);
     target.note(index, here, law.drag(particle, gamma, flow),
                 3 * uniform_width / 2 * law.noise_amplitude(gamma));
   }

@@ -58,6 +58,7 @@ struct spread_target : node_numbering {
       unrolled<3>([&](int a) { add_quanta(sums[a], amount[a]); });
     };
     if (here.owner == no_solid) return add_to(sums_of(here.at), share);
+    atomic_raise(walls.receipts[here.owner].touched, 1);
     atomic_word* const sums = walls.receipts[here.owner].sums;
     const placement& where = walls.rows[here.owner].where;
     add_to(sums, share);
@@ -97,7 +98,7 @@ struct sum_guest_force {
   }
 };
 
-/// Runs over the walls and then some nodes, or over cells. Of the nodes that share a sum, exactly one takes it,
+/// Runs over some walls and then some nodes, or over cells. Of those that share a sum, exactly one takes it,
 /// so nothing else needs to be atomic.
 template <std::floating_point Real>
 struct deposit_forces {
@@ -109,12 +110,11 @@ struct deposit_forces {
     if (index == 0) {
       target.ledger->bound = 0;
     } else if (index < wall_slots) {
-      wall_receipts& receipts = target.walls.receipts[index];
-      receipts.add(target.clock.step() + 1, generate<wall_load>([&](int k) {
-                     return take(receipts.sums[k]) * (k < 3 ? 1 : target.lever());
-                   }));
+      deposit(target.walls.receipts[index]);
     } else if (!target.clock.faults) {
-      if (const cell at = target.found[index - wall_slots].at; target.own.contains(at)) deposit(at);
+      const node here = target.found[index - wall_slots];
+      if (target.own.contains(here.at))
+        here.owner == no_solid ? deposit(here.at) : deposit(target.walls.receipts[here.owner]);
     }
   }
 
@@ -126,6 +126,13 @@ struct deposit_forces {
  private:
   POLYLBM_HOST_DEVICE double take(atomic_word& sum) const {
     return static_cast<double>(static_cast<std::int64_t>(atomic_take(sum))) * target.ledger->quantum;
+  }
+
+  POLYLBM_HOST_DEVICE void deposit(wall_receipts& receipts) const {
+    if (atomic_take(receipts.touched) == 0) return;
+    receipts.add(target.clock.step() + 1, generate<wall_load>([&](int k) {
+                   return take(receipts.sums[k]) * (k < 3 ? 1 : target.lever());
+                 }));
   }
 
   POLYLBM_HOST_DEVICE void deposit(cell at) const {

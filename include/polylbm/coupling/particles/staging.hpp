@@ -137,7 +137,7 @@ class particle_staging {
     for (std::int64_t particle = 0; particle < count_; ++particle) packed[particle] = given.load(particle);
     auto* const numbers = reserve<number>(scratch::copies, Size * count_, copies_++);
     copy(backend_, numbers, packed.data(), packed.size() * sizeof(packed[0]));
-    return {numbers, packed.size()};
+    return given.packed_at(numbers);
   }
 
   Backend backend_;

@@ -10,6 +10,7 @@
 #include <polylbm/grid/domain.hpp>
 
 #include <cstdint>
+#include <set>
 #include <utility>
 
 namespace polylbm::detail {
@@ -90,6 +91,7 @@ class boundaries {
   void remove(boundary handle) { solids_.remove(handle.id); }
 
   [[nodiscard]] const record& operator[](boundary handle) const { return solids_[handle.id]; }
+  [[nodiscard]] std::set<std::uint64_t> overlapping(const box& window) { return solids_.overlapping(window); }
   [[nodiscard]] auto begin() const { return solids_.begin(); }
   [[nodiscard]] auto end() const { return solids_.end(); }
 

@@ -5,7 +5,9 @@
 #include <polylbm/ek/species/list.hpp>
 #include <polylbm/ek/species/view.hpp>
 
+#include <concepts>
 #include <cstdint>
+#include <set>
 
 // Boundaries as one species meets them. The sweep sends nothing to or from a closed cell. Fixed fluxes and
 // densities are then a pass over a list of the open cells that they act on.
@@ -118,6 +120,51 @@ bool lay_out(Backend backend, const grid& numbers, const boundaries<Real, Backen
   }
   for_each_cell(backend, cells, apply_role<Real>{numbers, roles, own.values()});
   return has_edges;
+}
+
+/// Runs a body on the cells of a window, which may lie in any image of the stored box.
+template <std::invocable<cell> Body>
+struct on_stored_cell {
+  box stored;
+  Body body;
+
+  POLYLBM_HOST_DEVICE void operator()(cell image) const { body(wrapped(stored, image)); }
+};
+
+template <native_real Real>
+struct give_role {
+  field_view<Real> roles;
+  patch_view cells;
+  Real role;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    if (cells.contains(at)) roles(at) = role;
+  }
+};
+
+/// Only closes and opens, and only in a window, so its cost does not grow with the box. `near` are the
+/// boundaries that reach into the window.
+template <native_real Real, backend Backend>
+void lay_out_window(Backend backend, const grid& numbers, const boundaries<Real, Backend>& all,
+                    const box& window, const std::set<std::uint64_t>& near, species which,
+                    const stored_species<Real, Backend>& own, const field_view<Real>& roles) {
+  const auto run = [&]<std::invocable<cell> Body>(const box& cells, const Body& body) {
+    for_each_cell(backend, cells, on_stored_cell<Body>{numbers.stored(), body});
+  };
+  const auto give = [&](const patch<Backend>& cells, Real role) {
+    const box& theirs = cells.where().window;
+    run(theirs.volume() < window.volume() ? theirs : window, give_role<Real>{roles, cells.view(), role});
+  };
+  const auto blocking = static_cast<std::uint8_t>(own.options.blocked_by_walls ? obstacles::fluid_wall : 0);
+  run(window, start_role<Real>{roles, all.standing(), blocking});
+  for (const std::uint64_t id : near) {
+    if (all[{id}].role.solid) give(all[{id}].cells, closed_role);
+  }
+  for (const std::uint64_t id : near) {
+    if (const auto& each = all[{id}]; each.role.governs(which))
+      give(each.cells, each.role.kind == condition_kind::fixed_density ? 0 : closed_role);
+  }
+  run(window, apply_role<Real>{numbers, roles, own.values()});
 }
 
 }  // namespace polylbm::detail

@@ -125,6 +125,20 @@ struct density_limits {
                 ". Lower kT or the densities, raise the fluid's density, or bring its viscosity nearer to 0.3");
   }
 
+  /// This one is only a doubt. A species with D = 0 counts as one with very little.
+  [[nodiscard]] std::string patterns(double dynamic_viscosity) const {
+    constexpr double least_diffusion = 1e-12;
+    const peak worst = highest({numbers.stored()}, [&](const species_options& each) {
+      return each.friction && each.advection ? kT / std::max(each.diffusion, least_diffusion) : 0;
+    });
+    if (!(worst.value > 200 * dynamic_viscosity)) return {};
+    return text_to(3, "at cell ", cell_at(numbers.whole(), worst.index), " n·kT/ρ is ",
+                   worst.value / dynamic_viscosity,
+                   " times νD. Above 200, species that push the fluid and are carried by it slowly form "
+                   "patterns at the scale of a "
+                   "cell. Lower kT or the densities, raise D or the viscosity, or switch friction off");
+  }
+
  private:
   using weight_of_species = function_ref<double(const species_options&)>;
 

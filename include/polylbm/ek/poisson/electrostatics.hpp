@@ -68,10 +68,13 @@ class electrostatics {
   void lay_out(const boundaries<Real, Backend>& all) {
     fixed_ = {};
     voltage_ = {};
+    stranded_ = {};
     for (const auto& [id, each] : all) {
       if (each.role.is_charge()) {
         allocate(fixed_);
-        each.cells.for_each(deposit_charge<Real>{fixed_.view(), charge_of(each, all)});
+        const own_charge charge = charge_of(each, all);
+        if (each.role.total != 0 && charge.share_of_total == 0) stranded_ = {id};
+        each.cells.for_each(deposit_charge<Real>{fixed_.view(), charge});
       } else if (each.role.kind == condition_kind::electrode) {
         if (!voltage_) voltage_ = filled(vacant<Real>);
         each.cells.for_each(paint<Real, 1>{voltage_.view(), each.values.view()});
@@ -80,6 +83,9 @@ class electrostatics {
     charges_changed();
     medium_changed();
   }
+
+  /// A boundary whose total charge found no face in the last layout, or none.
+  [[nodiscard]] boundary stranded_charge() const { return stranded_; }
 
   POLYLBM_OUT_OF_LINE void sum_charges(const species_list<Real, Backend>& ions) {
     if (summed_) return;
@@ -168,6 +174,7 @@ class electrostatics {
   plane fixed_;
   plane points_;
   std::unique_ptr<potential_solver<Real>> solver_;
+  boundary stranded_;
   bool summed_ = false;
   bool wired_ = false;
   bool solved_ = false;

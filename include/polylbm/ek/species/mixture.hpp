@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <set>
 #include <utility>
 
 namespace polylbm::detail {
@@ -60,6 +61,13 @@ class mixture {
           .density = each.density.view(), .fixed_flux = each.fixed_flux.view(), .mover = mover(each)};
       each.edges = model_->edges(backend_, numbers_, cells, spare_[0].view());
     }
+  }
+
+  void lay_out_window(boundaries<Real, Backend>& all, const box& window) {
+    const std::set<std::uint64_t> near = all.overlapping(window);
+    for (const entry& each : list_)
+      detail::lay_out_window(backend_, numbers_, all, window, near, list_.handle_of(each), each,
+                             spare_[0].view());
   }
 
   /// Adds the friction force to the planes of `force` that are not null. Species without noise go in pairs.

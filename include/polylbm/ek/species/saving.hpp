@@ -9,6 +9,7 @@
 #include <polylbm/geometry/patch_table.hpp>
 
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -91,6 +92,7 @@ void read_densities(const state_reader& in, Backend backend, const domain& parts
     const std::string group = group_of(all.handle_of(each));
     const auto read = [&](const std::string& name, bool remainder) {
       const write_amount<Real> write{grid(backend, parts.part()), each.values(), remainder};
+      in.require_within(name, std::numeric_limits<Real>::max());
       in.read(name, parts.whole(), parts.own(), sink_of<vec<double, 1>>(backend, write));
     };
     read(group + "density", false);

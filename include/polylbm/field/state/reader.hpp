@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -36,7 +37,7 @@ class state_reader {
     fail<std::runtime_error>(refusal(text(cause...)));
   }
 
-  // These four do not communicate.
+  // These five do not communicate.
   [[nodiscard]] POLYLBM_OUT_OF_LINE bool has(const std::string& name) const { return arrays().contains(name); }
 
   [[nodiscard]] POLYLBM_OUT_OF_LINE const dataset& operator[](const std::string& name) const {
@@ -51,7 +52,15 @@ class state_reader {
     if (!converts(found.type, type)) refuse("'", name, "' holds ", found.type, ", and ", type, " is expected");
     if (found.shape != shape)
       refuse("'", name, "' has the shape ", label_of(found.shape), ", and ", label_of(shape), " is expected");
+    if (type == type_of<float>) require_within(name, std::numeric_limits<float>::max());
     return found;
+  }
+
+  /// Refuses finite values that would become infinite in the reader's precision.
+  POLYLBM_OUT_OF_LINE void require_within(const std::string& name, double most) const {
+    if (const double found = largest(name); found > most)
+      refuse("'", name, "' holds a value of size ", found, ", and this precision holds at most ",
+             text_to(3, most), "; load it in a wider one");
   }
 
   /// Reads a block of the flat array over `region`, which starts at cell `first` of the dataset.
@@ -112,6 +121,9 @@ class state_reader {
 
  private:
   [[nodiscard]] virtual const catalogue& arrays() const = 0;
+
+  /// The largest size among an array's finite reals. It is 0 until the state has been verified.
+  [[nodiscard]] virtual double largest(const std::string& name) const = 0;
 
   /// The message that refuses this state for a cause.
   [[nodiscard]] virtual std::string refusal(const std::string& cause) const = 0;

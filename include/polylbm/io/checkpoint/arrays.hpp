@@ -142,10 +142,11 @@ checkpoint_part array_part(const team& ranks, const std::string& name, Array& ar
           [=](const state_reader& in) { in.require(entry, type, shape_of_rows(in.rows(entry), rows::width)); },
           [=, &array](const state_reader& in) {
             const box own = rows_for_rank(in, name, holder);
+            const dataset& stored = in.require(entry, type, shape_of_rows(in.rows(entry), rows::width));
             const auto fresh = std::make_shared<Array>();
             ranks.agree([&] {
               rows::resize(*fresh, own.volume());
-              in.read_block(in[entry], own.lower.x, own, own, type, rows::width,
+              in.read_block(stored, own.lower.x, own, own, type, rows::width,
                             reinterpret_cast<std::byte*>(fresh->data()));
             });
             return [fresh, &array] { array = std::move(*fresh); };

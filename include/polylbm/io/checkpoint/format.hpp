@@ -15,7 +15,7 @@
 namespace polylbm::detail {
 
 inline constexpr std::string_view checkpoint_format = "polylbm checkpoint";
-inline constexpr int checkpoint_version = 1;
+inline constexpr int checkpoint_version = 2;
 
 inline std::string checksum_path(const std::string& name) { return "checksums/" + name; }
 

@@ -3,7 +3,9 @@
 #include <polylbm/field/state/reader.hpp>
 #include <polylbm/field/state/writer.hpp>
 
+#include <cstdint>
 #include <functional>
+#include <string>
 
 namespace polylbm::detail {
 
@@ -13,6 +15,10 @@ struct checkpoint_part {
   std::function<void(state_writer&)> describe;
   std::function<void(const state_reader&)> admit;
   std::function<std::function<void()>(const state_reader&)> prepare;
+
+  // Only a solver has these.
+  std::function<std::uint64_t()> steps{};
+  std::string* last_file = nullptr;
 };
 
 }  // namespace polylbm::detail

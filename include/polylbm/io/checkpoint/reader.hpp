@@ -8,6 +8,7 @@
 #include <polylbm/grid/route.hpp>
 #include <polylbm/io/checkpoint/format.hpp>
 #include <polylbm/io/checkpoint/hdf5.hpp>
+#include <polylbm/io/checkpoint/ranges.hpp>
 #include <polylbm/io/file.hpp>
 
 #include <algorithm>
@@ -59,25 +60,32 @@ class archive_reader final : public state_reader {
     convert_elements(from.type, other, type, out);
   }
 
-  /// Compares every array with its checksum. The ranks share the reading.
-  void verify() const {
+  /// Compares every array with its checksum, and notes its range. The ranks share the reading.
+  void verify() {
     std::vector<std::byte> bytes;
     for (const auto& [name, expected] : checksums_) {
       const dataset& each = arrays_.at(name);
       std::uint64_t found = 0;
+      double size = 0;
       ranks().agree([&] {
         for (std::uint64_t start = ranks().rank() * block_bytes; start < each.bytes();
              start += ranks().size() * block_bytes) {
           bytes.resize(std::min<std::uint64_t>(block_bytes, each.bytes() - start));
           file_.read_at(each.offset + start, bytes);
           found += checksum_of(each.type, bytes, start);
+          size = std::max(size, range_of(each.type, bytes).largest);
         }
       });
       require_checksum(name, ranks().combine(found));
+      largest_[name] = ranks().combine(size, std::ranges::max);
     }
   }
 
  private:
+  [[nodiscard]] double largest(const std::string& name) const override {
+    return largest_.contains(name) ? largest_.at(name) : 0;
+  }
+
   void require_checksum(const std::string& name, std::uint64_t found) const {
     if (found != checksums_.at(name)) refuse("it is corrupted; '", name, "' does not match its checksum");
   }
@@ -95,6 +103,7 @@ class archive_reader final : public state_reader {
   input_file file_;
   catalogue arrays_;
   std::map<std::string, std::uint64_t> checksums_;
+  std::map<std::string, double> largest_;
 };
 
 }  // namespace polylbm::detail

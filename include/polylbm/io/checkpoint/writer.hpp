@@ -6,6 +6,7 @@
 #include <polylbm/io/block_gatherer.hpp>
 #include <polylbm/io/checkpoint/format.hpp>
 #include <polylbm/io/checkpoint/hdf5.hpp>
+#include <polylbm/io/checkpoint/ranges.hpp>
 #include <polylbm/io/file.hpp>
 
 #include <cstddef>
@@ -17,6 +18,7 @@
 
 namespace polylbm::detail {
 
+/// The caller's own arrays may hold NaN on purpose, and a solver's fields may not.
 inline void write_array(const team& ranks, const std::optional<replacement>& file, const catalogue& places,
                         const std::string& name, const state_writer::entry& values, block_gatherer& blocks) {
   const dataset& form = places.at(name);
@@ -29,6 +31,9 @@ inline void write_array(const team& ranks, const std::optional<replacement>& fil
   for (const spread_array& each : values.arrays) {
     blocks.gather(*each.parts, each.region, each.source,
                   [&](const box& block, std::span<const std::byte> bytes) {
+                    if (!name.starts_with("arrays/") && !range_of(form.type, bytes).finite)
+                      fail_to("write", file->name(), "'", name,
+                              "' is not finite; the run has blown up, and check() says where");
                     for_each_stretch(block, each.region, each.source.cell_bytes(),
                                      [&](std::size_t in_block, std::size_t in_region, std::size_t length) {
                                        store(start + in_region, bytes.subspan(in_block, length));

@@ -155,6 +155,9 @@ struct force_tag : vector_quantity {
 template <class Q>
 concept is_force = std::same_as<Q, force_tag<Q::kind>>;
 
+template <class Q>
+concept keeps_density = std::derived_from<Q, vector_quantity>;
+
 struct is_wall_tag {
   static constexpr std::string_view name = "is_wall";
   static constexpr dimension powers = dim::none;

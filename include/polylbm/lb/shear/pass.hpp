@@ -28,7 +28,7 @@ class shear_pass final : public pass<View> {
         time_(time),
         rows_(backend, parts, plane) {}
 
-  void prepare() override {
+  void prepare(const View& /*populations*/) override {
     if (!drive_.function()) return;
     if (time_.capturing()) {
       fail<std::logic_error>(

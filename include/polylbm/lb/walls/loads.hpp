@@ -45,4 +45,19 @@ struct link_load {
   }
 };
 
+/// What one member of the list pushes into the fluid: a volume for each component of the wall's velocity, and
+/// then the volume at the velocity that it has.
+struct link_inflow {
+  velocity_set stencil;
+  link_view list;
+  const solid_row* rows;
+
+  POLYLBM_HOST_DEVICE vec<double, 4> operator()(std::int64_t member) const {
+    const link path = list.links[list.members[member]];
+    const cell step = stencil.velocity[path.direction];
+    const vec<double> area = link_area(step, stencil.weight[path.direction]);
+    return {area[0], area[1], area[2], dot(area, rows[path.owner].value_at(path.from + step))};
+  }
+};
+
 }  // namespace polylbm::detail

@@ -15,6 +15,7 @@ namespace polylbm::detail {
 /// in which it counts, so no pass has to clear it; the last step's and the next one's are both kept.
 struct wall_receipts {
   atomic_word sums[6];
+  atomic_word touched;  ///< 1 while the sums hold something
   wall_load amounts[2];
   std::uint64_t steps[2];
 

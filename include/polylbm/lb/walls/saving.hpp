@@ -27,6 +27,7 @@ void describe_walls(state_writer& out, Backend backend, const domain& parts, wal
     append(queued_loads, parts.ranks().combine(solids.receipts_of({id}).in(step + 1)));
   }
   table.put(out, "fluid/walls");
+  solids.balance().describe(out, step);
   out.put("fluid/walls/handle", handles);
   out.put("fluid/walls/last_handle", solids.all().last_handle());
   out.put("fluid/walls/last_load", last_loads, wall_load::size);
@@ -49,6 +50,7 @@ void read_walls(const state_reader& in, const box_part& part, std::uint64_t step
     if (in.ranks().rank() == 0) solids.set_receipts(added, receipts);
   });
   solids.set_last_handle(in.value<std::uint64_t>("fluid/walls/last_handle"));
+  solids.balance().read(in, step);
 }
 
 }  // namespace polylbm::detail

@@ -10,6 +10,7 @@
 #include <polylbm/lb/checks/precision_limits.hpp>
 #include <polylbm/lb/walls/loads.hpp>
 #include <polylbm/lb/walls/map.hpp>
+#include <polylbm/lb/walls/mass_balance.hpp>
 #include <polylbm/physics/fluid/bounce_back.hpp>
 #include <polylbm/physics/fluid/equilibrium.hpp>
 
@@ -21,6 +22,7 @@
 #include <iterator>
 #include <set>
 #include <utility>
+#include <vector>
 
 namespace polylbm {
 
@@ -47,7 +49,8 @@ inline std::uint64_t new_layout() {
 /// What a fluid keeps of a wall, beside its cells and their velocities.
 struct wall_role {
   solid_slot slot = no_solid;
-  double top_speed = 0;  ///< among this rank's cells
+  double top_speed = 0;
+  vec<double> area{};  ///< of all its links, once the walls are surveyed
 };
 
 /// The walls of a fluid; the latest one over a cell owns it. A change costs time in proportion to its wall, and
@@ -65,7 +68,8 @@ class walls {
         least_speed_(least_speed),
         solids_("wall", parts_.part().stored),
         owners_(backend, parts_.part()),
-        links_(backend) {}
+        links_(backend),
+        balance_(backend) {}
 
   wall add(const cell_set& cells, const spatial<3>& velocity) {
     record added = ranks().agreed([&] { return record{{backend_, parts_.part(), cells}}; });
@@ -73,6 +77,7 @@ class walls {
     ranks().agree([&] {
       owners_.make_room();
       lengthen(backend_, receipts_, owners_.map().slots);
+      balance_.allocate();
     });
     added.role.slot = owners_.take_slot();
     publish(added);
@@ -81,9 +86,15 @@ class walls {
     return {solids_.add(std::move(added))};
   }
 
-  void set_velocity(wall handle, const spatial<3>& velocity) {
-    set_motion(solids_[handle.id], velocity);
-    publish(solids_[handle.id]);
+  void set_velocity(wall handle, const spatial<3>& velocity, std::uint64_t step) {
+    record& moved = solids_[handle.id];
+    set_motion(moved, velocity);
+    publish(moved);
+    if (links_stale_ || !have_moved_) return;
+    if (!surveyed_) return survey(step);
+    const double inflow = velocity.function ? inflows(moved.role.slot, 1)[3]
+                                            : dot<vec<double>>(moved.role.area, velocity.uniform);
+    balance_.set_inflow(handle.id, inflow, step);
   }
 
   /// Earlier walls take back the cells that they cover, the latest first. `release(window, slot)` must then
@@ -102,9 +113,10 @@ class walls {
     if (solids_.empty()) reset();
   }
 
-  /// Does nothing unless walls have come or gone.
-  void find_links() {
-    if (!links_stale_) return;
+  /// Whether walls have come or gone since `find_links`.
+  [[nodiscard]] bool links_are_stale() const { return links_stale_; }
+
+  void find_links(std::uint64_t step) {
     ranks().agree([&] {
       link_list<Backend> found(backend_);
       found.find({*stencil_, owners_.map(), parts_.part()}, link_kind::halfway);
@@ -113,8 +125,11 @@ class walls {
       links_ = std::move(found);
     });
     last_linked_ = solids_.last_handle();
-    links_stale_ = false;
+    links_stale_ = surveyed_ = false;
+    if (have_moved_) survey(step);
   }
+
+  [[nodiscard]] mass_balance<Backend>& balance() { return balance_; }
 
   [[nodiscard]] link_view links() const { return links_.view(); }
 
@@ -165,11 +180,10 @@ class walls {
   /// A number that differs for any two sets of wall cells, also of different fluids. It is 0 without walls.
   [[nodiscard]] std::uint64_t layout() const { return layout_; }
 
-  /// Collective.
   [[nodiscard]] double top_speed() const {
     double speed = 0;
     for (const auto& [id, each] : solids_) speed = std::max(speed, each.role.top_speed);
-    return ranks().combine(speed, std::ranges::max);
+    return speed;
   }
 
  private:
@@ -184,7 +198,8 @@ class walls {
         fastest = std::max(fastest, length_of(value));
       });
     });
-    require_at_least("the wall's speed", ranks().combine(fastest, std::ranges::max), least_speed_);
+    fastest = ranks().combine(fastest, std::ranges::max);
+    require_at_least("the wall's speed", fastest, least_speed_);
     solid.values = std::move(sampled);
     solid.role.top_speed = fastest;
   }
@@ -194,7 +209,31 @@ class walls {
     have_moved_ = have_moved_ || solid.role.top_speed > 0;
   }
 
+  /// The sums of `link_inflow` for some slots, one after another. Collective.
+  [[nodiscard]] POLYLBM_OUT_OF_LINE std::vector<double> inflows(solid_slot first, std::int64_t count) {
+    const segments members{links().starts + first, count};
+    inflow_sums_.make_room(backend_, members.room());
+    sum_segments(backend_, members, link_inflow{*stencil_, links(), map().rows}, inflow_sums_.data());
+    std::vector<double> sums(4 * count);
+    copy(backend_, sums.data(), inflow_sums_.data(), sums.size() * sizeof(double));
+    ranks().combine_sums(sums);
+    return sums;
+  }
+
+  /// After this, a new uniform velocity needs no pass over the links.
+  void survey(std::uint64_t step) {
+    const std::vector<double> sums = inflows(0, map().slots);
+    balance_.clear_inflows(step);
+    for (const auto& [id, each] : solids_) {
+      const double* const own = &sums[std::size_t{4} * each.role.slot];
+      solids_[id].role.area = {own[0], own[1], own[2]};
+      balance_.set_inflow(id, own[3], step);
+    }
+    surveyed_ = true;
+  }
+
   void layout_changed() {
+    balance_.forget_density();
     links_stale_ = true;
     layout_ = new_layout();
   }
@@ -216,9 +255,12 @@ class walls {
   link_list<Backend> links_;
   buffer<Real, Backend> exchanged_;
   buffer<split_load, Backend> sums_;
+  buffer<vec<double, 4>, Backend> inflow_sums_;
+  mass_balance<Backend> balance_;
   std::uint64_t last_linked_ = 0;  ///< later walls have not been through a step
   std::uint64_t layout_ = 0;
   bool links_stale_ = false;
+  bool surveyed_ = false;
   bool have_moved_ = false;
 };
 
