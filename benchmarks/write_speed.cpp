@@ -76,7 +76,8 @@ void compare(const std::string& name, const path& file, const std::function<void
 
 template <std::floating_point Real>
 void run(const std::string& precision, const path& folder) {
-  auto fluid = stirred<plbm::d3q19, Real, plbm::trt>({}, 0, {256, 256, 256});
+  auto fluid = stirred(plbm::fluid<plbm::d3q19, Real, plbm::trt, backend>(
+      {.cells = {256, 256, 256}, .viscosity = stirred_viscosity, .body_force = stirred_force}));
   fluid.step();
   fluid.synchronize();
   std::ofstream("/proc/self/clear_refs") << 5;  // forgets the peak so far

@@ -19,7 +19,8 @@ function(polylbm_test_code)
   polylbm_use_header(test_header ${ARGN})
   foreach(target IN LISTS ARGN)
     target_link_libraries(${target} PRIVATE test_settings)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+    # At this level g++ sees loads past the end in vector code of Eigen's that never runs.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-array-bounds>")
   endforeach()
 endfunction()
 

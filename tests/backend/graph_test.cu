@@ -1,5 +1,6 @@
 #include <support/backend.hpp>
 #include <support/catch.hpp>
+#include <support/warnings.hpp>
 
 #include <polylbm/polylbm.hpp>
 
@@ -93,6 +94,19 @@ TEST_CASE("gpu/replaying a graph equals plain stepping, bit for bit") {
 
   replayed.replay(1);
   check_refused<std::runtime_error>([&] { replayed.fluid.synchronize(); }, {"odd number of steps"});
+}
+
+TEST_CASE("gpu/a graph's moving walls follow a density that is set between replays") {
+  warning_trap warnings;
+  coupled_system plain;
+  coupled_system replayed;
+  REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);
+  for (coupled_system* const each : {&plain, &replayed}) each->fluid.fill(plbm::density, 2);
+  warnings.check({"synchronize()"});
+  replayed.fluid.synchronize();
+  replayed.replay(2);
+  plain.advance(4);
+  replayed.check_equals(plain);
 }
 
 TEST_CASE("gpu/a capture of an odd number of steps fails, and leaves the fluid whole") {

@@ -53,7 +53,7 @@ TEST_CASE("mpi/options and calls that differ between ranks are refused") {
       [&] {
         kind.make({.cells = {9, 8, 10}, .viscosity = 1, .collision = {on_last_rank(1, 0)}});
       },
-      {"rates (1, 0, 0)"});
+      {"mrt/bulk_rate 1"});
 
   const auto fluid = split_fluid();
   const array before = fluid->get(plbm::populations);

@@ -15,11 +15,11 @@ namespace polylbm::detail {
 template <on_demand = void>
 void warn_of_repeated_ids(const team& ranks, warning_log& warnings, const particle_ids& on_host) {
   constexpr std::int64_t none = -1;
-  const auto first_repeated = [](std::vector<std::int64_t> ids) {
+  const auto first_repeated = [&](std::vector<std::int64_t> ids) {
     std::erase(ids, none);
     std::ranges::sort(ids);
     const auto found = std::ranges::adjacent_find(ids);
-    return found == ids.end() ? std::int64_t{none} : *found;
+    return found == ids.end() ? none : *found;
   };
   std::vector<std::int64_t> own(on_host.count());
   for (std::int64_t particle = 0; particle < on_host.count(); ++particle)
