@@ -3,6 +3,7 @@
 
 #include <polylbm/dispatch.hpp>
 #include <polylbm/mpi.hpp>
+#include <polylbm/runtime.hpp>
 
 #include <string_view>
 
@@ -110,6 +111,16 @@ void run() {}
 void choose(std::string_view stencil_name, std::string_view precision_name) {
   plbm::dispatch([&]<class Stencil, class Precision>() { run<Stencil, Precision>(); },
                  plbm::choice(plbm::stencils, stencil_name), plbm::choice(plbm::precisions, precision_name));
+}
+
+// docs/policies.md. It is a template that nothing uses, since it would compile 24 fluids.
+
+template <class Name>
+plbm::any_fluid make_by_name(const Name& stencil_name, const Name& precision_name) {
+  plbm::any_fluid fluid =
+      plbm::make_fluid({.cells = {32, 32, 32}, .viscosity = 0.1}, plbm::choice(plbm::stencils, stencil_name),
+                       plbm::choice(plbm::precisions, precision_name), plbm::choice(plbm::collisions, "trt"));
+  return fluid;
 }
 
 }  // namespace manual

@@ -1,7 +1,7 @@
 #pragma once
 
 #if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1205
-#error "polylbm needs nvcc 12.5 or later; older ones fail on its templates"
+#error "polylbm needs nvcc 12.6 or later; older ones fail on its templates"
 #elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #error \
     "polylbm needs a GPU of compute capability 7.0 or later; pass -arch=native, or set CMAKE_CUDA_ARCHITECTURES"

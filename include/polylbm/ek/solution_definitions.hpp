@@ -242,7 +242,7 @@ void solution<Real, Backend>::meet_fluid(const owner_map& walls, std::uint64_t l
   check_limits(most_pressure);
   if (!news || count_species() == 0 || !warnings_.is_open(doubt::patterns)) return;
   if (const std::string found = mixture_.limits(ranks(), {}).patterns(density * viscosity); !found.empty())
-    warnings_.once(doubt::patterns, ranks(), {found});
+    warnings_.once(doubt::patterns, ranks(), found);
 }
 
 template <native_real Real, backend Backend>
@@ -257,7 +257,7 @@ void solution<Real, Backend>::check_advection() {
   if (!velocity_ || !warnings_.is_open(doubt::numerical_diffusion)) return;
   const std::string found =
       smearing(backend_, parts_, velocity_.view(), boundaries_.standing(), mixture_.list());
-  if (!found.empty()) warnings_.once(doubt::numerical_diffusion, ranks(), {found});
+  if (!found.empty()) warnings_.once(doubt::numerical_diffusion, ranks(), found);
 }
 
 template <native_real Real, backend Backend>

@@ -61,11 +61,10 @@ class shape_ref {
   [[nodiscard]] POLYLBM_OUT_OF_LINE cell_set cells(const domain& parts, warning_log& warnings) const {
     cell_set found = parts.ranks().agreed([&] { return cells_(solid_, parts.part()); });
     if (!parts.ranks().any(!found.mask().empty())) {
-      warnings.once(doubt::empty_shape, parts.ranks(),
-                    {*this,
-                     " covers no cell, so it has no effect. Give lengths in cells, and let the shape reach "
-                     "past a cell's centre, "
-                     "such as (0.5, 0.5, 0.5)"});
+      warnings.once(doubt::empty_shape, parts.ranks(), *this,
+                    " covers no cell, so it has no effect. Give lengths in cells, and let the shape reach "
+                    "past a cell's centre, "
+                    "such as (0.5, 0.5, 0.5)");
     }
     return found;
   }

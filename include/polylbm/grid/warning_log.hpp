@@ -26,10 +26,11 @@ class warning_log {
   void close(doubt cause) { closed_ |= bit_of(cause); }
 
   /// Collective.
-  void once(doubt cause, const team& ranks, text_parts message) {
+  template <printable... Parts>
+  void once(doubt cause, const team& ranks, const Parts&... message) {
     if (!is_open(cause)) return;
     close(cause);
-    warn(ranks, message);
+    warn(ranks, {message...});
   }
 
  private:

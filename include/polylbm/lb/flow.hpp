@@ -31,7 +31,7 @@ class state_writer;
 /// since passes and buffers refer to it.
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 class flow {
-  using store = store_of<Storage, S, P, Backend>;
+  using store = typename Storage::template type<S, P, Backend>;  // nvcc 12.6 cannot see through `store_of` here
 
  public:
   using stencil_type = S;

@@ -28,9 +28,8 @@ void warn_of_repeated_ids(const team& ranks, warning_log& warnings, const partic
   found.push_back(first_repeated(ranks.gather(own.empty() ? none : std::ranges::min(own))));
   std::erase(found, none);
   if (!found.empty()) {
-    warnings.once(doubt::repeated_ids, ranks,
-                  {"several particles have the id ", found[0],
-                   ", so they get the same noise. Give each its own id, across all ranks"});
+    warnings.once(doubt::repeated_ids, ranks, "several particles have the id ", found[0],
+                  ", so they get the same noise. Give each its own id, across all ranks");
   }
   warnings.close(doubt::repeated_ids);
 }

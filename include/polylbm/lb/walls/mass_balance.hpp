@@ -72,9 +72,9 @@ class mass_balance {
   void warn_of_pumping(const team& ranks, warning_log& warnings) {
     if (std::exchange(reviewed_, true)) return;
     if (const pump now = strongest(); now.wall != 0) {
-      warnings.once(doubt::pumping_wall, ranks,
-                    {"wall ", now.wall, " moves along its normal, and changes the mean density by ", now.rate,
-                     " in each step. ", remedy});
+      warnings.once(doubt::pumping_wall, ranks, "wall ", now.wall,
+                    " moves along its normal, and changes the mean density by ", now.rate, " in each step. ",
+                    remedy);
     }
   }
 

@@ -45,8 +45,8 @@ void measure_density(Backend backend, const domain& parts, const View& populatio
 /// A graph cannot measure, so its walls push with each cell's own density meanwhile.
 inline void warn_of_unmeasured_density(const team& ranks, warning_log& warnings) {
   warnings.once(doubt::unmeasured_density, ranks,
-                {"a graph's moving walls may not conserve mass after densities were written. Call "
-                 "synchronize() after writing them"});
+                "a graph's moving walls may not conserve mass after densities were written. Call "
+                "synchronize() after writing them");
 }
 
 }  // namespace polylbm::detail
