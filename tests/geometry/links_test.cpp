@@ -88,7 +88,8 @@ TEST_CASE("links/each is found once, sorted by kind, and cut on its solid's surf
   CHECK(counts.on_host()[block] == 18);
   CHECK(counts.on_host()[ball] == static_cast<double>(view.room - 18));
   const auto members = downloaded(view.members, view.room);
-  CHECK(std::ranges::is_sorted(members, {}, [&](inner::link_index k) { return int{links[k].owner}; }));
+  CHECK(std::ranges::is_sorted(members, {},
+                               [&](inner::link_index k) { return inner::solid_slot{links[k].owner}; }));
 }
 
 TEST_CASE("links/a second search uses the spare room, and tells when that is too little") {

@@ -39,7 +39,7 @@ class Readers(SceneTest):
 
     def check_checkpoint(self):
         with h5py.File(self.folder / "state.h5") as file:
-            self.assertEqual(dict(file.attrs), {"format": b"polylbm checkpoint", "version": 1})
+            self.assertEqual(dict(file.attrs), {"format": b"polylbm checkpoint", "version": 2})
             fluid, ions = file["fluid"], file["electrolyte"]
             whole = fluid["deviations"][:] + fluid["reference_density"][()] * fluid["weights"][:]
             assert_allclose(whole * (1 - self.expected("is_wall")), self.expected("populations"), rtol=1e-7)
@@ -93,7 +93,7 @@ class Readers(SceneTest):
 
         load_after(lambda file: file.create_dataset("notes", data="my own"), status=0)
         load_after(replaced("fluid/viscosity", np.float64(0.3)), status=0)
-        self.assertIn("format version 2", load_after(lambda file: file.attrs.modify("version", 2)))
+        self.assertIn("format version 3", load_after(lambda file: file.attrs.modify("version", 3)))
         self.assertIn("no checkpoint of polylbm's", load_after(lambda file: file.attrs.pop("format")))
         self.assertIn("viscosity is -1", load_after(replaced("fluid/viscosity", np.float64(-1))))
         self.assertIn("checksum", load_after(lambda file: file["fluid/kT"].write_direct(np.array(0.5))))

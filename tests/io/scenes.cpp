@@ -96,6 +96,7 @@ void sample(const stage& here) {
 }  // namespace test
 
 int main(int argc, char** argv) try {
+  polylbm::on_warning([](std::string_view /*message*/) {});  // the study's walls overlap, and so pump a little
   const std::vector<std::string> words(argv + 1, argv + argc);
   const std::map<std::string, std::function<void(const test::stage&)>> scenes{
       {"files", test::files}, {"job", test::job}, {"load", test::load}, {"sample", test::sample}};

@@ -186,7 +186,8 @@ TEST_CASE("kernel level/a step on the caller's arrays equals the fluid's, while 
   });
 }
 
-TEST_CASE("kernel level/a stored sweep clips a global box, and parts equal the whole", "", float, double) {
+TEMPLATE_TEST_CASE("kernel level/a stored sweep clips a global box, and parts equal the whole", "", float,
+                   double) {
   const plbm::box cells{{100, -3, 7}, {141, 1, 9}};
   const owned<TestType, 19> f(cells, plbm::layout::planes, 1);
   const plbm::box stored = f.view.stored();

@@ -26,8 +26,8 @@ TEST_CASE("flicker/a rough start comes to rest only without it, and keeps its mo
 TEST_CASE("flicker/it goes in a closed box of odd sides with a lid") {
   const auto fluid =
       variants({.precision = "double", .collision = "trt"}).at(0).make({.cells = {9, 7, 1}, .viscosity = 0.2});
-  fluid->add_wall(plbm::plane{{0, 6, 0}, {0, -1, 0}}, {0.02, 0});
   fluid->add_wall(plbm::cuboid{{0, 0, 0}, {2, 7, 1}});
+  fluid->add_wall(plbm::plane{{0, 6, 0}, {0, -1, 0}}, {0.02, 0});
   fluid->step(1000);
   CHECK(change_in_a_step(*fluid) > 1e-5);
   fluid->remove_flicker();

@@ -32,7 +32,7 @@ class plain_fluid {
     for (int index = 0; index < f.cols(); ++index) {
       if (is_wall[index] == 0) sent.col(index) = collided(f.col(index), force.col(index));
     }
-    if (wall_density == 0)
+    if (wall_density == 0 && !(wall_velocity * is_wall.asDiagonal()).isZero(0))
       wall_density = f.colwise().sum().dot((1 - is_wall.array()).matrix()) / (1 - is_wall.array()).sum();
     wall_force.setZero();
     plbm::detail::in_flat_order(cells_, [&](plbm::cell at) {
@@ -60,7 +60,7 @@ class plain_fluid {
   Eigen::MatrixXd force;
   Eigen::MatrixXd wall_velocity;
   array is_wall;
-  double wall_density = 0;  ///< the mean at the first step
+  double wall_density = 0;  ///< the mean when a wall first moves
   Eigen::Vector3d wall_force = Eigen::Vector3d::Zero();
   std::optional<plbm::shear_axes> plane;
   plbm::shear_state shear;
