@@ -123,4 +123,5 @@ class Layers(unittest.TestCase):
 class Compatibility(unittest.TestCase):
     def test_the_program_of_the_first_release_is_never_edited(self):
         program = (ROOT / "tests/compatibility/release_1_0_0.cpp").read_bytes()
-        self.assertEqual(hashlib.sha256(program).hexdigest(), "SHA")
+        digest = "38fecf8275bf3d4b07f2d53feda0969d6e32da2f85d7be1d469626311df6f164"
+        self.assertEqual(hashlib.sha256(program).hexdigest(), digest)

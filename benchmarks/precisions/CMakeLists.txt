@@ -10,6 +10,9 @@ foreach(name IN LISTS precision_names)
   target_link_libraries(trials_${name} PUBLIC polylbm_core_flags ${cores} polylbm::fft polylbm::png)
 endforeach()
 
+# All four are one source, which the linter need read only once.
+set_target_properties(trials_double trials_float16_float trials_float_double PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
 add_executable(demo demo.cpp)
 target_link_libraries(demo PRIVATE trials_float trials_double)
 add_test(NAME examples/demo COMMAND demo)

@@ -26,15 +26,6 @@
 #include <mpi-ext.h>
 #endif
 
-#include <algorithm>
-#include <cstddef>
-#include <map>
-#include <memory>
-#include <span>
-#include <stdexcept>
-#include <string_view>
-#include <vector>
-
 namespace polylbm::detail {
 
 inline void check_mpi(int status, std::string_view action) {

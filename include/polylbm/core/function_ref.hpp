@@ -34,8 +34,7 @@ class function_ref<Result(Arguments...)> {
  private:
   template <class Function>
   static Result call(const void* function, Arguments... arguments) {
-    return static_cast<Result>(
-        at_address<const Function>(function)(std::forward<Arguments>(arguments)...));
+    return static_cast<Result>(at_address<const Function>(function)(std::forward<Arguments>(arguments)...));
   }
 
   const void* function_;

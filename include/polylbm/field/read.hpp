@@ -157,14 +157,17 @@ cell_source reading<Backend, A>::source(Backend backend, const A& from, number_t
 }
 
 template <backend Backend, accessor A>
-void reading<Backend, A>::total(Backend backend, const A& from, const box& region, bool counted_only, double* sum) {
+void reading<Backend, A>::total(Backend backend, const A& from, const box& region, bool counted_only,
+                                double* sum) {
   std::copy_n(sum_cells(backend, read_term<A>{from, counted_only}, region).elements, A::value_type::size, sum);
 }
 
 template <backend Backend, accessor A>
-void reading<Backend, A>::lines(Backend backend, const A& from, const box& face, int along, std::span<double> host) {
+void reading<Backend, A>::lines(Backend backend, const A& from, const box& face, int along,
+                                std::span<double> host) {
   stage_to_host(backend, std::as_writable_bytes(host), [&](void* out) {
-    for_each_cell(backend, face, tally_line<A>{from, face, along, static_cast<tally<A::value_type::size>*>(out)});
+    for_each_cell(backend, face,
+                  tally_line<A>{from, face, along, static_cast<tally<A::value_type::size>*>(out)});
   });
 }
 
@@ -211,11 +214,13 @@ auto sum(Backend backend, const View& view) {
 /// The mean of each plane across an axis: a row for each plane, a column for each component. Walls are left
 /// out, except in a plane that has nothing else.
 template <backend Backend, readable_view View>
-Eigen::Matrix<double, Eigen::Dynamic, detail::components_of<View>> profile(Backend backend, const View& view, axis direction) {
+Eigen::Matrix<double, Eigen::Dynamic, detail::components_of<View>> profile(Backend backend, const View& view,
+                                                                           axis direction) {
   return detail::plane_means({}, view.cells(), view.cells(), detail::components_of<View>, direction,
                              [&](const box& face, int along, std::span<double> host) {
-    detail::reading_of<Backend, View>::lines(backend, detail::accessor_of(view), face, along, host);
-  });
+                               detail::reading_of<Backend, View>::lines(backend, detail::accessor_of(view),
+                                                                        face, along, host);
+                             });
 }
 
 }  // namespace polylbm

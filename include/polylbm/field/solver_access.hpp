@@ -29,8 +29,8 @@ POLYLBM_OUT_OF_LINE inline void read_cell(const domain& parts, text_part quantit
   parts.ranks().combine_sums(value);
 }
 
-POLYLBM_OUT_OF_LINE inline void sum_box(const domain& parts, text_part quantity, const box& region, own_total total,
-                                        std::span<double> sum) {
+POLYLBM_OUT_OF_LINE inline void sum_box(const domain& parts, text_part quantity, const box& region,
+                                        own_total total, std::span<double> sum) {
   parts.ranks().require_same("sum ", quantity, " in ", region);
   require_inside(region, parts.whole());
   total(intersection(region, parts.own()), true, sum.data());
@@ -49,13 +49,15 @@ POLYLBM_OUT_OF_LINE inline Eigen::VectorXd read_box(const domain& parts, text_pa
   return flat;
 }
 
-inline Eigen::VectorXd read_own_box(const domain& parts, const box& region, function_ref<cell_source()> source) {
+inline Eigen::VectorXd read_own_box(const domain& parts, const box& region,
+                                    function_ref<cell_source()> source) {
   require_inside(region, parts.own());
   return read_flat(source(), region, region);
 }
 
 template <on_demand = void>
-Eigen::MatrixXd profile_of(const domain& parts, text_part quantity, int components, axis direction, line_tallies lines) {
+Eigen::MatrixXd profile_of(const domain& parts, text_part quantity, int components, axis direction,
+                           line_tallies lines) {
   parts.ranks().require_same("profile of ", quantity, " along ", static_cast<int>(direction));
   return plane_means(parts.ranks(), parts.whole(), parts.own(), components, direction, lines);
 }
@@ -74,8 +76,8 @@ struct source_form {
 };
 
 /// The part of each operation that depends on the quantity. The core has `reader(q)`, `local_reader(q)` and
-/// `writer(q)`, which return accessors. `Binding::bind(core, q)` completes a quantity that depends on a policy which
-/// the core does not know.
+/// `writer(q)`, which return accessors. `Binding::bind(core, q)` completes a quantity that depends on a policy
+/// which the core does not know.
 template <class Core, std::default_initializable Binding, quantity_of<typename Core::site> Q>
 struct quantity_kernels {
   using backend_type = typename Core::backend_type;
@@ -98,13 +100,15 @@ struct quantity_kernels {
   [[nodiscard]] cell_source source(const source_form& form) const {
     const auto bound = Binding::bind(core, which);
     const number_type type = form.type.value_or(type_of<typename view::real_type>);
-    return read::source(core.backend(), form.local ? core.local_reader(bound) : core.reader(bound), type, form.unit);
+    return read::source(core.backend(), form.local ? core.local_reader(bound) : core.reader(bound), type,
+                        form.unit);
   }
 
   [[nodiscard]] auto writer() const
     requires writable_quantity_of<Q, typename Core::site>
   {
-    return cell_writer<backend_type, view>{core.backend(), core.writer(which), core.parts().own(), core.parts().ranks()};
+    return cell_writer<backend_type, view>{core.backend(), core.writer(which), core.parts().own(),
+                                           core.parts().ranks()};
   }
 };
 

@@ -47,9 +47,8 @@ struct surface {
                                                     const vec<double>& inside) const {
     if (!known() || distance(outside) < 0 || distance(inside) > 0) return 0.5;
     double share = 0.5;
-    double reach = 0.25;
-    for (int halving = 0; halving < 26; ++halving, reach /= 2)
-      share += distance(outside + share * (inside - outside)) > 0 ? reach : -reach;
+    for (int halving = 2; halving < 28; ++halving)
+      share += (distance(outside + share * (inside - outside)) > 0 ? 1.0 : -1.0) / (1 << halving);
     return share;
   }
 

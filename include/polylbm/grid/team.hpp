@@ -54,7 +54,8 @@ class team {
     if (alone()) return;
     std::vector<double> all(own.size() * size());
     wire_->all_gather(own.data(), all.data(), own.size_bytes());
-    for (std::size_t k = 0; k < all.size(); ++k) own[k % own.size()] = k < own.size() ? all[k] : own[k % own.size()] + all[k];
+    for (std::size_t k = 0; k < all.size(); ++k)
+      own[k % own.size()] = k < own.size() ? all[k] : own[k % own.size()] + all[k];
   }
 
   /// Faster for many numbers, but in an order that MPI chooses.

@@ -147,7 +147,7 @@ template <detail::ion_solver Ions, std::derived_from<detail::ion_quantity> Q>
 void interpolate(const Ions& ions, Q which, const particle_vectors& positions,
                  const detail::particle_array<double, detail::view_of<Ions, Q>::value_type::size>& results,
                  const particle_options& options = {}) {
-    using view = detail::view_of<Ions, Q>;
+  using view = detail::view_of<Ions, Q>;
   auto& core = core_of(ions);
   detail::require_same_call(core.parts(), options, "interpolate ", detail::label_of_quantity(which));
   const detail::read_term<view> source{accessor_in(ions, which), false};

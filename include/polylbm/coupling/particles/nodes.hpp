@@ -13,9 +13,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace polylbm {
-
-namespace detail {
+namespace polylbm::detail {
 
 /// One of the cells that a particle touches.
 struct node {
@@ -90,5 +88,4 @@ struct node_finder : node_numbering {
   }
 };
 
-}  // namespace detail
-}  // namespace polylbm
+}  // namespace polylbm::detail
