@@ -84,12 +84,12 @@ endfunction()
 
 function(polylbm_add_prebuilt)
   set(host_parts
-    "path write_image(const path&, const std::vector<output_field>&, const vtk_options&)"
-    "value_range draw_picture(const observed&, const picture_options&, function_ref<void(const canvas&)>)"
-    "outcome follow_plan(stepper, const plan&)"
+    "path write_image<void>(const path&, const std::vector<output_field>&, const vtk_options&)"
+    "value_range draw_picture<void>(const observed&, const picture_options&, function_ref<void(const canvas&)>)"
+    "outcome follow_plan<void>(stepper, const plan&)"
     "class series_writer<>"
-    "route plan_route(const team&, extents, int, arrays, function_ref<claim(int, int)>)"
-    "Eigen::MatrixXd plane_means(const team&, const box&, const box&, int, axis, line_tallies)")
+    "route plan_route<void>(const team&, extents, int, arrays, function_ref<claim(int, int)>)"
+    "Eigen::MatrixXd plane_means<void>(const team&, const box&, const box&, int, axis, line_tallies)")
 
   # All files must agree on how Eigen aligns its memory, whichever of them have the native flags.
   add_library(polylbm_core_flags INTERFACE)

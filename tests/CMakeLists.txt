@@ -20,7 +20,8 @@ function(polylbm_test_code)
   foreach(target IN LISTS ARGN)
     target_link_libraries(${target} PRIVATE test_settings)
     # At this level g++ sees loads past the end in vector code of Eigen's that never runs.
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-array-bounds>")
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>
+      "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-array-bounds;-Wno-stringop-overread>")
   endforeach()
 endfunction()
 
@@ -101,7 +102,10 @@ add_library(plain_tests OBJECT
   physics/physics_test.cpp
   stencil/stencil_test.cpp)
 polylbm_test_code(physics_cases validate backend_tests plain_tests)
-set_target_properties(physics_cases backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
+if(NOT POLYLBM_GPU)  # nvcc may loop for ever on large files of tests; see support/catch.hpp
+  set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+endif()
 set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)
 
 add_executable(tests)
