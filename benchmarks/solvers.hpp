@@ -22,13 +22,13 @@ struct model {
   [[nodiscard]] bool is_mixed() const { return precision != "float" && precision != "double"; }
 
   [[nodiscard]] std::size_t value_bytes() const {
-    return plbm::dispatch([]<class P>() { return sizeof(plbm::detail::storage_t<P>); },
+    return plbm::dispatch([&]<class P>() { return sizeof(plbm::detail::storage_t<P>); },
                           plbm::choice(all_precisions, precision));
   }
 
   [[nodiscard]] std::size_t cell_bytes() const {
-    return value_bytes() *
-           plbm::dispatch([]<class S>() { return plbm::directions<S>; }, plbm::choice(plbm::stencils, stencil));
+    return value_bytes() * plbm::dispatch([&]<class S>() { return plbm::directions<S>; },
+                                          plbm::choice(plbm::stencils, stencil));
   }
 };
 

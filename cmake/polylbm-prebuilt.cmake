@@ -66,6 +66,8 @@ ${definitions};
   target_link_libraries(${target} PUBLIC polylbm_core_flags)
   if(NOT name STREQUAL common)
     target_link_libraries(${target} PUBLIC polylbm_core_common_${backend})
+  elseif(backend STREQUAL gpu)
+    target_link_libraries(${target} PUBLIC polylbm_core_common_cpu)  # which has the host code
   endif()
   set_property(TARGET polylbm_cores APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${target})
 endfunction()
