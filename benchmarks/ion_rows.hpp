@@ -15,7 +15,7 @@ namespace bench {
 
 /// Each ion has its own waves, so there is charge everywhere.
 inline void add_salt(plbm::any_electrolyte& ions) {
-  const double k = 2 * std::numbers::pi / ions.cells().x;
+  const double k = 2 * std::numbers::pi / ions.cells().y;
   for (const double valency : {1, -1}) {
     const plbm::species ion =
         ions.add_species({.name = valency > 0 ? "+" : "-", .diffusion = 0.05, .valency = valency});
@@ -25,8 +25,8 @@ inline void add_salt(plbm::any_electrolyte& ions) {
   }
 }
 
-inline measurement time_electrokinetics(const model& kind) {
-  plbm::any_fluid fluid = stirred(kind);
+inline measurement time_electrokinetics(const model& kind, plbm::extents cells) {
+  plbm::any_fluid fluid = stirred(kind, cells);
   plbm::any_electrolyte ions = make_salt_water(
       kind.precision, "fft_poisson",
       {.cells = fluid.cells(), .kT = 0.01, .permittivity = 3200, .external_field = {1e-4, 0, 0}});
@@ -78,7 +78,15 @@ inline measurement time_warm_step(const model& kind, int cells) {
 }
 
 inline std::vector<row> ion_rows(const model& kind) {
-  return {{"electrokinetics", [=] { return time_electrokinetics(kind); }},
+  return {{"electrokinetics", [=] { return time_electrokinetics(kind, cube()); }},
+          {"flat_ions",
+           [=] {
+             return time_electrokinetics(kind, scaled({2048, 2048, 1}));
+           }},
+          {"thin_ions",
+           [=] {
+             return time_electrokinetics(kind, scaled({1, 2048, 2048}));
+           }},
           {"poisson_64", [=] { return time_cold_solution(kind, 64); }},
           {"poisson_128", [=] { return time_cold_solution(kind, 128); }},
           {"membrane_64", [=] { return time_warm_step(kind, 64); }},

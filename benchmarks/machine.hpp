@@ -113,6 +113,12 @@ class memory_traffic {
 inline int side() { return chosen_side > 0 ? chosen_side : usual_side; }
 inline polylbm::extents cube() { return {side(), side(), side()}; }
 
+/// Sides are given as they are beside a cube of 256³, and shrink and grow with it.
+inline polylbm::extents scaled(polylbm::extents cells) {
+  const auto length = [](int usual) { return usual <= 4 ? usual : usual * side() / 256; };
+  return {length(cells.x), length(cells.y), length(cells.z)};
+}
+
 template <std::invocable Work>
 double seconds_for(backend where, const Work& work) {
   polylbm::detail::wait(where);

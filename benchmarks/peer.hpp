@@ -79,9 +79,9 @@ inline void require_same_flow(const plbm::any_fluid& fluid, const std::vector<do
 inline std::vector<measurement> time_with_peer(const model& kind, const std::string& python) {
   constexpr int steps = 10;
   plbm::any_fluid fluid = stirred(kind);
-  peer other(python,
-             plbm::detail::text(backend::name, ' ', kind.precision, ' ', side(), ' ', omp_get_max_threads(),
-                                ' ', fluid.viscosity(), ' ', fluid.body_force().x(), ' ', steps));
+  peer other(python, plbm::detail::text(backend::name, ' ', kind.precision, ' ', side(), ' ',
+                                        omp_get_max_threads(), ' ', fluid.viscosity(), ' ',
+                                        fluid.body_force().x(), ' ', steps, ' ', plbm::detail::pack_bytes));
   fluid.step(steps);
   for (const std::vector<double> diagonal : other.answer())
     require_same_flow(fluid, diagonal, kind.precision == "float" ? 1e-5 : 1e-12);

@@ -6,11 +6,12 @@ It first prints the velocities on the box's diagonal after some steps. Then it a
 
 import argparse
 import json
+import os
+import platform
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import lbmpy
@@ -23,9 +24,9 @@ IN_PLACE_PATTERNS = ("aa", "esotwist", "esopull")
 MAGIC = 3 / 16
 
 
-def widest_instruction_set() -> str:
-    flags = Path("/proc/cpuinfo").read_text().split()
-    return next(name for flag, name in (("avx512f", "avx512"), ("avx", "avx"), ("asimd", "neon")) if flag in flags)
+def instruction_set(pack_bytes: int) -> str:
+    """The one whose registers are as wide as polylbm's."""
+    return "neon" if platform.machine() == "aarch64" else {64: "avx512", 32: "avx", 16: "sse"}[pack_bytes]
 
 
 def compile_with_nvcc() -> None:
@@ -92,7 +93,7 @@ class Peer:
         if self.target == ps.Target.GPU:
             return {"gpu_indexing_params": {"block_size": (128, 1, 1)}}
         vectors = {
-            "instruction_set": widest_instruction_set(),
+            "instruction_set": instruction_set(self.given.pack_bytes),
             "assume_aligned": True,
             "assume_inner_stride_one": True,
             "assume_sufficient_line_padding": False,
@@ -149,7 +150,9 @@ def main() -> None:
     parser.add_argument("precision", choices=["float", "double"])
     for name, kind in (("side", int), ("threads", int), ("viscosity", float), ("force", float), ("steps", int)):
         parser.add_argument(name, type=kind)
+    parser.add_argument("pack_bytes", type=int)
     given = parser.parse_args()
+    ps.cpu.cpujit.get_compiler_config()["flags"] += " " + os.environ.get("CXXFLAGS", "")
     if given.backend == "gpu":
         compile_with_nvcc()
 

@@ -85,24 +85,23 @@ measurement time_sum(const model& kind, plbm::any_fluid::quantity which) {
   });
 }
 
-/// The sides are those at 256³, and shrink and grow with the cube.
 row shaped_row(const std::string& name, const model& kind, plbm::extents cells = {256, 256, 256}) {
-  return {name, [=] {
-            const auto scaled = [](int length) { return length <= 4 ? length : length * side() / 256; };
-            return time_steps(kind, stirred(kind, {scaled(cells.x), scaled(cells.y), scaled(cells.z)}));
-          }};
+  return {name, [=] { return time_steps(kind, stirred(kind, scaled(cells))); }};
 }
 
 /// These are not timed in mixed precision.
 std::vector<row> further_rows(const model& plain, const model& thermal) {
   const std::string& precision = plain.precision;
   std::vector<row> all{shaped_row("mrt", {precision, "mrt"}),
+                       shaped_row("scalar_policy", {precision, "scalar_smagorinsky"}),
                        shaped_row("smagorinsky", {precision, "smagorinsky"}),
                        shaped_row("trt_d3q27", {precision, "trt", "d3q27"}),
                        shaped_row("trt_d2q9", {precision, "trt", "d2q9"}, {4096, 4096, 1}),
                        shaped_row("odd_cube", plain, {250, 250, 250}),
                        shaped_row("brick", plain, {300, 200, 100}),
                        shaped_row("slab", plain, {2048, 2048, 4}),
+                       shaped_row("flat", plain, {2048, 2048, 1}),
+                       shaped_row("thin", plain, {1, 2048, 2048}),
                        {"trt_32", [=] { return time_small_steps(plain, false); }},
                        {"porous_setup", [=] { return time_porous_setup(plain); }},
                        {"sum", [=] { return time_sum(plain, plbm::momentum_density); }},

@@ -16,6 +16,12 @@ struct named_smagorinsky : smagorinsky {
   static constexpr std::string_view name = "smagorinsky";
 };
 
+/// The same, left to the compiler's vectoriser.
+struct scalar_smagorinsky : smagorinsky {
+  static constexpr std::string_view name = "scalar_smagorinsky";
+  static constexpr bool takes_packs = false;
+};
+
 /// Only the combinations that the rows time are compiled.
 template <plbm::precision P>
 plbm::any_fluid solvers_in<P>::fluid(const model& kind, const plbm::any_fluid::options& options,
@@ -29,7 +35,9 @@ plbm::any_fluid solvers_in<P>::fluid(const model& kind, const plbm::any_fluid::o
   if constexpr (std::floating_point<P>) {
     if (kind.stencil != plbm::d3q19::name)
       return among(plbm::policies<plbm::d2q9, plbm::d3q27>, plbm::policies<plbm::trt>);
-    return among(usual, plbm::policies<plbm::trt, plbm::mrt, plbm::thermal<plbm::mrt>, named_smagorinsky>);
+    return among(
+        usual,
+        plbm::policies<plbm::trt, plbm::mrt, plbm::thermal<plbm::mrt>, named_smagorinsky, scalar_smagorinsky>);
   } else {
     return among(usual, plbm::policies<plbm::trt, plbm::thermal<plbm::mrt>>);
   }

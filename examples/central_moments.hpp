@@ -3,12 +3,13 @@
 #include <polylbm/polylbm.hpp>
 
 #include <array>
-#include <concepts>
 
 /// Relaxes κ_lmn = Σ f_i (c_ix − u_x)^l (c_iy − u_y)^m (c_iz − u_z)^n, the moments in the frame of the flow:
 /// the stress at the viscosity's rate, and all higher ones at rate 1.
 struct central_moments {
-  template <std::floating_point Real>
+  static constexpr bool takes_packs = true;
+
+  template <polylbm::real_or_pack Real>
   POLYLBM_HOST_DEVICE void collide(const polylbm::cell_state<Real>& cell,
                                    polylbm::distribution<polylbm::d3q27, Real>& f) const {
     // D3Q27 is D1Q3 cubed, so the transform goes axis by axis. Each index turns from c + 1 into an order.
@@ -35,7 +36,7 @@ struct central_moments {
   }
 
  private:
-  template <class Real>
+  template <polylbm::real_or_pack Real>
   using cube = std::array<Real, 27>;
 
   POLYLBM_HOST_DEVICE static constexpr int slot_of(auto direction) {
@@ -43,7 +44,7 @@ struct central_moments {
     return 9 * (c[0] + 1) + 3 * (c[1] + 1) + (c[2] + 1);
   }
 
-  template <class Real>
+  template <polylbm::real_or_pack Real>
   POLYLBM_HOST_DEVICE static void for_each_line(cube<Real>& k, const polylbm::cell_state<Real>& cell,
                                                 auto transform) {
     polylbm::unrolled<3>([&](int a) {
@@ -55,7 +56,7 @@ struct central_moments {
     });
   }
 
-  template <class Real>
+  template <polylbm::real_or_pack Real>
   POLYLBM_HOST_DEVICE static void relax(cube<Real>& k, const polylbm::cell_state<Real>& cell) {
     const std::array<Real, 3> maxwell{1, 0, Real(1) / 3};
     const std::array<Real, 3> pushed{0, 1, 0};

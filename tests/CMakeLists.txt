@@ -74,6 +74,7 @@ endif()
 add_library(plain_tests OBJECT
   backend/thread_layout_test.cpp
   core/float16_test.cpp
+  core/pack_test.cpp
   core/philox_test.cpp
   core/values_test.cpp
   runtime/dispatch_test.cpp

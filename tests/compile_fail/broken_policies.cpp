@@ -19,6 +19,16 @@ struct general {
   void collide(const State& /*cell*/, Populations& /*f*/) const {}
 };
 
+struct branching {
+  static constexpr bool takes_packs = true;
+
+  template <class Real>
+  Real rates(const plbm::cell_state<Real>& cell) const {
+    return cell.density > 2 ? 1 : 1.5;
+  }
+};
+
+using broken_policy = plbm::fluid<plbm::d3q19, float, branching>;
 using broken_noise = plbm::fluid<plbm::d3q19, float, plbm::thermal<general>>;
 using broken_stencil = plbm::fluid<lopsided, float, plbm::trt>;
 using broken_precision = plbm::fluid<plbm::d3q19, int, plbm::trt>;

@@ -46,7 +46,7 @@ TEST_CASE("core/each bit of seed, step, channel and cell changes the draw") {
 TEST_CASE("core/noise has mean 0 and variance 1, in float too") {
   array values(65536);
   for (std::uint32_t bits = 0; bits < 65536; ++bits)
-    values[bits] = plbm::detail::unit_noise<float>({0, bits << 16U, 0, 0}, 3);
+    values[bits] = plbm::detail::unit_noise<float>(bits << 16U, 3);
   CHECK((values + values.reverse()).isZero(0));
   CHECK(distance(values.squaredNorm() / 65536, 1) <= 2e-7);
 }

@@ -27,8 +27,16 @@ array gain_from(const array& fluxes, const ion_variant& kind, const plbm::box& a
 
 TEST_CASE("ions/a step moves what the link fluxes say, in a box of any shape") {
   for_each_electrolyte([](const ion_variant& kind) {
-    for (const plbm::extents cells :
-         {plbm::extents{1, 1, 1}, {2, 1, 5}, {1, 7, 2}, {9, 6, 1}, {66, 3, 3}, {3, 34, 2}}) {
+    for (const plbm::extents cells : {plbm::extents{1, 1, 1},
+                                      {2, 1, 5},
+                                      {1, 7, 2},
+                                      {9, 6, 1},
+                                      {66, 3, 3},
+                                      {3, 34, 2},
+                                      {1, 70, 9},
+                                      {1, 1, 67},
+                                      {2, 9, 13},
+                                      {17, 1, 35}}) {
       INFO(cells);
       const auto ions = kind.make(awkward_ions(kind, cells));
       const std::vector<plbm::species> all = add_mixture(*ions);

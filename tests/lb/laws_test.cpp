@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace test {
@@ -42,10 +43,12 @@ void check_against_oracle(const variant& kind, plbm::extents cells, double solid
 }
 
 TEST_CASE("laws/each step equals a plain two-grid code's, in awkward boxes") {
-  // Rows shorter than a SIMD block, of whole blocks, and longer than a run of blocks. The last two
-  // have rows that borrow from the next one, and a batch that ends within a slab.
-  const plbm::extents boxes[] = {{1, 1, 1},  {2, 2, 2},  {1, 3, 2},   {7, 5, 3},  {16, 1, 2}, {17, 2, 1},
-                                 {31, 3, 2}, {32, 2, 3}, {149, 2, 2}, {16, 6, 2}, {144, 9, 2}};
+  // Rows shorter than a SIMD block, of whole blocks, and longer than a run of blocks. Then two
+  // have rows that borrow from the next one, and a batch that ends within a slab. The rest are swept along y or
+  // z.
+  const plbm::extents boxes[] = {{1, 1, 1},   {2, 2, 2},  {1, 3, 2},   {7, 5, 3},  {16, 1, 2},  {17, 2, 1},
+                                 {31, 3, 2},  {32, 2, 3}, {149, 2, 2}, {16, 6, 2}, {144, 9, 2}, {1, 49, 2},
+                                 {1, 290, 1}, {1, 1, 48}, {3, 17, 2},  {2, 3, 20}};
   for_each_variant([&](const variant& kind) {
     for (const plbm::extents cells : boxes) {
       check_against_oracle(kind, cells, 0, 3);
@@ -137,6 +140,34 @@ TEST_CASE("laws/a turned or mirrored problem has the turned or mirrored answer")
     for (const symmetry& turn : symmetries) {
       if (kind.dimensions == 2 && turn.from[2] != 2) continue;
       CHECK(distance(solve(turn), turn.turned(kind, options.cells, original)) <= kind.rounding());
+    }
+  });
+}
+
+TEST_CASE("laws/a cell's result does not depend on its place in a line, bit for bit") {
+  for_each_variant([](const variant& kind) {
+    for (const plbm::extents cells : {plbm::extents{149, 3, 2}, {48, 5, 1}, {1, 53, 2}, {3, 21, 2}}) {
+      const setup options = awkward_setup(kind, cells);
+      const plbm::box all(options.cells);
+      const auto shifted = [&](const array& values) {
+        const Eigen::MatrixXd from = by_cell(values, static_cast<int>(values.size() / all.volume()));
+        Eigen::MatrixXd to = from;
+        plbm::detail::in_flat_order(all, [&](plbm::cell at) {
+          const plbm::cell image = plbm::detail::wrapped(all, at + plbm::cell{23, 19, 1});
+          to.col(plbm::detail::flat_index(all, image)) = from.col(plbm::detail::flat_index(all, at));
+        });
+        return array(to.reshaped());
+      };
+      const auto solve = [&](const array& start) {
+        const auto fluid = kind.make(options);
+        fluid->set(plbm::populations, start);
+        fluid->step(3);
+        return std::pair{fluid->get(plbm::populations), fluid->get(plbm::pressure_tensor)};
+      };
+      const array start = kind.random_populations(all.volume(), options.density, 8);
+      const auto [populations, pressure] = solve(start);
+      const bool same = solve(shifted(start)) == std::pair{shifted(populations), shifted(pressure)};
+      CHECK(same);
     }
   });
 }

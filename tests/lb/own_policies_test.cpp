@@ -30,6 +30,26 @@ struct two_layers {
   }
 };
 
+/// The same on packs.
+struct two_layers_on_packs : two_layers {
+  static constexpr bool takes_packs = true;
+
+  template <plbm::real_or_pack Real>
+  POLYLBM_HOST_DEVICE Real rates(const plbm::cell_state<Real>& cell) const {
+    const Real above = cell.step >= from_step ? 3 * cell.viscosity : cell.viscosity;
+    return plbm::rate_for(plbm::math::select(cell.position[1] > height, above, cell.viscosity));
+  }
+};
+
+/// It branches, and must not inherit packs from a shipped collision.
+struct guarded_bgk : plbm::bgk {
+  template <class Real>
+  POLYLBM_HOST_DEVICE Real rates(const plbm::cell_state<Real>& cell) const {
+    if (cell.density > 100) return 1;
+    return bgk::rates(cell);
+  }
+};
+
 /// BGK with Guo's force, in the general form.
 template <bool OnDeviations>
 struct textbook_bgk {
@@ -66,6 +86,15 @@ struct kinetic_energy {
   }
 };
 
+struct kinetic_energy_on_packs {
+  static constexpr bool takes_packs = true;
+
+  template <class Cell>
+  POLYLBM_HOST_DEVICE auto read(const Cell& cell) const {
+    return dot(cell.state().momentum, cell.state().velocity) / 2;
+  }
+};
+
 struct wrong_precision {
   double rate = 1;
 
@@ -92,6 +121,8 @@ TEST_CASE("own policies/a stencil, a precision and a quantity: Poiseuille flow")
   CHECK(distance(plbm::profile(fluid, plbm::velocity, plbm::axis::z).col(1).tail(8) / exact.maxCoeff(),
                  exact / exact.maxCoeff()) <= rounding<float>);
   CHECK(distance(fluid.sum(user::kinetic_energy{}) / exact.squaredNorm(), 1) <= 2 * rounding<float>);
+  CHECK(distance(fluid.get(user::kinetic_energy_on_packs{}), fluid.get(user::kinetic_energy{})) <=
+        rounding<double>);
   CHECK(fluid.bytes() < 15 * 8192);
 }
 
@@ -113,9 +144,9 @@ TEST_CASE("own policies/rates that depend on position and step: two layers under
 }
 
 template <class Real, class Collision>
-array stirred_flow() {
+array stirred_flow(plbm::extents cells = {21, 5}, const Collision& collision = {}) {
   plbm::fluid<plbm::d2q9, Real, Collision, backend> fluid(
-      {.cells = {21, 5}, .viscosity = 0.05, .density = 1.4, .body_force = {1e-3, 2e-3}});
+      {.cells = cells, .viscosity = 0.05, .density = 1.4, .body_force = {1e-3, 2e-3}, .collision = collision});
   fluid.set(plbm::velocity, [](const Eigen::Vector3d& r) {
     return plbm::vector3{0.05 * std::sin(r.y()), 0.05 * std::cos(r.x())};
   });
@@ -127,6 +158,16 @@ TEMPLATE_TEST_CASE("own policies/a collision of the general form equals the ship
   const array shipped = stirred_flow<TestType, plbm::bgk>();
   CHECK(distance(stirred_flow<TestType, user::textbook_bgk<false>>(), shipped) <= rounding<TestType>);
   CHECK(distance(stirred_flow<TestType, user::textbook_bgk<true>>(), shipped) <= rounding<TestType> / 10);
+}
+
+TEST_CASE("own policies/a collision gives the same flow on packs as without them") {
+  const user::two_layers layers{.height = 3, .from_step = 2};
+  for (const plbm::extents cells : {plbm::extents{21, 5}, {2, 21}}) {
+    CHECK(distance(stirred_flow<double>(cells, user::two_layers_on_packs{layers}),
+                   stirred_flow<double>(cells, layers)) <= rounding<double>);
+    CHECK(distance(stirred_flow<double, user::guarded_bgk>(cells), stirred_flow<double, plbm::bgk>(cells)) <=
+          rounding<double>);
+  }
 }
 
 TEST_CASE("own policies/noise on a user's stencil and rates gives equipartition") {

@@ -58,11 +58,11 @@ class grid {
     return {index(at), offsets(-1), offsets(1)};
   }
 
- private:
   [[nodiscard]] POLYLBM_HOST_DEVICE int offset(cell step) const {
     return step.x + step.y * row_ + step.z * slab_;
   }
 
+ private:
   box_part part_;
   int row_;
   int slab_ = 0;
@@ -82,21 +82,23 @@ void sweep_grid(Backend backend, const grid& numbers, const Body& body) {
   for_each_cell(backend, numbers.cells(), visit_neighbourhood<Body>{numbers, body});
 }
 
-/// The two ends of a row wrap; the cells between them vectorise.
+/// The two ends of a line wrap; the cells between them vectorise.
 template <std::invocable<neighbourhood> Body>
-POLYLBM_COMPILED_ONCE void sweep_grid_row(const grid& numbers, cell first, const Body& shared_body) {
+POLYLBM_COMPILED_ONCE void sweep_grid_line(const grid& numbers, const cell_line& line,
+                                           const Body& shared_body) {
   const Body body = shared_body;  // no store can alias a local copy, so it stays in registers
-  const int length = numbers.cells().size().x;
-  const neighbourhood start = numbers.around(first);
-  for_each_lane(length - 2, [&](int lane) {
-    body(neighbourhood{start.here + 1 + lane, {-1, start.down.y, start.down.z}, {1, start.up.y, start.up.z}});
+  const neighbourhood second = numbers.around(line.in_lane(1));
+  for_each_lane(line.length - 2, [&](int lane) {
+    body(neighbourhood{second.here + lane, second.down, second.up});
   });
-  for (int x = 0; x < length; x += std::max(length - 1, 1)) body(numbers.around(first + cell{x, 0, 0}));
+  for (int k = 0; k < line.length; k += std::max(line.length - 1, 1)) body(numbers.around(line.at(k)));
 }
 
 template <std::invocable<neighbourhood> Body>
-void sweep_grid(cpu backend, const grid& numbers, const Body& body) {
-  for_each_row(backend, numbers.cells(), [&](cell first) { sweep_grid_row(numbers, first, body); });
+void sweep_grid(cpu /*backend*/, const grid& numbers, const Body& body) {
+  line_batches(numbers.cells(), consecutive_axis(numbers.stored().size())).for_each([&](const cell_line& line) {
+    sweep_grid_line(numbers, line, body);
+  });
 }
 
 }  // namespace polylbm::detail

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/pack.hpp>
+#include <polylbm/core/pack_instructions.hpp>
 #include <polylbm/core/unrolled.hpp>
 #include <polylbm/core/vec.hpp>
 
@@ -10,24 +12,23 @@
 
 namespace polylbm::detail {
 
+template <class Word>
+concept word_or_pack = std::same_as<scalar_of<Word>, std::uint32_t>;
+
 using random_words = vec<std::uint32_t, 4>;
 
-/// A 32-bit word in the low half of a wider one, whose high half means nothing.
-struct single_word {
-  using wide = std::uint64_t;
+POLYLBM_HOST_DEVICE constexpr std::uint64_t low_products(std::uint64_t word, std::uint32_t factor) {
+  return std::uint64_t{static_cast<std::uint32_t>(word)} * factor;
+}
 
-  POLYLBM_HOST_DEVICE static constexpr wide product(wide word, std::uint32_t factor) {
-    return wide{static_cast<std::uint32_t>(word)} * factor;
-  }
-};
-
-/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), on one word or a pack of them. The key's low word is
-/// first.
-template <class Word>
-POLYLBM_HOST_DEVICE constexpr void philox_rounds(typename Word::wide (&counter)[4], std::uint64_t key) {
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). Each word lies in the low half of a wider one, whose
+/// high half means nothing. The key's low word is first.
+template <class Wide>
+  requires std::same_as<scalar_of<Wide>, std::uint64_t>
+POLYLBM_HOST_DEVICE constexpr void philox_rounds(vec<Wide, 4>& counter, std::uint64_t key) {
   unrolled<10>([&](std::uint64_t round) {
-    const auto first = Word::product(counter[0], 0xD2511F53U);
-    const auto second = Word::product(counter[2], 0xCD9E8D57U);
+    const Wide first = low_products(counter[0], 0xD2511F53U);
+    const Wide second = low_products(counter[2], 0xCD9E8D57U);
     counter[0] = (second >> 32U) ^ counter[1] ^ (key + round * 0x9E3779B9U);
     counter[1] = second;
     counter[2] = (first >> 32U) ^ counter[3] ^ ((key >> 32U) + round * 0xBB67AE85U);
@@ -36,9 +37,22 @@ POLYLBM_HOST_DEVICE constexpr void philox_rounds(typename Word::wide (&counter)[
 }
 
 POLYLBM_HOST_DEVICE constexpr random_words philox(const random_words& counter, std::uint64_t key) {
-  std::uint64_t words[4] = {counter[0], counter[1], counter[2], counter[3]};
-  philox_rounds<single_word>(words, key);
-  return generate<random_words>([&](int j) { return words[j]; });
+  auto words = convert<std::uint64_t>(counter);
+  philox_rounds(words, key);
+  return convert<std::uint32_t>(words);
+}
+
+/// The even lanes and the odd ones each fill a pack of wider words.
+template <int Lanes>
+POLYLBM_CELL_CODE vec<pack<std::uint32_t, Lanes>, 4> philox(const vec<pack<std::uint32_t, Lanes>, 4>& counter,
+                                                            std::uint64_t key) {
+  using wide = pack<std::uint64_t, Lanes / 2>;
+  auto even = generate<vec<wide, 4>>([&](int j) { return same_bits<wide>(counter[j]); });
+  auto odd = generate<vec<wide, 4>>([&](int j) { return even[j] >> 32U; });
+  philox_rounds(even, key);
+  philox_rounds(odd, key);
+  return generate<vec<pack<std::uint32_t, Lanes>, 4>>(
+      [&](int j) { return same_bits<pack<std::uint32_t, Lanes>>((even[j] & 0xFFFFFFFFU) | odd[j] << 32U); });
 }
 
 /// Who draws under one seed. A fluid's cell takes consecutive channels from its own.
@@ -50,12 +64,13 @@ inline constexpr int draws_per_call = 8;
 inline constexpr std::uint32_t index_mask = 0x0FFFFFFFU;
 
 /// A counter holds three 28-bit indices, a 4-bit channel and a 40-bit step.
-POLYLBM_HOST_DEVICE constexpr random_words counter_of(std::uint64_t step, std::uint32_t channel,
-                                                      const vec<std::uint32_t>& index) {
-  const auto pack = [](std::uint32_t low, std::uint64_t top) {
+template <word_or_pack Word = std::uint32_t>
+POLYLBM_HOST_DEVICE constexpr vec<Word, 4> counter_of(std::uint64_t step, std::uint32_t channel,
+                                                      const vec<Word>& index) {
+  const auto joined = [](Word low, std::uint64_t top) -> Word {
     return (low & index_mask) | (static_cast<std::uint32_t>(top) << 28U);
   };
-  return {pack(index[0], channel), pack(index[1], step >> 32U), pack(index[2], step >> 36U),
+  return {joined(index[0], channel), joined(index[1], step >> 32U), joined(index[2], step >> 36U),
           static_cast<std::uint32_t>(step)};
 }
 
@@ -68,10 +83,10 @@ POLYLBM_HOST_DEVICE constexpr Real centred(Real uniform) {
   return static_cast<Real>(uniform_width) * (uniform - Real{0.5});
 }
 
-/// Number k of a block: uniform, with mean exactly 0 and variance 1.
-template <std::floating_point Real>
-POLYLBM_HOST_DEVICE constexpr Real unit_noise(const random_words& block, int k) {
-  const auto bits = static_cast<int>((block[k / 2] >> (k % 2 == 0 ? 0U : 16U)) & 0xFFFFU);
+/// Number k of a block, from its word k/2: uniform, with mean exactly 0 and variance 1.
+template <real_or_pack Real>
+POLYLBM_HOST_DEVICE constexpr Real unit_noise(lanes_like<Real, std::uint32_t> word, int k) {
+  const auto bits = static_cast<lanes_like<Real, int>>((word >> (k % 2 == 0 ? 0U : 16U)) & 0xFFFFU);
   return (static_cast<Real>(bits) - Real{32767.5}) * static_cast<Real>(uniform_width / 65536);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/pack.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -13,8 +14,9 @@ namespace detail {
 template <class Real>
 concept native_real = std::same_as<Real, float> || std::same_as<Real, double>;
 
-template <native_real Real>
-using bits_of = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+template <real_or_pack Real>
+using bits_of =
+    lanes_like<Real, std::conditional_t<sizeof(scalar_of<Real>) == 4, std::uint32_t, std::uint64_t>>;
 
 /// What a stored number can hold.
 struct number_format {
@@ -28,7 +30,7 @@ inline constexpr number_format format_of_real{std::numeric_limits<Real>::epsilon
                                               std::numeric_limits<Real>::denorm_min(),
                                               std::numeric_limits<Real>::max()};
 
-template <native_real Real>
+template <real_or_pack Real>
 struct native_precision {
   using storage_type = Real;
   using compute_type = Real;
@@ -76,6 +78,44 @@ template <class P>
 concept rounds_at_random = precision<P> && requires(compute_t<P> value) {
   { P::store(value, value) } -> std::same_as<storage_t<P>>;
 };
+
+/// Converts whole packs. A user's precision has none, and is called for each lane.
+template <precision P, is_pack Real>
+struct pack_codec {};
+
+template <precision P, is_pack Real>
+  requires native_real<P>
+struct pack_codec<P, Real> : native_precision<Real> {};
+
+template <class P, class Real>
+concept converts_packs = requires(Real value) { pack_codec<P, Real>::store(value); };
+
+/// The value of `stored`, or for a pack the values from there on.
+template <precision P, real_or_pack Real>
+POLYLBM_HOST_DEVICE Real decode(const storage_t<P>& stored) {
+  using computed = lanes_like<Real, compute_t<P>>;
+  if constexpr (!is_pack<Real>) {
+    return static_cast<Real>(codec<P>::load(stored));
+  } else if constexpr (converts_packs<P, computed>) {
+    return static_cast<Real>(pack_codec<P, computed>::load(lanes_like<Real, storage_t<P>>::load(&stored)));
+  } else {
+    return from_lanes<Real>([&](int lane) { return P::load((&stored)[lane]); });
+  }
+}
+
+/// The way back, with a dither or without.
+template <precision P, real_or_pack Real, std::same_as<Real>... Dither>
+POLYLBM_HOST_DEVICE void encode(storage_t<P>& stored, Real value, Dither... dither) {
+  if constexpr (!is_pack<Real>) {
+    stored = codec<P>::store(value, dither...);
+  } else if constexpr (converts_packs<P, Real>) {
+    pack_codec<P, Real>::store(value, dither...).store(&stored);
+  } else {
+    POLYLBM_SIMD
+    for (int lane = 0; lane < lanes_of<Real>; ++lane)
+      (&stored)[lane] = P::store(value.lanes[lane], dither.lanes[lane]...);
+  }
+}
 
 /// A user's storage is taken to hold all that it is given.
 template <precision P>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/math.hpp>
 #include <polylbm/core/precision.hpp>
 
 #include <bit>
@@ -20,8 +21,13 @@ POLYLBM_HOST_DEVICE Real keep_if(bool condition, Real value) {
 #endif
 }
 
+template <native_real Real, int Lanes>
+POLYLBM_INLINE pack<Real, Lanes> keep_if(pack_mask<Real, Lanes> condition, pack<Real, Lanes> value) {
+  return math::select(condition, value, 0);
+}
+
 /// max(value, 0).
-template <native_real Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE Real positive_part(Real value) {
 #ifdef __CUDA_ARCH__
   return fmax(value, Real{0});

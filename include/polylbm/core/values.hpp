@@ -23,12 +23,6 @@
 static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "polylbm needs Eigen 3.4 or later");
 
 namespace polylbm {
-namespace detail {
-
-template <class T>
-concept number = std::is_arithmetic_v<T>;
-
-}  // namespace detail
 
 /// An input of `Size` numbers. It is zero by default, and converts from numbers, from a `std::array` and from
 /// an Eigen vector. A 3-vector also takes two numbers, for flows in a plane.

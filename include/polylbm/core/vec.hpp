@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/pack.hpp>
 #include <polylbm/core/unrolled.hpp>
 
 #include <cmath>
@@ -50,7 +51,7 @@ POLYLBM_HOST_DEVICE constexpr vec<To, Size> convert(const vec<From, Size>& from)
 }
 
 /// A sum whose coefficients are known at compile time. Terms with a zero coefficient cost nothing.
-template <std::floating_point Real>
+template <real_or_pack Real>
 struct sparse_sum {
   Real value = -Real{0};  // the compiler may drop −0 + x, but not 0 + x
 
@@ -84,7 +85,7 @@ POLYLBM_HOST_DEVICE constexpr typename V::value_type dot(const V& left, const V&
   return sum.value;
 }
 
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE constexpr Real trace(const tensor<Real>& matrix) {
   return matrix(0, 0) + matrix(1, 1) + matrix(2, 2);
 }
@@ -96,13 +97,13 @@ POLYLBM_HOST_DEVICE Real length_of(const vec<Real>& vector) {
   return std::sqrt(dot(vector, vector));
 }
 
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE constexpr vec<Real> cross(const vec<Real>& a, const vec<Real>& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
 /// The symmetric tensor whose upper triangle is `element(row, column)`.
-template <std::floating_point Real, class Element>
+template <real_or_pack Real, class Element>
 POLYLBM_HOST_DEVICE constexpr tensor<Real> symmetric_tensor(Element element) {
   const Real xy = element(0, 1);
   const Real xz = element(0, 2);
@@ -111,7 +112,7 @@ POLYLBM_HOST_DEVICE constexpr tensor<Real> symmetric_tensor(Element element) {
 }
 
 /// ab + ba.
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE constexpr tensor<Real> symmetric_product(const vec<Real>& a, const vec<Real>& b) {
   return symmetric_tensor<Real>([&](int row, int column) { return a[row] * b[column] + a[column] * b[row]; });
 }

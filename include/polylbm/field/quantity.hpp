@@ -15,8 +15,13 @@ namespace polylbm::detail {
 
 POLYLBM_HOST_DEVICE constexpr vec<double, 1> as_vec(double value) { return {value}; }
 
+template <int Lanes>
+vec<pack<double, Lanes>, 1> as_vec(pack<double, Lanes> value) {
+  return {value};
+}
+
 template <vec_like V>
-  requires std::same_as<typename V::value_type, double>
+  requires std::same_as<scalar_of<typename V::value_type>, double>
 POLYLBM_HOST_DEVICE constexpr V as_vec(const V& value) {
   return value;
 }

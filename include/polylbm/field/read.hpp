@@ -7,6 +7,7 @@
 #include <polylbm/field/accessor.hpp>
 #include <polylbm/field/flat_array.hpp>
 #include <polylbm/field/profile.hpp>
+#include <polylbm/field/stretch.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -22,8 +23,10 @@ struct read_term {
   A source;
   bool counted_only;
 
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool skips(cell at) const { return counted_only && !source.counts(at); }
+
   POLYLBM_HOST_DEVICE numbers_of<A> operator()(cell at) const {
-    return counted_only && !source.counts(at) ? numbers_of<A>{} : source.read(at);
+    return skips(at) ? numbers_of<A>{} : source.read(at);
   }
 };
 
@@ -67,70 +70,34 @@ numbers_of<A> sum_cells(Backend backend, const read_term<A>& term, const box& re
   return reduce(backend, region, numbers_of<A>{}, term, plus{});
 }
 
-// On the CPU a quantity has one kernel, which reads a stretch of a row. All else is compiled once for each
-// size.
-
 /// An accessor with a faster way overloads this.
 template <accessor A>
-POLYLBM_OUT_OF_LINE void read_stretch(const read_term<A>& term, cell at, std::span<numbers_of<A>> values) {
-  for (numbers_of<A>& value : values) {
-    value = term(at);
-    ++at.x;
-  }
-}
-
-inline constexpr int longest_stretch = 128;
-
-template <int Size>
-using stretch_reader = function_ref<void(cell, std::span<vec<double, Size>>)>;
-
-/// Calls `take(cell, value)` for the cells from `at` up to x = `end`.
-template <int Size, std::invocable<cell, vec<double, Size>> Take>
-void read_row(stretch_reader<Size> read, cell at, int end, const Take& take) {
-  constexpr int most = std::clamp(4096 / Size, 1, longest_stretch);
-  vec<double, Size> stretch[most];
-  while (at.x < end) {
-    const std::span values(stretch, std::min(most, end - at.x));
-    read(at, values);
-    for (const vec<double, Size>& value : values) {
-      take(at, value);
-      ++at.x;
-    }
-  }
+POLYLBM_OUT_OF_LINE void read_stretch(const read_term<A>& term, const stretch& values) {
+  for (int k = 0; k < values.cells.length; ++k) values.put(k, term(values.cells.at(k)));
 }
 
 template <int Size>
-POLYLBM_OUT_OF_LINE void read_rows(stretch_reader<Size> read, const scaled_block<Size>& target) {
-  for_each_row(cpu{}, target.block, [&](cell first) {
-    read_row(read, first, target.block.upper.x,
-             [target](cell at, const vec<double, Size>& value) { target.put(at, value); });
+POLYLBM_OUT_OF_LINE void read_lines(stretch_reader read, const scaled_block<Size>& target) {
+  line_batches(target.block).for_each([&](const cell_line& line) {
+    read_line<Size>(read, line, [target](const stretch& values) {
+      for (int k = 0; k < values.cells.length; ++k) target.put(values.cells.at(k), values.get<Size>(k));
+    });
   });
-}
-
-template <int Size>
-POLYLBM_OUT_OF_LINE vec<double, Size> sum_rows(stretch_reader<Size> read, const box& region) {
-  const auto of_row = [&](cell first) {
-    vec<double, Size> sum{};
-    read_row(read, first, region.upper.x,
-             [&](cell /*at*/, const vec<double, Size>& value) { sum = sum + value; });
-    return sum;
-  };
-  return reduce_rows<vec<double, Size>>(region, {}, of_row, plus{});
 }
 
 template <accessor A>
 auto stretches_of(const read_term<A>& term) {
-  return [&term](cell first, std::span<numbers_of<A>> values) { read_stretch(term, first, values); };
+  return [&term](const stretch& values) { read_stretch(term, values); };
 }
 
 template <accessor A>
 void read_block(cpu /*backend*/, const A& source, const scaled_block<A::value_type::size>& target) {
-  read_rows<A::value_type::size>(stretches_of(read_term<A>{source, false}), target);
+  read_lines<A::value_type::size>(stretches_of(read_term<A>{source, false}), target);
 }
 
 template <accessor A>
 numbers_of<A> sum_cells(cpu /*backend*/, const read_term<A>& term, const box& region) {
-  return sum_rows<A::value_type::size>(stretches_of(term), region);
+  return sum_lines<A::value_type::size>(stretches_of(term), region);
 }
 
 /// All that is compiled to read one accessor.

@@ -8,7 +8,7 @@
 #include <polylbm/field/blocks.hpp>
 #include <polylbm/grid/shares.hpp>
 #include <polylbm/lb/basic_fluid.hpp>
-#include <polylbm/lb/quantities/row_reader.hpp>
+#include <polylbm/lb/quantities/line_reader.hpp>
 
 #include <concepts>
 #include <cstdint>

@@ -13,7 +13,7 @@
 #include <polylbm/lb/options.hpp>
 #include <polylbm/lb/pass.hpp>
 #include <polylbm/lb/policies.hpp>
-#include <polylbm/lb/quantities/row_reader.hpp>
+#include <polylbm/lb/quantities/line_reader.hpp>
 #include <polylbm/lb/shear/drive.hpp>
 #include <polylbm/lb/shear/pass.hpp>
 #include <polylbm/lb/walls/pass.hpp>

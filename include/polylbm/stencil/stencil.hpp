@@ -110,7 +110,7 @@ template <stencil S>
 inline constexpr int dimensions = detail::count_dimensions<S>();
 
 /// One value for each direction of the stencil.
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 struct distribution : vec<Real, directions<S>> {};
 
 namespace detail {
@@ -164,7 +164,7 @@ POLYLBM_HOST_DEVICE cell velocity_of(int direction) {
   return {c.x, c.y, c.z};
 }
 
-template <stencil S, std::floating_point Real = double>
+template <stencil S, real_or_pack Real = double>
 POLYLBM_HOST_DEVICE Real weight_of(int direction) {
   return static_cast<Real>(detail::constants<detail::stencil_tables<S>>().weight[direction]);
 }
@@ -215,7 +215,7 @@ POLYLBM_HOST_DEVICE void for_each_pair(Body body) {
 }
 
 /// c·v for a lattice velocity c. Its zero components cost nothing.
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE constexpr Real project(cell c, const vec<Real>& v) {
   sparse_sum<Real> sum;
   sum.add(c.x, v[0]);
@@ -225,7 +225,7 @@ POLYLBM_HOST_DEVICE constexpr Real project(cell c, const vec<Real>& v) {
 }
 
 /// The identity on the axes that the stencil spans, times `value`, added to `matrix`.
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE constexpr tensor<Real> plus_isotropic(tensor<Real> matrix, Real value) {
   unrolled<dimensions<S>>([&](int a) { matrix(a, a) += value; });
   return matrix;

@@ -27,7 +27,9 @@ struct uniform_force {
   vec<Real> everywhere;
 
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell /*at*/) const { return {-Real{0}, -Real{0}, -Real{0}}; }
-  POLYLBM_HOST_DEVICE void record(cell /*at*/, const vec<Real>& /*force*/) const {}
+
+  template <cell_or_pack Cells>
+  POLYLBM_HOST_DEVICE void record(const Cells& /*at*/, const vec<each_of<Cells, Real>>& /*force*/) const {}
 };
 
 /// Empties the queue, and records what it applies.
@@ -38,11 +40,13 @@ struct consumed_force {
   raw_view<Real, true> queued;
   raw_view<Real, true> applied;
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell at) const {
+  template <cell_or_pack Cells>
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<each_of<Cells, Real>> own(const Cells& at) const {
     return load_vec<Real, 3>(lasting, at) + load_vec<Real, 3>(queued, at);
   }
 
-  POLYLBM_HOST_DEVICE void record(cell at, const vec<Real>& force) const {
+  template <cell_or_pack Cells>
+  POLYLBM_HOST_DEVICE void record(const Cells& at, const vec<each_of<Cells, Real>>& force) const {
     store_vec(queued, at, vec<Real>{});
     store_vec(applied, at, force);
   }

@@ -8,9 +8,8 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
-#include <numeric>
-#include <vector>
 
 namespace polylbm::detail {
 
@@ -59,42 +58,36 @@ POLYLBM_OUT_OF_LINE inline void for_each_row(cpu /*backend*/, const box& region,
                       [&](std::int64_t row) { body(first_of_row(region, row)); });
 }
 
-/// Rows that go to one thread together. They depend on the box alone, not on the threads.
-class row_batches {
- public:
-  explicit constexpr row_batches(const box& region)
-      : rows_(count_rows(region)),
-        each_(std::max<std::int64_t>(1, cells_worth_threads / std::max(1, region.size().x))) {}
-
-  [[nodiscard]] constexpr std::int64_t size() const { return (rows_ + each_ - 1) / each_; }
-
-  /// Calls `body(batch, first row, end of the rows)`.
-  POLYLBM_OUT_OF_LINE void share(function_ref<void(std::int64_t, std::int64_t, std::int64_t)> body) const {
-    share_among_threads(size(), cells_worth_threads,
-                        [&](std::int64_t k) { body(k, k * each_, std::min(rows_, (k + 1) * each_)); });
+/// Asks for the `Count` values that lie four cache lines beyond index k of each plane. A core does not keep up
+/// with 19 streams by itself. g++ would drop the call of any function or lambda that only prefetches.
+template <int Count, plain_data T, int Planes>
+POLYLBM_INLINE void fetch_ahead(const vec<T*, Planes>& planes, int k) {
+  POLYLBM_UNROLL
+  for (int plane = 0; plane < Planes; ++plane) {
+    POLYLBM_UNROLL
+    for (std::size_t byte = 0; byte < Count * sizeof(T); byte += cache_line)
+      __builtin_prefetch(reinterpret_cast<const char*>(planes[plane] + k) + 4 * cache_line + byte, 1);
   }
-
- private:
-  std::int64_t rows_;
-  std::int64_t each_;
-};
-
-/// Asks for the `Count` values that lie four cache lines further on. A core does not keep up with 19 streams by
-/// itself.
-template <int Count, plain_data T>
-[[gnu::always_inline]] inline void fetch_ahead(const T* values) {
-  unrolled<(Count * sizeof(T) + cache_line - 1) / cache_line>([&](int line) {
-    __builtin_prefetch(reinterpret_cast<const char*>(values) + (4 + line) * cache_line, 1);
-  });
 }
 
 /// Calls `body(lane)` in SIMD lanes. The calls must not depend on each other.
 template <std::invocable<int> Body>
-void for_each_lane(int count, const Body& body) {
-#ifndef __clang__  // it cannot vectorise small vectors that a function has returned, and would warn of that
-#pragma omp simd
-#endif
+POLYLBM_CELL_CODE void for_each_lane(int count, const Body& body) {
+  POLYLBM_SIMD
   for (int lane = 0; lane < count; ++lane) body(lane);
+}
+
+/// Calls `body(k, start + k * stride)`, in SIMD lanes if the indices are consecutive.
+template <std::invocable<int, int> Body>
+void for_each_strided(int start, int stride, int count, const Body& body) {
+  if (stride == 1) return for_each_lane(count, [&](int k) { body(k, start + k); });
+  for (int k = 0; k < count; ++k) body(k, start + k * stride);
+}
+
+template <plain_data T>
+void copy_strided(const T* from, std::ptrdiff_t from_stride, T* to, std::ptrdiff_t to_stride, int count) {
+  if (from_stride == 1 && to_stride == 1) return for_each_lane(count, [&](int k) { to[k] = from[k]; });
+  for (int k = 0; k < count; ++k) to[k * to_stride] = from[k * from_stride];
 }
 
 template <std::invocable<cell> Body>
@@ -113,30 +106,6 @@ POLYLBM_COMPILED_ONCE void sweep_row(cell first, int length, const Body& shared_
 template <std::invocable<cell> Body>
 void sweep_cells(cpu backend, const box& region, const Body& body) {
   for_each_row(backend, region, [&](cell first) { sweep_row(first, region.size().x, body); });
-}
-
-/// Combines the rows' results within each batch, and then the batches', always in the same order.
-template <std::copyable T, std::invocable<T, T> Combine>
-POLYLBM_OUT_OF_LINE T reduce_rows(const box& region, const T& identity, function_ref<T(cell)> of_row,
-                                  Combine combine) {
-  const row_batches batches(region);
-  std::vector<T> partials(batches.size(), identity);
-  batches.share([&](std::int64_t batch, std::int64_t row, std::int64_t end) {
-    T partial = identity;
-    for (; row < end; ++row) partial = combine(partial, of_row(first_of_row(region, row)));
-    partials[batch] = partial;
-  });
-  return std::accumulate(partials.begin(), partials.end(), identity, combine);
-}
-
-template <std::copyable T, std::invocable<cell> Term, std::invocable<T, T> Combine>
-T reduce(cpu /*backend*/, const box& region, const T& identity, const Term& term, Combine combine) {
-  const auto of_row = [&](cell at) {
-    T row = identity;  // a row by itself first, which keeps the rounding of a sum small
-    for (; at.x < region.upper.x; ++at.x) row = combine(row, term(at));
-    return row;
-  };
-  return reduce_rows<T>(region, identity, of_row, combine);
 }
 
 }  // namespace polylbm::detail

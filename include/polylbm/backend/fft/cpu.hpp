@@ -186,6 +186,8 @@ class column_transforms<Real, cpu> {
 template <native_real Real>
 class fourier_filter<Real, cpu> {
  public:
+  static constexpr int first_axis(extents cells) { return consecutive_axis(cells); }
+
   fourier_filter(cpu backend, extents cells)
       : cells_(cells),
         pairs_((cells.y + 1) / 2),

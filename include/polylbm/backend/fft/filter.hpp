@@ -16,7 +16,8 @@ concept wave_gain = requires(const Gain& gain) {
 };
 
 /// `apply(from, to, gain)` multiplies each wave of a periodic field by its gain, and by the number of cells.
-/// The fields have x fastest and the backend's `row_pitch`. Each backend's FFT header defines it.
+/// The fields have x fastest and the backend's `row_pitch`. A thin box lies in memory like one whose
+/// axes start at `first_axis(cells)`, which is faster. Each backend's FFT header defines the class.
 template <native_real Real, backend Backend>
 class fourier_filter;
 

@@ -123,6 +123,8 @@ class cufft_plans {
 template <native_real Real>
 class fourier_filter<Real, gpu> {
  public:
+  static constexpr int first_axis(extents /*cells*/) { return 0; }
+
   fourier_filter(gpu backend, extents cells)
       : backend_(backend),
         waves_{cells.x / 2 + 1, cells.y, cells.z},

@@ -103,7 +103,7 @@ struct friction_forces {
       const vec<std::uint32_t> index{static_cast<std::uint32_t>(id), static_cast<std::uint32_t>(id >> 28U),
                                      substep};
       const random_words block = philox(counter_of(clock.step(), particle_channel, index), seed);
-      const auto noise = generate<vec<double>>([&](int a) { return unit_noise<double>(block, a); });
+      const auto noise = generate<vec<double>>([&](int a) { return unit_noise<double>(block[a / 2], a); });
       force = force + law.noise_amplitude(gamma) * within(law.dimensions, noise);
     }
     if (first) forces.store(particle, forces.load(particle) + force_unit * force);

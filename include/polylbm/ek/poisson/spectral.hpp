@@ -16,7 +16,9 @@ template <native_real Real, backend Backend>
 class spectral_solver {
  public:
   spectral_solver(Backend backend, const domain& parts) : volume_(static_cast<double>(parts.whole().volume())) {
-    const extents cells = parts.whole().size();
+    const extents size = parts.whole().size();
+    const int first = parts.is_split() ? 0 : fourier_filter<Real, Backend>::first_axis(size);
+    const extents cells{size[first], size[(first + 1) % 3], size[(first + 2) % 3]};
     if (parts.is_split()) {
       split_.emplace(backend, parts);
     } else {

@@ -7,8 +7,8 @@
 #include <polylbm/ek/species/list.hpp>
 #include <polylbm/ek/species/reactions.hpp>
 #include <polylbm/ek/transport/model.hpp>
-#include <polylbm/ek/transport/rows.hpp>
 #include <polylbm/ek/transport/sweep.hpp>
+#include <polylbm/ek/transport/tiles.hpp>
 
 #include <array>
 #include <cstdint>

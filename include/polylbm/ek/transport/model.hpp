@@ -6,7 +6,7 @@
 #include <polylbm/ek/checks/limits.hpp>
 #include <polylbm/ek/quantities/tags.hpp>
 #include <polylbm/ek/species/list.hpp>
-#include <polylbm/ek/transport/rows.hpp>
+#include <polylbm/ek/transport/tiles.hpp>
 
 #include <algorithm>
 #include <any>

@@ -18,7 +18,7 @@ namespace polylbm::detail {
 /// What a cell reads around itself: these planes, and then one density for each species.
 enum transport_input { potential_input = 0, velocity_input = 1, density_input = 4 };
 
-template <native_real Real, int Count>
+template <real_or_pack Real, int Count>
 struct transport_result {
   vec<Real, Count> change;
   vec<Real> force;
@@ -34,6 +34,7 @@ struct transport {
   static constexpr int count = Count;
   static constexpr int inputs = density_input + Count;
   static constexpr bool noisy = Noisy;
+  static constexpr bool takes_packs = detail::takes_packs<typename Law::scheme_type>;
   static_assert(Count == 1 || !Noisy, "each species draws its own noise");
 
   Law law;
@@ -44,29 +45,29 @@ struct transport {
   vec<Real*> force;  ///< added to, where it is not null
 
   /// `read(input, step)` is a value at a neighbour, and `word(corner, j)` is word j of a cube's random block.
-  template <std::invocable<int, cell> Read, std::invocable<cell, int> Word>
-  POLYLBM_HOST_DEVICE transport_result<Real, Count> balance(Read read, Word word) const {
-    link_sums<Real> moved[Count];
-    link_sums<Real> drifted[Count];
-    const auto here = ends(read, {});
+  template <real_or_pack Number, std::invocable<int, cell> Read, std::invocable<cell, int> Word>
+  POLYLBM_HOST_DEVICE transport_result<Number, Count> balance(Read read, Word word) const {
+    link_sums<Number> moved[Count];
+    link_sums<Number> drifted[Count];
+    const auto here = ends<Number>(read, {});
     unrolled<law_links<Law>>([&](int k) {
       const cell step = law_step<Law>(k);
-      const auto behind = ends(read, -step);
-      const auto ahead = ends(read, step);
+      const auto behind = ends<Number>(read, -step);
+      const auto ahead = ends<Number>(read, step);
       const auto number = [&](cell towards) {
-        return Noisy ? link_noise::number<Real>(word(link_noise::corner_of(towards), k / 4), k) : 0;
+        return Noisy ? link_noise::number<Number>(word(link_noise::corner_of(towards), k / 4), k) : Number{0};
       };
       unrolled<Count>([&](int s) {
-        const crossing in = cross(k, species[s], behind[s], here[s], number(-step), behind[s]);
-        const crossing out = cross(k, species[s], here[s], ahead[s], number(step), ahead[s]);
+        const crossing<Number> in = cross(k, species[s], behind[s], here[s], number(-step), behind[s]);
+        const crossing<Number> out = cross(k, species[s], here[s], ahead[s], number(step), ahead[s]);
         moved[s].add(step, 1, in.amount, out.amount);
         drifted[s].add(step, link_weight<links_type>(k), in.drift, out.drift);
       });
     });
-    transport_result<Real, Count> result{};
+    transport_result<Number, Count> result{};
     unrolled<Count>([&](int s) {
-      const bool open = here[s].density != vacant<Real>;
-      const vec<Real> push = species[s].push * drifted[s].vector();
+      const auto open = here[s].density != vacant<Real>;
+      const vec<Number> push = species[s].push * drifted[s].vector();
       result.change[s] = keep_if(open, moved[s].gain.value);
       unrolled<3>([&](int a) { result.force[a] += keep_if(open, push[a]); });
     });
@@ -74,28 +75,30 @@ struct transport {
   }
 
  private:
+  template <real_or_pack Number>
   struct crossing {
-    Real amount;
-    Real drift;
+    Number amount;
+    Number drift;
   };
 
-  template <std::invocable<int, cell> Read>
-  POLYLBM_HOST_DEVICE static vec<link_end<Real>, Count> ends(Read read, cell step) {
-    const Real potential = read(potential_input, step);
-    const auto velocity = generate<vec<Real>>([&](int a) { return read(velocity_input + a, step); });
-    return generate<vec<link_end<Real>, Count>>([&](int s) {
-      return link_end<Real>{read(density_input + s, step), potential, velocity};
+  template <real_or_pack Number, std::invocable<int, cell> Read>
+  POLYLBM_HOST_DEVICE static vec<link_end<Number>, Count> ends(Read read, cell step) {
+    const Number potential = read(potential_input, step);
+    const auto velocity = generate<vec<Number>>([&](int a) { return read(velocity_input + a, step); });
+    return generate<vec<link_end<Number>, Count>>([&](int s) {
+      return link_end<Number>{read(density_input + s, step), potential, velocity};
     });
   }
 
   /// Nothing crosses if the `other` end is closed.
-  POLYLBM_HOST_DEVICE crossing cross(int k, const mobility<Real>& mover, const link_end<Real>& start,
-                                     const link_end<Real>& end, Real number,
-                                     const link_end<Real>& other) const {
-    const Real drift = law.drift(k, mover, start, end);
-    Real amount = (mover.diffusion * Law::weight(k)) * drift + Law::advection(k, start, end);
+  template <real_or_pack Number>
+  POLYLBM_HOST_DEVICE crossing<Number> cross(int k, const mobility<Real>& mover, const link_end<Number>& start,
+                                             const link_end<Number>& end, Number number,
+                                             const link_end<Number>& other) const {
+    const Number drift = law.drift(k, mover, start, end);
+    Number amount = (mover.diffusion * Law::weight(k)) * drift + Law::advection(k, start, end);
     if constexpr (Noisy) amount += Law::noise(k, mover, start, end, number);
-    const bool open = other.density != vacant<Real>;
+    const auto open = other.density != vacant<Real>;
     return {keep_if(open, amount), keep_if(open, drift)};
   }
 };
@@ -119,7 +122,7 @@ struct transport_one_cell {
     random_words blocks[8]{};
     if constexpr (Sweep::noisy)
       unrolled<8>([&](int c) { blocks[c] = sweep.noise.block(at, {-(c % 2), -(c / 2 % 2), -(c / 4)}); });
-    const auto result = sweep.balance(
+    const auto result = sweep.template balance<Real>(
         read, [&](cell corner, int j) { return blocks[-corner.x - 2 * corner.y - 4 * corner.z][j]; });
     unrolled<Sweep::count>(
         [&](int s) { sweep.to[s].store(index, read(density_input + s, {}), owed[s] + result.change[s]); });
@@ -129,7 +132,7 @@ struct transport_one_cell {
   }
 };
 
-/// A thread for each cell. The CPU has its own launcher, in `rows.hpp`.
+/// A thread for each cell. The CPU has its own launcher, in `tiles.hpp`.
 template <backend Backend, any_transport Sweep>
 void launch_transport(Backend backend, const grid& numbers, const Sweep& sweep) {
   sweep_tiles(backend, numbers, sweep.from, transport_one_cell<Sweep>{sweep, numbers});

@@ -51,8 +51,9 @@ template <std::floating_point Real>
 struct viewed_force : uniform_force<Real> {
   raw_view<Real, false> view;
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real> own(cell at) const {
-    return view.data ? load_vec<Real, 3>(view, at) : vec<Real>{};
+  template <cell_or_pack Cells>
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<each_of<Cells, Real>> own(const Cells& at) const {
+    return view.data ? load_vec<Real, 3>(view, at) : vec<each_of<Cells, Real>>{};
   }
 };
 

@@ -56,7 +56,7 @@ struct plain_slots {
 
   POLYLBM_HOST_DEVICE static int outlet(int i) { return i; }
   POLYLBM_HOST_DEVICE static cell shift(int /*i*/) { return {}; }
-  [[nodiscard]] std::ptrdiff_t x_stride() const { return values.step.x; }
+  [[nodiscard]] std::ptrdiff_t stride(cell step) const { return distance_of(step, values.step); }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE Real& slot(cell at, int i) const { return values(at, i); }
   [[nodiscard]] POLYLBM_HOST_DEVICE Real& sent(cell at, int i) const { return values(at, i); }

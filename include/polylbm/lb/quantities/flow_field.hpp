@@ -6,7 +6,7 @@
 #include <polylbm/field/field_view.hpp>
 #include <polylbm/lb/lattice.hpp>
 #include <polylbm/lb/quantities/tags.hpp>
-#include <polylbm/storage/populations/row_sweep.hpp>
+#include <polylbm/storage/populations/line_sweep.hpp>
 
 #include <concepts>
 
@@ -21,9 +21,10 @@ struct store_flow {
   raw_view<Real, true> applied_force;
   raw_view<Target, true> velocity;
 
-  POLYLBM_HOST_DEVICE void operator()(cell at, const distribution<S, Real>& f) const {
-    store_vec(velocity, at,
-              state_of(f, body_force + load_vec<Real, 3>(applied_force, at), at, shared).velocity);
+  template <cell_or_pack Cells, real_or_pack Number>
+  POLYLBM_HOST_DEVICE void operator()(const Cells& at, const distribution<S, Number>& f) const {
+    const vec<Number> force = convert<Number>(body_force) + load_vec<Real, 3>(applied_force, at);
+    store_vec(velocity, at, state_of(f, force, at, shared).velocity);
   }
 };
 

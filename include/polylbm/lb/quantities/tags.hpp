@@ -20,7 +20,7 @@ template <class Cell>
 concept fluid_site = stencil<typename Cell::stencil_type> && requires(const Cell& site) { site.state(); };
 
 /// What a quantity is in a wall cell, where the populations mean nothing.
-enum class in_walls { zero, defined, summed };
+enum class in_walls { zero, moving, defined, summed };
 
 /// Vectors have no part along an axis that the stencil lacks.
 struct vector_quantity {
@@ -58,7 +58,7 @@ struct density_tag {
   static constexpr std::string_view requirement = "be greater than 0";
 
   template <fluid_site Cell>
-  POLYLBM_HOST_DEVICE double read(const Cell& site) const {
+  POLYLBM_HOST_DEVICE auto read(const Cell& site) const {
     return site.state().density;
   }
   template <fluid_site Cell>
@@ -76,10 +76,11 @@ struct density_tag {
 struct velocity_tag : vector_quantity {
   static constexpr std::string_view name = "velocity";
   static constexpr dimension powers = dim::velocity;
+  static constexpr in_walls walls = in_walls::moving;
 
   template <fluid_site Cell>
-  POLYLBM_HOST_DEVICE vec<double> read(const Cell& site) const {
-    return site.is_wall() ? site.wall_velocity() : site.state().velocity;
+  POLYLBM_HOST_DEVICE auto read(const Cell& site) const {
+    return site.state().velocity;
   }
   template <fluid_site Cell>
   POLYLBM_HOST_DEVICE void write(const Cell& site, const vec<double>& value) const {
@@ -93,7 +94,7 @@ struct momentum_density_tag : vector_quantity {
   static constexpr in_walls walls = in_walls::zero;
 
   template <fluid_site Cell>
-  POLYLBM_HOST_DEVICE vec<double> read(const Cell& site) const {
+  POLYLBM_HOST_DEVICE auto read(const Cell& site) const {
     return site.state().momentum;
   }
   template <fluid_site Cell>
@@ -108,7 +109,7 @@ struct raw_pressure_tag {
   static constexpr dimension powers = dim::pressure;
 
   template <fluid_site Cell>
-  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE tensor<double> read(const Cell& site) const {
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE auto read(const Cell& site) const {
     return second_moment(site.populations());
   }
 };
@@ -123,7 +124,7 @@ struct pressure_tag {
   Rates rates{};
 
   template <fluid_site Cell>
-  POLYLBM_HOST_DEVICE tensor<double> read(const Cell& site) const {
+  POLYLBM_HOST_DEVICE auto read(const Cell& site) const {
     using S = typename Cell::stencil_type;
     if constexpr (std::same_as<Rates, stress_rates>) {
       return momentum_flux<S>(site.state(), rates);
@@ -168,6 +169,12 @@ struct is_wall_tag {
     return site.is_wall() ? 1 : 0;
   }
 };
+
+template <class Q>
+  requires std::same_as<Q, populations_tag> || std::same_as<Q, density_tag> || std::same_as<Q, velocity_tag> ||
+               std::same_as<Q, momentum_density_tag> || std::same_as<Q, raw_pressure_tag> ||
+               std::same_as<Q, pressure_tag<>>
+inline constexpr bool ships_with_packs<Q> = true;
 
 }  // namespace detail
 

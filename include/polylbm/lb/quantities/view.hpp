@@ -43,7 +43,13 @@ struct quantity_view {
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE value_type read(cell at) const {
-    return meaningless(at) ? value_type{} : as_vec(quantity.read(fluid_cell<View>(lattice, at)));
+    if ((walls == in_walls::zero || walls == in_walls::moving) && lattice.walls.is_wall(at)) return in_wall(at);
+    return as_vec(quantity.read(fluid_cell<View>(lattice, at)));
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE value_type in_wall([[maybe_unused]] cell at) const {
+    if constexpr (walls == in_walls::moving) return lattice.walls.velocity(at);
+    return {};
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE bool accepts([[maybe_unused]] cell at,

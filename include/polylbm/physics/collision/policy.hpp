@@ -10,14 +10,14 @@
 namespace polylbm {
 
 /// One rate for all even modes, which sets the viscosity, and one for all odd modes.
-template <std::floating_point Real>
+template <real_or_pack Real>
 struct two_rates {
   Real even;
   Real odd;
 };
 
 /// Rates of the traceless stress, of its trace, and of the odd and even ghost modes.
-template <std::floating_point Real>
+template <real_or_pack Real>
 struct four_rates {
   Real shear;
   Real bulk;
@@ -26,7 +26,7 @@ struct four_rates {
 };
 
 /// The rate ω = 2/(6ν + 1) that gives a kinematic viscosity ν.
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE constexpr Real rate_for(Real viscosity) {
   return 2 / (6 * viscosity + 1);
 }
@@ -62,17 +62,17 @@ concept collision_for = rate_collision<C, Real> || general_collision<C, S, Real>
 
 namespace detail {
 
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE constexpr four_rates<Real> all_four(Real rate) {
   return {rate, rate, rate, rate};
 }
 
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE constexpr four_rates<Real> all_four(two_rates<Real> rates) {
   return {rates.even, rates.even, rates.odd, rates.even};
 }
 
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE constexpr four_rates<Real> all_four(four_rates<Real> rates) {
   return rates;
 }

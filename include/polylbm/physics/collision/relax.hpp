@@ -13,7 +13,7 @@
 namespace polylbm::detail {
 
 /// The stress with its traceless part scaled by `shear` and its trace by `bulk`.
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE tensor<Real> scale_stress(const tensor<Real>& stress, Real shear, Real bulk) {
   return plus_isotropic<S>(shear * stress, (bulk - shear) * Real(1.0 / dimensions<S>) * trace(stress));
 }
@@ -21,7 +21,7 @@ POLYLBM_HOST_DEVICE tensor<Real> scale_stress(const tensor<Real>& stress, Real s
 /// What a collision adds to the populations, apart from −ω f: the equilibrium times the rates, and the force
 /// (Guo, Zheng and Shi, 2002). Four rates need no transform to modes: all even modes relax at the ghosts' rate,
 /// and the stress gets the rest.
-template <stencil S, std::floating_point Real, rates_in<Real> Rates>
+template <stencil S, real_or_pack Real, rates_in<Real> Rates>
 POLYLBM_HOST_DEVICE expansion<S, Real> gain(const cell_state<Real>& state, Rates chosen) {
   const four_rates<Real> rates = all_four(chosen);
   const vec<Real>& momentum = state.momentum;
@@ -42,7 +42,7 @@ POLYLBM_HOST_DEVICE expansion<S, Real> gain(const cell_state<Real>& state, Rates
 ///
 /// The rest population closes the balance of mass, and the pairs along the axes close that of momentum.
 /// Otherwise the rounding of the weights would act as a small source, of the same sign in every step.
-template <stencil S, std::floating_point Real, rates_in<Real> Rates, class Noise = no_noise>
+template <stencil S, real_or_pack Real, rates_in<Real> Rates, class Noise = no_noise>
 POLYLBM_HOST_DEVICE void relax(distribution<S, Real>& f, const cell_state<Real>& state, Rates chosen,
                                const Noise& noise = {}) {
   const four_rates<Real> rates = all_four(chosen);
@@ -70,7 +70,7 @@ POLYLBM_HOST_DEVICE void relax(distribution<S, Real>& f, const cell_state<Real>&
 }
 
 /// One collision of one cell, for a policy of either form. `draw(k)` is the random number of mode k.
-template <stencil S, std::floating_point Real, collision_for<S, Real> Collision, std::invocable<int> Draw>
+template <stencil S, real_or_pack Real, collision_for<S, Real> Collision, std::invocable<int> Draw>
 POLYLBM_HOST_DEVICE void collide_cell(const Collision& collision, const cell_state<Real>& state,
                                       distribution<S, Real>& deviations, [[maybe_unused]] Real kT,
                                       [[maybe_unused]] Draw draw) {

@@ -15,7 +15,7 @@ namespace polylbm {
 struct bgk {
   static constexpr std::string_view name = "bgk";
 
-  template <std::floating_point Real>
+  template <real_or_pack Real>
   [[nodiscard]] POLYLBM_HOST_DEVICE Real rates(const cell_state<Real>& state) const {
     return rate_for(state.viscosity);
   }
@@ -29,7 +29,7 @@ struct trt {
 
   double magic = 3.0 / 16;
 
-  template <std::floating_point Real>
+  template <real_or_pack Real>
   [[nodiscard]] POLYLBM_HOST_DEVICE two_rates<Real> rates(const cell_state<Real>& state) const {
     const Real viscosity = state.viscosity;
     return {rate_for(viscosity), 6 * viscosity / (2 * static_cast<Real>(magic) + 3 * viscosity)};
@@ -47,11 +47,11 @@ struct mrt {
   double odd_rate = 0;
   double even_rate = 0;
 
-  template <std::floating_point Real>
+  template <real_or_pack Real>
   [[nodiscard]] POLYLBM_HOST_DEVICE four_rates<Real> rates(const cell_state<Real>& state) const {
     const two_rates<Real> usual = trt{}.rates(state);
     const auto chosen = [](double rate, Real otherwise) {
-      const auto given = static_cast<Real>(rate);
+      const auto given = static_cast<detail::scalar_of<Real>>(rate);
       return given + static_cast<Real>(given == 0) * otherwise;  // a branch would stop the vectoriser
     };
     return {usual.even, chosen(bulk_rate, usual.even), chosen(odd_rate, usual.odd),
@@ -75,11 +75,21 @@ struct mrt {
 struct regularized {
   static constexpr std::string_view name = "regularized";
 
-  template <std::floating_point Real>
+  template <real_or_pack Real>
   [[nodiscard]] POLYLBM_HOST_DEVICE four_rates<Real> rates(const cell_state<Real>& state) const {
     const Real rate = rate_for(state.viscosity);
     return {.shear = rate, .bulk = rate, .odd = 1, .even = 1};
   }
 };
 
+namespace detail {
+
+template <class C>
+concept shipped_collision =
+    std::same_as<C, bgk> || std::same_as<C, trt> || std::same_as<C, mrt> || std::same_as<C, regularized>;
+
+template <shipped_collision C>
+inline constexpr bool ships_with_packs<C> = true;
+
+}  // namespace detail
 }  // namespace polylbm

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/math.hpp>
 #include <polylbm/core/vec.hpp>
 #include <polylbm/physics/collision/policy.hpp>
 #include <polylbm/stencil/modes.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
-#include <cmath>
 #include <concepts>
 #include <type_traits>
 
@@ -35,19 +35,22 @@ concept is_thermal = thermal_traits<C>::value;
 template <class C>
 using constants_of = typename thermal_traits<C>::constants;
 
+template <class C>
+inline constexpr bool ships_with_packs<thermal<C>> = ships_with_packs<C>;
+
 struct no_noise {
-  template <std::floating_point Real>
+  template <real_or_pack Real>
   POLYLBM_HOST_DEVICE void add_to(Real& /*even*/, Real& /*odd*/, int /*i*/) const {}
 };
 
 /// Mode k gets sqrt(3 kT ρ ω_k (2 − ω_k)) times a number of unit variance (Dünweg, Schiller and Ladd, 2007).
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 class mode_noise {
  public:
   template <std::invocable<int> Draw>
   POLYLBM_HOST_DEVICE mode_noise(Real density_times_kT, const four_rates<Real>& rates, Draw draw) {
     // The compiler can see that an absolute value sets no errno, so the root does not stop the vectoriser.
-    const auto root = [](Real square) { return std::sqrt(std::abs(square)); };
+    const auto root = [](Real square) { return math::sqrt(math::abs(square)); };
     const auto amplitude = [&](Real rate) { return root(3 * density_times_kT) * root(rate * (2 - rate)); };
     const Real by_group[] = {0, amplitude(rates.shear), amplitude(rates.bulk), amplitude(rates.odd),
                              amplitude(rates.even)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/box.hpp>
+#include <polylbm/core/cell_line.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
 #include <polylbm/stencil/stencil.hpp>
@@ -11,7 +12,7 @@
 namespace polylbm {
 
 /// What a collision policy knows of its cell, in lattice units. What it does not read is not computed.
-template <std::floating_point Real>
+template <real_or_pack Real>
 struct cell_state {
   Real density;            ///< ρ = Σ f_i
   vec<Real> momentum;      ///< ρu = Σ f_i c_i + F/2
@@ -36,7 +37,7 @@ struct conditions {
   std::uint64_t step;
 };
 
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE Real zeroth_moment(const distribution<S, Real>& f) {
   sparse_sum<Real> chains[3] = {
       {f[rest_direction<S>]}, {}, {}};  // all else waits for this sum, so keep it shallow
@@ -44,7 +45,7 @@ POLYLBM_HOST_DEVICE Real zeroth_moment(const distribution<S, Real>& f) {
   return chains[0].value + chains[1].value + chains[2].value;
 }
 
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE vec<Real> first_moment(const distribution<S, Real>& f) {
   sparse_sum<Real> x, y, z;
   for_each_pair<S>([&](int i, int back) {
@@ -57,7 +58,7 @@ POLYLBM_HOST_DEVICE vec<Real> first_moment(const distribution<S, Real>& f) {
   return {x.value, y.value, z.value};
 }
 
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE tensor<Real> second_moment(const distribution<S, Real>& f) {
   sparse_sum<Real> xx, yy, zz, xy, xz, yz;
   for_each_pair<S>([&](int i, int back) {
@@ -74,26 +75,26 @@ POLYLBM_HOST_DEVICE tensor<Real> second_moment(const distribution<S, Real>& f) {
 }
 
 /// f_i + w_i ρ: from deviations to whole populations, or back with −ρ.
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE distribution<S, Real> plus_resting(const distribution<S, Real>& f, Real density) {
   return generate<distribution<S, Real>>([&](int i) { return f[i] + weight_of<S, Real>(i) * density; });
 }
 
-template <std::floating_point Real>
+template <real_or_pack Real>
 struct low_moments {
   Real zeroth;
   vec<Real> first;
 };
 
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE low_moments<Real> low_moments_of(const distribution<S, Real>& f) {
   return {zeroth_moment(f), first_moment(f)};
 }
 
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real, cell_or_pack Cells>
 POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& deviations,
-                                              const low_moments<Real>& sums, const vec<Real>& force, cell at,
-                                              const conditions<Real>& shared) {
+                                              const low_moments<Real>& sums, const vec<Real>& force,
+                                              const Cells& at, const conditions<scalar_of<Real>>& shared) {
   const Real excess = sums.zeroth;
   const Real density = shared.reference_density + excess;
   const vec<Real> momentum = sums.first + Real{0.5} * force;
@@ -106,15 +107,15 @@ POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& devia
           .viscosity = shared.viscosity,
           .force = force,
           .stress = plus_isotropic<S>(second_moment(deviations) - carried, excess * Real(-1.0 / 3)),
-          .position = centre_of<Real>(at),
+          .position = centre_of<scalar_of<Real>>(at),
           .step = shared.step,
           .reference_density = shared.reference_density,
           .excess_density = excess};
 }
 
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real, cell_or_pack Cells>
 POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& deviations, const vec<Real>& force,
-                                              cell at, const conditions<Real>& shared) {
+                                              const Cells& at, const conditions<scalar_of<Real>>& shared) {
   return state_of(deviations, low_moments_of(deviations), force, at, shared);
 }
 

@@ -44,7 +44,7 @@ struct ghost_table {
 };
 
 /// The distribution w_i [m + 3 c·j + (9/2)(cc − 1/3):M + ghosts] with the moments m, j and M.
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 struct expansion {
   Real zeroth;
   vec<Real> first;
@@ -77,13 +77,13 @@ struct expansion {
   }
 };
 
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE vec<Real> elementwise_product(const vec<Real>& a, const vec<Real>& b) {
   return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
 }
 
 /// f_i^eq(ρ, u) − w_i ρ₀, given ρ and ρ − ρ₀.
-template <stencil S, std::floating_point Real>
+template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE distribution<S, Real> equilibrium_deviations(Real density, Real excess,
                                                                  const vec<Real>& velocity) {
   const vec<Real> momentum = density * velocity;

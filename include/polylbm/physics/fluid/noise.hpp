@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/box.hpp>
+#include <polylbm/core/cell_line.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/philox.hpp>
 #include <polylbm/physics/collision/thermal.hpp>
@@ -26,24 +27,21 @@ struct drawn_noise {
 
   std::uint64_t seed;
 
-  POLYLBM_HOST_DEVICE static random_words counter(cell at, std::uint64_t step, int call) {
-    return counter_of(step, fluid_channel + call, generate<vec<std::uint32_t>>([&](int a) { return at[a]; }));
-  }
-
-  /// Turns `block(call)` into numbers.
-  template <std::invocable<int> Block, std::invocable<int, Real> Put>
-  POLYLBM_HOST_DEVICE static void unpack(Block block, Put put) {
-    unrolled<calls>([&](int call) {
-      const random_words words = block(call);
-      unrolled<draws_per_call>([&](int k) {
-        if (call * draws_per_call + k < Count) put(call * draws_per_call + k, unit_noise<Real>(words, k));
-      });
-    });
+  template <cell_or_pack Cells>
+  [[nodiscard]] POLYLBM_HOST_DEVICE auto block(const Cells& at, std::uint64_t step, int call) const {
+    const auto index = generate<vec<each_of<Cells, std::uint32_t>>>([&](int a) { return at[a]; });
+    return philox(counter_of(step, fluid_channel + call, index), seed);
   }
 
   template <std::invocable<int, Real> Put>
   POLYLBM_HOST_DEVICE void operator()(cell at, std::uint64_t step, Put put) const {
-    unpack([&](int call) { return philox(counter(at, step, call), seed); }, put);
+    unrolled<calls>([&](int call) {
+      const random_words words = block(at, step, call);
+      unrolled<draws_per_call>([&](int k) {
+        if (call * draws_per_call + k < Count)
+          put(call * draws_per_call + k, unit_noise<Real>(words[k / 2], k));
+      });
+    });
   }
 };
 

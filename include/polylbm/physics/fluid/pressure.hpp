@@ -18,9 +18,9 @@ struct stress_rates {
 
 /// The physical momentum flux ρ/3 + ρuu + (1 − ω/2) Π^neq, with the bulk rate for the trace. The factor makes
 /// it the mean of the stress before and after the collision (Dünweg and Ladd, 2009).
-template <stencil S>
-POLYLBM_HOST_DEVICE tensor<double> momentum_flux(const cell_state<double>& state, stress_rates rates) {
-  const tensor<double> viscous = scale_stress<S>(state.stress, 1 - 0.5 * rates.shear, 1 - 0.5 * rates.bulk);
+template <stencil S, real_or_pack Real>
+POLYLBM_HOST_DEVICE tensor<Real> momentum_flux(const cell_state<Real>& state, stress_rates rates) {
+  const tensor<Real> viscous = scale_stress<S, Real>(state.stress, 1 - 0.5 * rates.shear, 1 - 0.5 * rates.bulk);
   return plus_isotropic<S>(symmetric_product(state.velocity, 0.5 * state.momentum) + viscous,
                            state.density / 3);
 }
@@ -31,18 +31,14 @@ POLYLBM_HOST_DEVICE stress_rates stress_rates_of(const Collision& collision, con
   return {rates.shear, rates.bulk};
 }
 
-template <class C>
-inline constexpr bool is_shipped =
-    std::same_as<C, bgk> || std::same_as<C, trt> || std::same_as<C, mrt> || std::same_as<C, regularized>;
-
 /// A user's rates may depend on anything in the cell. The shipped ones depend on the viscosity alone.
 template <class C, class Real>
-concept rates_vary = rate_collision<C, Real> && !is_shipped<constants_of<C>>;
+concept rates_vary = rate_collision<C, Real> && !shipped_collision<constants_of<C>>;
 
 /// The rates of all cells, unless they vary. A collision of the general form is taken to relax at ω(ν).
 template <std::floating_point Real, kernel_value Collision>
 stress_rates uniform_stress_rates([[maybe_unused]] const Collision& collision, double viscosity) {
-  if constexpr (is_shipped<constants_of<Collision>>) {
+  if constexpr (shipped_collision<constants_of<Collision>>) {
     cell_state<Real> any_cell{};
     any_cell.viscosity = static_cast<Real>(viscosity);
     return stress_rates_of(collision, any_cell);

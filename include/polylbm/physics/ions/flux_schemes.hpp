@@ -1,10 +1,10 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/math.hpp>
 #include <polylbm/core/select.hpp>
 #include <polylbm/core/unrolled.hpp>
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 #include <type_traits>
@@ -24,7 +24,7 @@ concept flux_scheme_for = std::is_trivially_copyable_v<Scheme> && std::default_i
 struct central {
   static constexpr std::string_view name = "central";
 
-  template <std::floating_point Real>
+  template <real_or_pack Real>
   POLYLBM_HOST_DEVICE Real flux(Real from, Real to, Real drop) const {
     return (from - to) + drop * (from / 2 + to / 2);
   }
@@ -34,9 +34,9 @@ namespace detail {
 
 /// x/(eˣ − 1) for x ≥ 0, from sums and products alone, so that it vectorises and has no hole at 0. With
 /// g(x) = (eˣ − 1)/x, a series gives g(x/32), and g(2y) = g(y)(1 + y g(y)/2) doubles it five times.
-template <std::floating_point Real>
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE Real bernoulli(Real x) {
-  constexpr int degree = sizeof(Real) == 4 ? 5 : 11;
+  constexpr int degree = sizeof(scalar_of<Real>) == 4 ? 5 : 11;
   constexpr int doublings = 5;
   Real y = x * static_cast<Real>(1.0 / (1U << doublings));
   Real g = 1;
@@ -56,11 +56,16 @@ struct scharfetter_gummel {
   static constexpr std::string_view name = "scharfetter_gummel";
 
   /// B(−ψ) = B(ψ) + ψ, so the flux is B(|ψ|)(n − n′) plus ψ times the density upstream.
-  template <std::floating_point Real>
+  template <real_or_pack Real>
   POLYLBM_HOST_DEVICE Real flux(Real from, Real to, Real drop) const {
-    return detail::bernoulli(std::abs(drop)) * (from - to) +
+    return detail::bernoulli(math::abs(drop)) * (from - to) +
            (detail::positive_part(drop) * from - detail::positive_part(-drop) * to);
   }
 };
+
+template <>
+inline constexpr bool detail::ships_with_packs<central> = true;
+template <>
+inline constexpr bool detail::ships_with_packs<scharfetter_gummel> = true;
 
 }  // namespace polylbm

@@ -2,13 +2,12 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/math.hpp>
 #include <polylbm/core/select.hpp>
 #include <polylbm/core/vec.hpp>
 #include <polylbm/physics/ions/flux_schemes.hpp>
 #include <polylbm/physics/particles/interpolation.hpp>
 #include <polylbm/stencil/links.hpp>
-
-#include <cmath>
 
 // What crosses one link in one step (Capuani, Pagonabarraga and Frenkel, 2004). The fused sweep, the quantities
 // and the kernel level all run these bodies.
@@ -16,7 +15,7 @@
 namespace polylbm::detail {
 
 /// What a link needs of the cell at one of its ends.
-template <native_real Real>
+template <real_or_pack Real>
 struct link_end {
   Real density;
   Real potential;
@@ -35,7 +34,7 @@ struct mobility {
 /// The part of a cell that its own velocity moves into the neighbour at `step`: the product over the axes of
 /// max(d_a u_a, 0), or of 1 − |u_a| where d_a = 0. Fewer links drop the terms of the product that need a longer
 /// link, which keeps the mean displacement at u.
-template <link_stencil Links, native_real Real>
+template <link_stencil Links, real_or_pack Real>
 POLYLBM_HOST_DEVICE Real swept_into(cell step, const vec<Real>& velocity) {
   const int spare_orders = link_reach<Links> - axes_crossed(step);
   Real moving = 1;
@@ -44,9 +43,9 @@ POLYLBM_HOST_DEVICE Real swept_into(cell step, const vec<Real>& velocity) {
     if (step[a] != 0) {
       moving *= positive_part(step[a] > 0 ? velocity[a] : -velocity[a]);
     } else if (link_reach<Links> == 3) {
-      staying *= 1 - std::abs(velocity[a]);
+      staying *= 1 - math::abs(velocity[a]);
     } else if (spare_orders > 0) {
-      staying -= std::abs(velocity[a]);
+      staying -= math::abs(velocity[a]);
     }
   });
   return moving * staying;
@@ -57,6 +56,7 @@ template <link_stencil Links, native_real Real, flux_scheme_for<Real> Scheme>
 struct link_law {
   using links_type = Links;
   using real_type = Real;
+  using scheme_type = Scheme;
   using end = link_end<Real>;
 
   Scheme scheme;
@@ -65,22 +65,26 @@ struct link_law {
   POLYLBM_HOST_DEVICE static Real weight(int k) { return static_cast<Real>(link_weight<Links>(k)); }
 
   /// Diffusion and migration, for each unit of D a_k.
-  POLYLBM_HOST_DEVICE Real drift(int k, const mobility<Real>& species, const end& from, const end& to) const {
-    const Real voltage = (from.potential - to.potential) + project(link_of<Links>(k), external_field);
+  template <real_or_pack Number = Real>
+  POLYLBM_HOST_DEVICE Number drift(int k, const mobility<Real>& species, const link_end<Number>& from,
+                                   const link_end<Number>& to) const {
+    const Number voltage = (from.potential - to.potential) + project(link_of<Links>(k), external_field);
     return scheme.flux(from.density, to.density, species.valency_over_kT * voltage);
   }
 
-  POLYLBM_HOST_DEVICE static Real advection(int k, const end& from, const end& to) {
+  template <real_or_pack Number = Real>
+  POLYLBM_HOST_DEVICE static Number advection(int k, const link_end<Number>& from, const link_end<Number>& to) {
     const cell step = link_of<Links>(k);
     return from.density * swept_into<Links>(step, from.velocity) -
            to.density * swept_into<Links>(-step, to.velocity);
   }
 
   /// sqrt(2 D a_k n̄) times a number of unit variance. Noise can make n̄ negative, and there is none then.
-  POLYLBM_HOST_DEVICE static Real noise(int k, const mobility<Real>& species, const end& from, const end& to,
-                                        Real number) {
+  template <real_or_pack Number = Real>
+  POLYLBM_HOST_DEVICE static Number noise(int k, const mobility<Real>& species, const link_end<Number>& from,
+                                          const link_end<Number>& to, Number number) {
     const Real variance = species.noise_variance * (weight(k) / 2);
-    return std::sqrt(variance * positive_part(from.density + to.density)) * number;
+    return math::sqrt(variance * positive_part(from.density + to.density)) * number;
   }
 
   /// What the ions in an `open` cell press on a closed one with, for a `step` from the closed to the
@@ -112,7 +116,7 @@ POLYLBM_HOST_DEVICE cell law_step(int k) {
 
 /// What a cell's links add up to: the gain Σ (j_k(x − d_k) − j_k(x)), and the flux vector
 /// ½ Σ d_k (j_k(x − d_k) + j_k(x)). Opposite links come together, since in a steady current they nearly cancel.
-template <native_real Real>
+template <real_or_pack Real>
 struct link_sums {
   sparse_sum<Real> gain{};
   sparse_sum<Real> doubled[3]{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/box.hpp>
+#include <polylbm/core/cell_line.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/philox.hpp>
 
@@ -27,20 +28,22 @@ struct link_noise {
     return {towards.x < 0 ? -1 : 0, towards.y < 0 ? -1 : 0, towards.z < 0 ? -1 : 0};
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE random_words counter(cell corner) const {
-    return counter_of(step, species_channel, generate<vec<std::uint32_t>>([&](int a) { return corner[a]; }));
+  template <cell_or_pack Cells>
+  [[nodiscard]] POLYLBM_HOST_DEVICE auto block(const Cells& corner) const {
+    const auto index = generate<vec<each_of<Cells, std::uint32_t>>>([&](int a) { return corner[a]; });
+    return philox(counter_of(step, species_channel, index), key);
   }
 
   /// For a cell of the periodic box.
   [[nodiscard]] POLYLBM_HOST_DEVICE random_words block(cell at, cell to_corner) const {
-    return philox(counter(neighbour(periodic, at, to_corner)), key);
+    return block(neighbour(periodic, at, to_corner));
   }
 
   /// Link k's number, from word k/4 of its block: one of 256 even steps, with mean 0 and variance 1 exactly.
-  template <std::floating_point Real>
-  POLYLBM_HOST_DEVICE static Real number(std::uint32_t word, int k) {
+  template <real_or_pack Real>
+  POLYLBM_HOST_DEVICE static Real number(lanes_like<Real, std::uint32_t> word, int k) {
     constexpr double per_step = 0.013531750173586455;  // sqrt(12/(256² − 1))
-    const auto byte = static_cast<int>((word >> (8U * (k % 4))) & 0xFFU);
+    const auto byte = static_cast<lanes_like<Real, int>>((word >> (8U * (k % 4))) & 0xFFU);
     return (static_cast<Real>(byte) - Real{127.5}) * static_cast<Real>(per_step);
   }
 };

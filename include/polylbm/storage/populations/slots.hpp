@@ -24,7 +24,7 @@ concept slot_layout = stencil<typename Slots::stencil_type> && precision<typenam
                         } -> std::same_as<storage_t<typename Slots::precision_type>&>;
                         { Slots::shift(0) } -> std::same_as<cell>;
                         { Slots::outlet(0) } -> std::same_as<int>;
-                        { slots.x_stride() } -> std::same_as<std::ptrdiff_t>;
+                        { slots.stride(cell{}) } -> std::same_as<std::ptrdiff_t>;
                         { slots.inner } -> std::convertible_to<box>;
                         { slots.outer } -> std::convertible_to<box>;
                       };

@@ -3,8 +3,8 @@
 #include <polylbm/core/precision.hpp>
 #include <polylbm/field/planar_array.hpp>
 #include <polylbm/storage/populations/halo.hpp>
-#include <polylbm/storage/populations/row_sweep.hpp>
-#include <polylbm/storage/populations/row_walk.hpp>
+#include <polylbm/storage/populations/line_sweep.hpp>
+#include <polylbm/storage/populations/line_walk.hpp>
 #include <polylbm/storage/populations/slots.hpp>
 #include <polylbm/storage/populations/streaming.hpp>
 #include <polylbm/storage/populations/thread_sweep.hpp>
@@ -45,7 +45,8 @@ class population_kernel {
   std::function<void(Backend, const Slots&, const box&, const input&)> launch_;
 };
 
-/// The CPU makes it for each run of cells, so that the walk along the rows is compiled once for all collisions.
+/// The CPU makes it for each run of cells, so that the walk along the lines is compiled once for all
+/// collisions.
 template <slot_layout Slots>
 class population_kernel<Slots, cpu> {
   using Real = real_of<Slots>;
@@ -53,22 +54,22 @@ class population_kernel<Slots, cpu> {
  public:
   template <kernel_value Collision, noise_source<Real> Noise>
   population_kernel(const Collision& collision, const Noise& noise)
-      : collide_([=](const run<Slots>& next, run_inputs<Slots>& inputs, const conditions<Real>& shared) {
-          collide_run(next, inputs, cell_update<Slots, Collision>{collision, shared}, noise);
+      : collide_([=](const run<Slots>& next, const run_forces<Real>& forces, const conditions<Real>& shared) {
+          collide_run(next, forces, cell_update<Slots, Collision>{collision, shared}, noise);
         }) {}
 
   void operator()(cpu /*backend*/, const Slots& slots, const box& region,
                   const sweep_input<Real>& given) const {
     conditions<Real> shared = given.shared;
     shared.step = given.clock.step();
-    const auto collide = [&](const run<Slots>& next, run_inputs<Slots>& inputs) {
-      collide_(next, inputs, shared);
+    const auto collide = [&](const run<Slots>& next, const run_forces<Real>& forces) {
+      collide_(next, forces, shared);
     };
-    std::visit([&](const auto& force) { collide_rows(slots, region, force, collide); }, given.force);
+    std::visit([&](const auto& force) { collide_lines(slots, region, force, collide); }, given.force);
   }
 
  private:
-  std::function<void(const run<Slots>&, run_inputs<Slots>&, const conditions<Real>&)> collide_;
+  std::function<void(const run<Slots>&, const run_forces<Real>&, const conditions<Real>&)> collide_;
 };
 
 /// Owns the populations of a fluid: one value for each cell and direction.

@@ -44,7 +44,9 @@ struct streaming_slots {
   /// The slot of its own in which a sweep leaves what a cell sends along i.
   POLYLBM_HOST_DEVICE static int outlet(int i) { return opposite_of<S>(i); }
 
-  [[nodiscard]] static constexpr std::ptrdiff_t x_stride() { return 1; }
+  [[nodiscard]] std::ptrdiff_t stride(cell step) const {
+    return step.x + step.y * row_pitch + step.z * slab_pitch;
+  }
 
   /// After a sweep, what the cell has sent along i.
   [[nodiscard]] POLYLBM_HOST_DEVICE storage_t<P>& sent(cell at, int i) const {

@@ -7,7 +7,7 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/physics/fluid/noise.hpp>
 #include <polylbm/storage/populations/cell_update.hpp>
-#include <polylbm/storage/populations/row_sweep.hpp>
+#include <polylbm/storage/populations/line_sweep.hpp>
 
 #include <concepts>
 #include <cstdint>
