@@ -21,10 +21,11 @@
 //   for_each_cell          independent calls over a box
 //   sweep_cells            the same for a hot, straight-line body, which the CPU vectorises
 //   sweep_grid             the same for a body that reads its neighbours in a periodic box
-//   (`neighbourhood.hpp`) for_each_index         independent calls over a range for_each_turn          the same
-//   for calls that `add_in_turn` to shared reals; the CPU keeps their order reduce                 combines a
-//   term of each cell, in an order that repeats count_selected         counts the cells that have a value, and
-//   then `write_selected` lists those values sort_by_key            a stable sort of numbers by small keys
+//   for_each_index         independent calls over a range
+//   for_each_turn          the same for calls that `add_in_turn` to shared reals; the CPU keeps their order
+//   reduce                 combines a term of each cell, in an order that repeats
+//   count_selected         counts the cells that have a value, and then `write_selected` lists those values
+//   sort_by_key            a stable sort of numbers by small keys
 //   sum_segments           a sum for each of several stretches of a list
 //
 // The last three leave their results and their counts in the backend's memory, and do not wait.

@@ -6,6 +6,7 @@
 #include <polylbm/core/strided.hpp>
 #include <polylbm/field/field_view.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <utility>
 
@@ -30,8 +31,8 @@ class planar_array {
 
   POLYLBM_OUT_OF_LINE planar_array(Backend backend, const box& cells, ghost_layers ghosts = {}) {
     const box stored = checked_storage(cells, ghosts, Components * sizeof(T));
-    // 16-bit values are moved in pairs.
-    const std::ptrdiff_t row = row_pitch(backend, stored.size().x + (sizeof(T) == 2 ? stored.size().x % 2 : 0));
+    constexpr bool moved_in_pairs = sizeof(T) == 2 && std::same_as<Backend, gpu>;
+    const std::ptrdiff_t row = row_pitch(backend, stored.size().x + (moved_in_pairs ? stored.size().x % 2 : 0));
     const std::ptrdiff_t slab = row * stored.size().y;
     const std::ptrdiff_t plane = padded(backend, slab * stored.size().z);
     memory_ = buffer<T, Backend>(backend, static_cast<std::size_t>(plane) * Components);

@@ -47,7 +47,7 @@ struct consumed_force {
 
   template <cell_or_pack Cells>
   POLYLBM_HOST_DEVICE void record(const Cells& at, const vec<each_of<Cells, Real>>& force) const {
-    store_vec(queued, at, vec<Real>{});
+    store_vec(queued, at, vec<each_of<Cells, Real>>{});
     store_vec(applied, at, force);
   }
 };

@@ -11,6 +11,15 @@
 #include <cstddef>
 #include <cstdint>
 
+#ifndef AHEAD
+#define AHEAD 4
+#endif
+#ifndef PFW
+#define PFW 1
+#endif
+#ifndef PFL
+#define PFL 3
+#endif
 namespace polylbm::detail {
 
 /// Below this many cells, waking the threads costs more than they save.
@@ -66,8 +75,15 @@ POLYLBM_INLINE void fetch_ahead(const vec<T*, Planes>& planes, int k) {
   for (int plane = 0; plane < Planes; ++plane) {
     POLYLBM_UNROLL
     for (std::size_t byte = 0; byte < Count * sizeof(T); byte += cache_line)
-      __builtin_prefetch(reinterpret_cast<const char*>(planes[plane] + k) + 4 * cache_line + byte, 1);
+      __builtin_prefetch(reinterpret_cast<const char*>(planes[plane] + k) + AHEAD * cache_line + byte, PFW, PFL);
   }
+}
+
+/// clang aligns the packs that it spills only if the function has another object of that alignment.
+POLYLBM_INLINE void align_stack() {
+  alignas(cache_line) char anchor;
+  asm("" : "=m"(anchor));
+  asm volatile("" : : "r"(&anchor));
 }
 
 /// Calls `body(lane)` in SIMD lanes. The calls must not depend on each other.

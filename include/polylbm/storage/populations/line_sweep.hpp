@@ -80,6 +80,7 @@ template <slot_layout Slots, kernel_value Collision, noise_source<real_of<Slots>
 POLYLBM_COMPILED_ONCE void collide_run(const run<Slots>& next, const run_forces<real_of<Slots>>& forces,
                                        const cell_update<Slots, Collision>& shared, const Noise source) {
   using Real = real_of<Slots>;
+  align_stack();
   // No store can alias local copies, so they stay in registers.
   const cell_update<Slots, Collision> update = shared;
   const slot_pointers<Slots> slots = next.slots;
@@ -124,6 +125,8 @@ using run_collision =
 template <slot_layout Slots, force_source<real_of<Slots>> Force>
 void collide_lines(const Slots& slots, const box& region, const Force& force, run_collision<Slots> collide) {
   const box stored = slots.outer;
+  const int side = region.size().x;
+  const bool whole_rows = side >= block_lanes && slots.stride({1, 0, 0}) == 1 && slots.stride({0, 1, 0}) == side;
   const line_batches batches(region);
   batches.share([&](std::int64_t batch) {
     run_forces<real_of<Slots>> forces;
@@ -134,13 +137,11 @@ void collide_lines(const Slots& slots, const box& region, const Force& force, ru
       collide(next, forces);
     };
     batches.for_each_in(batch, [&](const cell_line& line, bool last) {
-      const bool wraps_in_block =
-          line.axis() == 0 && line.length == stored.size().x && line.length % block_lanes == 0;
       // Near a face, the next row in memory belongs to cells elsewhere.
       const bool owns_next = !last && line.first.y > stored.lower.y &&
                              line.first.y + 1 < std::min(region.upper.y, stored.upper.y - 1);
-      walk_line<Slots>(slots, line, wraps_in_block && owns_next ? line_access::borrow : line_access::update,
-                       visit);
+      if (whole_rows && line.axis() == 0 && owns_next) return walk_into_next_row<Slots>(slots, line, visit);
+      walk_line<Slots>(slots, line, line_access::update, visit);
     });
   });
 }

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 #include <utility>
 
 namespace polylbm::detail {
@@ -21,6 +22,11 @@ inline constexpr int run_lanes = 8 * block_lanes;
 template <slot_layout Slots>
 using slot_pointers = vec<stored_of<Slots>*, directions<stencil_of<Slots>>>;
 
+template <slot_layout Slots>
+POLYLBM_CELL_CODE slot_pointers<Slots> slots_of(const Slots& layout, cell at) {
+  return generate<slot_pointers<Slots>>([&](int i) { return &layout.slot(at, i); });
+}
+
 /// Cells whose slots are consecutive in memory, up to a whole number of blocks.
 template <slot_layout Slots>
 struct run {
@@ -31,9 +37,7 @@ struct run {
 template <slot_layout Slots>
 using run_visitor = function_ref<void(const run<Slots>&)>;
 
-/// What a walk may do with a line. One that may `borrow` is a whole row along x, and also has the first slots
-/// of the next row to itself.
-enum class line_access { read, update, borrow };
+enum class line_access { read, update };
 
 /// Visits cells on a copy of the planes in which their slots are not whole, consecutive blocks: all planes if
 /// they are strided or end within a block, else those in which the first or the last slot has wrapped.
@@ -43,13 +47,9 @@ POLYLBM_COMPILED_ONCE void visit_copy(const Slots& layout, const cell_line& cell
   using S = stencil_of<Slots>;
   alignas(cache_line) stored_of<Slots> copies[directions<S>][run_lanes];
   const int last = cells.length - 1;
-  const auto slots_of = [&](int k) {
-    const cell at = cells.in_lane(k);
-    return generate<slot_pointers<Slots>>([&](int i) { return &layout.slot(at, i); });
-  };
-  const slot_pointers<Slots> firsts = slots_of(0);
-  const slot_pointers<Slots> seconds = slots_of(1);
-  const slot_pointers<Slots> lasts = slots_of(last);
+  const slot_pointers<Slots> firsts = slots_of(layout, cells.first);
+  const slot_pointers<Slots> seconds = slots_of(layout, cells.in_lane(1));
+  const slot_pointers<Slots> lasts = slots_of(layout, cells.at(last));
   const std::ptrdiff_t stride = layout.stride(cells.step);
   const bool whole = stride == 1 && cells.length % block_lanes == 0;
 
@@ -70,37 +70,60 @@ POLYLBM_COMPILED_ONCE void visit_copy(const Slots& layout, const cell_line& cell
   }
 }
 
-/// Cuts a line into runs. If it may borrow, the slots that wrap around x change places with the next row's
-/// first ones for the while, and the row is then consecutive to its end.
+/// Visits cells whose slots follow `firsts` in memory.
+template <slot_layout Slots>
+POLYLBM_CELL_CODE void visit_in_place(const slot_pointers<Slots>& firsts, const cell_line& cells,
+                                      run_visitor<Slots> visit) {
+  for (int from = 0; from < cells.length; from += run_lanes) {
+    visit({generate<slot_pointers<Slots>>([&](int i) { return firsts[i] + from; }), cells.part(from, run_lanes)});
+  }
+}
+
+/// Cuts any line into runs, and touches no other line's slots.
 template <slot_layout Slots>
 POLYLBM_COMPILED_ONCE void walk_line(const Slots& layout, const cell_line& line, line_access access,
                                      run_visitor<Slots> visit) {
   const int a = line.axis();
-  const bool borrows = access == line_access::borrow;
   // No slot lies behind its cell along x. Along the other axes some do, so the first cell wraps too.
   const int start = a != 0 && line.first[a] == layout.outer.lower[a] ? block_lanes : 0;
-  const int before_wrap =
-      borrows ? line.length : std::min(line.length, layout.outer.upper[a] - 1 - line.first[a]);
-  const int end = (before_wrap - start) / block_lanes * block_lanes + start;
+  const int before_wrap = std::min(line.length, layout.outer.upper[a] - 1 - line.first[a]);
+  const int in_place = (before_wrap - start) / block_lanes * block_lanes;
   int done = 0;
-  if (layout.stride(line.step) == 1 && end > start) {
+  if (layout.stride(line.step) == 1 && in_place > 0) {
     if (start > 0) visit_copy(layout, line.part(0, start), access, visit);
-    const cell first = line.at(start);
-    const auto row = generate<slot_pointers<Slots>>([&](int i) { return &layout.slot(first, i); });
-    const auto trade_places = [&] {
-      for_each_direction<stencil_of<Slots>>([&](int i) {
-        if (Slots::shift(i).x != 0) std::swap(row[i][-1], row[i][line.length - 1]);
-      });
-    };
-    if (borrows) trade_places();
-    for (int from = start; from < end; from += run_lanes) {
-      visit({generate<slot_pointers<Slots>>([&](int i) { return row[i] + (from - start); }),
-             line.part(from, std::min(run_lanes, end - from))});
-    }
-    if (borrows) trade_places();
-    done = end;
+    visit_in_place<Slots>(slots_of(layout, line.at(start)), line.part(start, in_place), visit);
+    done = start + in_place;
   }
   for (; done < line.length; done += run_lanes) visit_copy(layout, line.part(done, run_lanes), access, visit);
+}
+
+/// Updates a whole row of at least a block, with no copy. It borrows the start of the next row in memory, and
+/// gives it back as it was: the slots that wrap around x lie there for the while, and so do the spare lanes.
+template <slot_layout Slots>
+POLYLBM_COMPILED_ONCE void walk_into_next_row(const Slots& layout, const cell_line& line,
+                                              run_visitor<Slots> visit) {
+  using S = stencil_of<Slots>;
+  const slot_pointers<Slots> row = slots_of(layout, line.first);
+  const int end = line.length;
+  const auto trade_places = [&] {
+    for_each_direction<S>([&](int i) {
+      if (Slots::shift(i).x != 0) std::swap(row[i][-1], row[i][end - 1]);
+    });
+  };
+  const bool overruns = end % block_lanes != 0;
+  alignas(cache_line) stored_of<Slots> borrowed[directions<S>][block_lanes];
+
+  if (overruns) for_each_direction<S>([&](int i) { std::memcpy(borrowed[i], row[i] + end, sizeof(*borrowed)); });
+  trade_places();
+#ifdef NX
+  POLYLBM_UNROLL
+  for (int i = 0; i < directions<S>; ++i) {
+    if (Slots::shift(i).x != 0) __builtin_prefetch(row[i] + 2 * end - 1, 1);
+  }
+#endif
+  visit_in_place<Slots>(row, line, visit);
+  trade_places();
+  if (overruns) for_each_direction<S>([&](int i) { std::memcpy(row[i] + end, borrowed[i], sizeof(*borrowed)); });
 }
 
 /// Calls `body(cells, deviations)` for each pack.
