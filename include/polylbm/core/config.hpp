@@ -71,5 +71,13 @@
 #define POLYLBM_COMPILED_ONCE __attribute__((noinline)) POLYLBM_FLATTEN
 #endif
 
+/// Marks such a function whose loop is longer than a core looks ahead. On x86, g++ interleaves its chains of
+/// arithmetic only when asked to.
+#if defined(__clang__) || defined(__CUDA_ARCH__) || defined(POLYLBM_CHECKING_BUILD)
+#define POLYLBM_LONG_KERNEL POLYLBM_COMPILED_ONCE
+#else
+#define POLYLBM_LONG_KERNEL POLYLBM_COMPILED_ONCE __attribute__((optimize("schedule-insns", "sched-pressure")))
+#endif
+
 /// Marks host code that sets something up or checks it. A copy in each caller would only lengthen the build.
 #define POLYLBM_OUT_OF_LINE __attribute__((noinline))

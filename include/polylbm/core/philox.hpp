@@ -21,36 +21,39 @@ POLYLBM_HOST_DEVICE constexpr std::uint64_t low_products(std::uint64_t word, std
   return std::uint64_t{static_cast<std::uint32_t>(word)} * factor;
 }
 
-/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). Each word lies in the low half of a wider one, whose
-/// high half means nothing. The key's low word is first.
+/// A round of Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). Each word lies in the low half of a wider
+/// one, whose high half means nothing. The key's low word is first.
 template <class Wide>
   requires std::same_as<scalar_of<Wide>, std::uint64_t>
-POLYLBM_HOST_DEVICE constexpr void philox_rounds(vec<Wide, 4>& counter, std::uint64_t key) {
-  unrolled<10>([&](std::uint64_t round) {
-    const Wide first = low_products(counter[0], 0xD2511F53U);
-    const Wide second = low_products(counter[2], 0xCD9E8D57U);
-    counter[0] = (second >> 32U) ^ counter[1] ^ (key + round * 0x9E3779B9U);
-    counter[1] = second;
-    counter[2] = (first >> 32U) ^ counter[3] ^ ((key >> 32U) + round * 0xBB67AE85U);
-    counter[3] = first;
-  });
+POLYLBM_HOST_DEVICE constexpr void philox_round(vec<Wide, 4>& counter, std::uint64_t key, std::uint64_t round) {
+  const Wide first = low_products(counter[0], 0xD2511F53U);
+  const Wide second = low_products(counter[2], 0xCD9E8D57U);
+  counter[0] = (second >> 32U) ^ counter[1] ^ (key + round * 0x9E3779B9U);
+  counter[1] = second;
+  counter[2] = (first >> 32U) ^ counter[3] ^ ((key >> 32U) + round * 0xBB67AE85U);
+  counter[3] = first;
 }
+
+inline constexpr int philox_rounds = 10;
 
 POLYLBM_HOST_DEVICE constexpr random_words philox(const random_words& counter, std::uint64_t key) {
   auto words = convert<std::uint64_t>(counter);
-  philox_rounds(words, key);
+  unrolled<philox_rounds>([&](int round) { philox_round(words, key, round); });
   return convert<std::uint32_t>(words);
 }
 
-/// The even lanes and the odd ones each fill a pack of wider words.
+/// The even lanes and the odd ones each fill a pack of wider words. They take turns, since a round waits for
+/// the one before.
 template <int Lanes>
 POLYLBM_CELL_CODE vec<pack<std::uint32_t, Lanes>, 4> philox(const vec<pack<std::uint32_t, Lanes>, 4>& counter,
                                                             std::uint64_t key) {
   using wide = pack<std::uint64_t, Lanes / 2>;
   auto even = generate<vec<wide, 4>>([&](int j) { return same_bits<wide>(counter[j]); });
   auto odd = generate<vec<wide, 4>>([&](int j) { return even[j] >> 32U; });
-  philox_rounds(even, key);
-  philox_rounds(odd, key);
+  unrolled<philox_rounds>([&](int round) {
+    philox_round(even, key, round);
+    philox_round(odd, key, round);
+  });
   return generate<vec<pack<std::uint32_t, Lanes>, 4>>(
       [&](int j) { return same_bits<pack<std::uint32_t, Lanes>>((even[j] & 0xFFFFFFFFU) | odd[j] << 32U); });
 }

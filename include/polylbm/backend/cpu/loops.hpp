@@ -11,15 +11,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#ifndef AHEAD
-#define AHEAD 4
-#endif
-#ifndef PFW
-#define PFW 1
-#endif
-#ifndef PFL
-#define PFL 3
-#endif
 namespace polylbm::detail {
 
 /// Below this many cells, waking the threads costs more than they save.
@@ -67,7 +58,7 @@ POLYLBM_OUT_OF_LINE inline void for_each_row(cpu /*backend*/, const box& region,
                       [&](std::int64_t row) { body(first_of_row(region, row)); });
 }
 
-/// Asks for the `Count` values that lie four cache lines beyond index k of each plane. A core does not keep up
+/// Asks for the `Count` values that lie eight cache lines beyond index k of each plane. A core does not keep up
 /// with 19 streams by itself. g++ would drop the call of any function or lambda that only prefetches.
 template <int Count, plain_data T, int Planes>
 POLYLBM_INLINE void fetch_ahead(const vec<T*, Planes>& planes, int k) {
@@ -75,15 +66,14 @@ POLYLBM_INLINE void fetch_ahead(const vec<T*, Planes>& planes, int k) {
   for (int plane = 0; plane < Planes; ++plane) {
     POLYLBM_UNROLL
     for (std::size_t byte = 0; byte < Count * sizeof(T); byte += cache_line)
-      __builtin_prefetch(reinterpret_cast<const char*>(planes[plane] + k) + AHEAD * cache_line + byte, PFW, PFL);
+      __builtin_prefetch(reinterpret_cast<const char*>(planes[plane] + k) + 8 * cache_line + byte, 1);
   }
 }
 
 /// clang aligns the packs that it spills only if the function has another object of that alignment.
 POLYLBM_INLINE void align_stack() {
   alignas(cache_line) char anchor;
-  asm("" : "=m"(anchor));
-  asm volatile("" : : "r"(&anchor));
+  asm volatile("" : "=m"(anchor));
 }
 
 /// Calls `body(lane)` in SIMD lanes. The calls must not depend on each other.

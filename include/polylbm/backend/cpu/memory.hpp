@@ -15,7 +15,8 @@
 
 namespace polylbm {
 
-/// Host memory, OpenMP threads over lines of cells and SIMD along them. Results do not depend on the number of threads.
+/// Host memory, OpenMP threads over lines of cells and SIMD along them. Results do not depend on the number of
+/// threads.
 struct cpu : detail::backend_base {
   static constexpr std::string_view name = "cpu";
 

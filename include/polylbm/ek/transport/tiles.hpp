@@ -109,8 +109,8 @@ POLYLBM_COMPILED_ONCE void draw_tile(transport_tile<Sweep>& tile, const link_noi
 
 /// A scheme that does not take packs is left to the compiler's vectoriser.
 template <any_transport Sweep>
-POLYLBM_COMPILED_ONCE void balance_tile(transport_tile<Sweep>& tile, const Sweep& shared,
-                                        const cell_line& line) {
+POLYLBM_LONG_KERNEL void balance_tile(transport_tile<Sweep>& tile, const Sweep& shared, const cell_line& line) {
+  align_stack();
   const Sweep sweep = shared;  // no store can alias a local copy, so it stays in registers
   const tile_axes axes = tile.axes;
   const auto numbered = [](cell step) { return 13 + 9 * step.x + 3 * step.y + step.z; };

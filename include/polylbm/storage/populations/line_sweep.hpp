@@ -77,8 +77,8 @@ class block_noise<Real, drawn_noise<Real, Count>> {
 /// All that the CPU compiles for a collision. It is the only copy, so a cell's result does not depend on its
 /// place in a line or box. A collision that does not take packs is left to the compiler's vectoriser.
 template <slot_layout Slots, kernel_value Collision, noise_source<real_of<Slots>> Noise>
-POLYLBM_COMPILED_ONCE void collide_run(const run<Slots>& next, const run_forces<real_of<Slots>>& forces,
-                                       const cell_update<Slots, Collision>& shared, const Noise source) {
+POLYLBM_LONG_KERNEL void collide_run(const run<Slots>& next, const run_forces<real_of<Slots>>& forces,
+                                     const cell_update<Slots, Collision>& shared, const Noise source) {
   using Real = real_of<Slots>;
   align_stack();
   // No store can alias local copies, so they stay in registers.
@@ -126,7 +126,8 @@ template <slot_layout Slots, force_source<real_of<Slots>> Force>
 void collide_lines(const Slots& slots, const box& region, const Force& force, run_collision<Slots> collide) {
   const box stored = slots.outer;
   const int side = region.size().x;
-  const bool whole_rows = side >= block_lanes && slots.stride({1, 0, 0}) == 1 && slots.stride({0, 1, 0}) == side;
+  const bool whole_rows =
+      side >= block_lanes && slots.stride({1, 0, 0}) == 1 && slots.stride({0, 1, 0}) == side;
   const line_batches batches(region);
   batches.share([&](std::int64_t batch) {
     run_forces<real_of<Slots>> forces;

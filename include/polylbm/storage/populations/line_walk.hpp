@@ -75,7 +75,8 @@ template <slot_layout Slots>
 POLYLBM_CELL_CODE void visit_in_place(const slot_pointers<Slots>& firsts, const cell_line& cells,
                                       run_visitor<Slots> visit) {
   for (int from = 0; from < cells.length; from += run_lanes) {
-    visit({generate<slot_pointers<Slots>>([&](int i) { return firsts[i] + from; }), cells.part(from, run_lanes)});
+    visit(
+        {generate<slot_pointers<Slots>>([&](int i) { return firsts[i] + from; }), cells.part(from, run_lanes)});
   }
 }
 
@@ -113,23 +114,24 @@ POLYLBM_COMPILED_ONCE void walk_into_next_row(const Slots& layout, const cell_li
   const bool overruns = end % block_lanes != 0;
   alignas(cache_line) stored_of<Slots> borrowed[directions<S>][block_lanes];
 
-  if (overruns) for_each_direction<S>([&](int i) { std::memcpy(borrowed[i], row[i] + end, sizeof(*borrowed)); });
+  if (overruns)
+    for_each_direction<S>([&](int i) { std::memcpy(borrowed[i], row[i] + end, sizeof(*borrowed)); });
   trade_places();
-#ifdef NX
   POLYLBM_UNROLL
   for (int i = 0; i < directions<S>; ++i) {
-    if (Slots::shift(i).x != 0) __builtin_prefetch(row[i] + 2 * end - 1, 1);
+    if (Slots::shift(i).x != 0) __builtin_prefetch(row[i] + end + (end - 1), 1);  // for the next row's trade
   }
-#endif
   visit_in_place<Slots>(row, line, visit);
   trade_places();
-  if (overruns) for_each_direction<S>([&](int i) { std::memcpy(row[i] + end, borrowed[i], sizeof(*borrowed)); });
+  if (overruns)
+    for_each_direction<S>([&](int i) { std::memcpy(row[i] + end, borrowed[i], sizeof(*borrowed)); });
 }
 
 /// Calls `body(cells, deviations)` for each pack.
 template <std::floating_point Real, slot_layout Slots, std::copy_constructible Body>
-POLYLBM_COMPILED_ONCE void read_run(const run<Slots>& shared, const Body& shared_body) {
+POLYLBM_LONG_KERNEL void read_run(const run<Slots>& shared, const Body& shared_body) {
   using S = stencil_of<Slots>;
+  align_stack();
   // No store can alias local copies, so they stay in registers.
   const run<Slots> next = shared;
   const Body body = shared_body;
