@@ -3,6 +3,7 @@
 
 #include <polylbm/polylbm.hpp>
 
+#include <cmath>
 #include <limits>
 #include <vector>
 
@@ -18,6 +19,10 @@ struct crowded {
     const Real mean = (from + to) / 2;
     return from - to + drop * mean * (1 - mean / static_cast<Real>(full));
   }
+};
+
+struct crowded_on_packs : crowded {
+  static constexpr bool takes_packs = true;
 };
 
 /// Screens each cell's charge within the cell.
@@ -61,6 +66,21 @@ TEST_CASE("own policies/a flux scheme and a Poisson solver") {
   const double migration = 0.4 * 1.1 * (1 - 1.1 / 4);
   CHECK(distance(ions.get(plbm::density_of(ion), plbm::cell{1, 0, 0}), 1.2 - 0.1 * 6 * (0.2 + migration)) <=
         rounding<float>);
+}
+
+template <class Scheme>
+array drifted_wave(plbm::extents cells) {
+  plbm::electrolyte<plbm::d3q7, float, Scheme, local_potential, backend> ions(
+      {.cells = cells, .permittivity = 8, .external_field = {0.1, 0.2, 0.3}});
+  const plbm::species ion = ions.add_species({.diffusion = 0.1, .valency = 1});
+  ions.set(plbm::density_of(ion), [](const Eigen::Vector3d& r) { return 0.5 + 0.2 * std::sin(r.sum()); });
+  ions.step(5);
+  return ions.get(plbm::density_of(ion));
+}
+
+TEST_CASE("own policies/a flux scheme moves the same on packs as without them") {
+  for (const plbm::extents cells : {plbm::extents{21, 3, 2}, {1, 2, 70}})
+    CHECK(distance(drifted_wave<crowded_on_packs>(cells), drifted_wave<crowded>(cells)) <= rounding<float>);
 }
 
 TEST_CASE("point charges/in the backend's memory, with a bad one thrown by the next call that waits") {

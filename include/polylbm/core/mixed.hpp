@@ -100,6 +100,9 @@ namespace detail {
 template <class Storage, class Compute>
 inline constexpr number_format format_of<mixed<Storage, Compute>> = format_of_storage<Storage>;
 
+template <class Storage, class Compute>
+inline constexpr bool ships_with_packs<mixed<Storage, Compute>> = true;
+
 template <class Storage, class Compute, is_pack Real>
 struct pack_codec<mixed<Storage, Compute>, Real> : narrow_codec<Storage, Real> {};
 

@@ -79,7 +79,7 @@ concept rounds_at_random = precision<P> && requires(compute_t<P> value) {
   { P::store(value, value) } -> std::same_as<storage_t<P>>;
 };
 
-/// Converts whole packs. A user's precision has none, and is called for each lane.
+/// Converts whole packs. A user's precision has none.
 template <precision P, is_pack Real>
 struct pack_codec {};
 
@@ -87,8 +87,8 @@ template <precision P, is_pack Real>
   requires native_real<P>
 struct pack_codec<P, Real> : native_precision<Real> {};
 
-template <class P, class Real>
-concept converts_packs = requires(Real value) { pack_codec<P, Real>::store(value); };
+template <native_real P>
+inline constexpr bool ships_with_packs<P> = true;
 
 /// The value of `stored`, or for a pack the values from there on.
 template <precision P, real_or_pack Real>
@@ -96,7 +96,7 @@ POLYLBM_HOST_DEVICE Real decode(const storage_t<P>& stored) {
   using computed = lanes_like<Real, compute_t<P>>;
   if constexpr (!is_pack<Real>) {
     return static_cast<Real>(codec<P>::load(stored));
-  } else if constexpr (converts_packs<P, computed>) {
+  } else if constexpr (ships_with_packs<P>) {
     return static_cast<Real>(pack_codec<P, computed>::load(lanes_like<Real, storage_t<P>>::load(&stored)));
   } else {
     return from_lanes<Real>([&](int lane) { return P::load((&stored)[lane]); });
@@ -106,14 +106,10 @@ POLYLBM_HOST_DEVICE Real decode(const storage_t<P>& stored) {
 /// The way back, with a dither or without.
 template <precision P, real_or_pack Real, std::same_as<Real>... Dither>
 POLYLBM_HOST_DEVICE void encode(storage_t<P>& stored, Real value, Dither... dither) {
-  if constexpr (!is_pack<Real>) {
-    stored = codec<P>::store(value, dither...);
-  } else if constexpr (converts_packs<P, Real>) {
+  if constexpr (is_pack<Real>) {
     pack_codec<P, Real>::store(value, dither...).store(&stored);
   } else {
-    POLYLBM_SIMD
-    for (int lane = 0; lane < lanes_of<Real>; ++lane)
-      (&stored)[lane] = P::store(value.lanes[lane], dither.lanes[lane]...);
+    stored = codec<P>::store(value, dither...);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <limits>
+#include <type_traits>
 
 namespace polylbm::detail {
 
@@ -32,7 +33,9 @@ POLYLBM_HOST_DEVICE Real positive_part(Real value) {
 #ifdef __CUDA_ARCH__
   return fmax(value, Real{0});
 #else
-  return keep_if(value > 0, value);
+  // As signed integers the order of the bits is the same, and there g++ finds the one instruction too.
+  using whole = lanes_like<Real, std::make_signed_t<bits_of<scalar_of<Real>>>>;
+  return same_bits<Real>(math::max(same_bits<whole>(value), 0));
 #endif
 }
 

@@ -39,7 +39,7 @@ namespace detail {
 /// The vector whose element k is `element(k)`.
 template <vec_like V, class Element>
 POLYLBM_HOST_DEVICE constexpr V generate(Element element) {
-  V result{};
+  V result;  // g++ would not drop the zeroing of a large one
   POLYLBM_UNROLL
   for (int k = 0; k < V::size; ++k) result[k] = static_cast<typename V::value_type>(element(k));
   return result;

@@ -43,13 +43,13 @@ class line_batches {
 
   [[nodiscard]] constexpr std::int64_t size() const { return (starts_.volume() + each_ - 1) / each_; }
 
-  /// Calls `body(line, whether it is the batch's last)`.
-  template <std::invocable<cell_line, bool> Body>
+  /// Calls `body(line, how many lines of the batch follow it)`.
+  template <std::invocable<cell_line, std::int64_t> Body>
   void for_each_in(std::int64_t batch, const Body& body) const {
     cell start = cell_in_memory(starts_, batch * each_);
     for (std::int64_t left = std::min(each_, starts_.volume() - batch * each_); left > 0; --left) {
       const cell first = region_.lower + replaced(start, axis_, start[axis_] * length_);
-      body(cell_line::along(axis_, first, std::min(length_, region_.upper[axis_] - first[axis_])), left == 1);
+      body(cell_line::along(axis_, first, std::min(length_, region_.upper[axis_] - first[axis_])), left - 1);
       start = neighbour(starts_, start, {1, 0, 0});
       if (start.x == 0) start = neighbour(starts_, start, {0, 1, 0});
       if (start.x == 0 && start.y == 0) ++start.z;
@@ -62,7 +62,7 @@ class line_batches {
 
   POLYLBM_OUT_OF_LINE void for_each(function_ref<void(const cell_line&)> body) const {
     share([&](std::int64_t batch) {
-      for_each_in(batch, [&](const cell_line& line, bool /*last*/) { body(line); });
+      for_each_in(batch, [&](const cell_line& line, std::int64_t /*following*/) { body(line); });
     });
   }
 
@@ -82,8 +82,9 @@ POLYLBM_OUT_OF_LINE T reduce_lines(const box& region, const T& identity,
   std::vector<T> partials(batches.size(), identity);
   batches.share([&](std::int64_t batch) {
     T partial = identity;
-    batches.for_each_in(
-        batch, [&](const cell_line& line, bool /*last*/) { partial = combine(partial, of_line(line)); });
+    batches.for_each_in(batch, [&](const cell_line& line, std::int64_t /*following*/) {
+      partial = combine(partial, of_line(line));
+    });
     partials[batch] = partial;
   });
   return std::accumulate(partials.begin(), partials.end(), identity, combine);

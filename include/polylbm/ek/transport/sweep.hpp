@@ -49,24 +49,24 @@ struct transport {
   POLYLBM_HOST_DEVICE transport_result<Number, Count> balance(Read read, Word word) const {
     link_sums<Number> moved[Count];
     link_sums<Number> drifted[Count];
-    const auto here = ends<Number>(read, {});
     unrolled<law_links<Law>>([&](int k) {
       const cell step = law_step<Law>(k);
-      const auto behind = ends<Number>(read, -step);
-      const auto ahead = ends<Number>(read, step);
       const auto number = [&](cell towards) {
         return Noisy ? link_noise::number<Number>(word(link_noise::corner_of(towards), k / 4), k) : Number{0};
       };
       unrolled<Count>([&](int s) {
-        const crossing<Number> in = cross(k, species[s], behind[s], here[s], number(-step), behind[s]);
-        const crossing<Number> out = cross(k, species[s], here[s], ahead[s], number(step), ahead[s]);
+        const auto behind = end_at<Number>(read, s, -step);
+        const auto here = end_at<Number>(read, s, {});
+        const auto ahead = end_at<Number>(read, s, step);
+        const crossing<Number> in = cross(k, species[s], behind, here, number(-step), behind);
+        const crossing<Number> out = cross(k, species[s], here, ahead, number(step), ahead);
         moved[s].add(step, 1, in.amount, out.amount);
         drifted[s].add(step, link_weight<links_type>(k), in.drift, out.drift);
       });
     });
     transport_result<Number, Count> result{};
     unrolled<Count>([&](int s) {
-      const auto open = here[s].density != vacant<Real>;
+      const auto open = read(density_input + s, {}) != vacant<Real>;
       const vec<Number> push = species[s].push * drifted[s].vector();
       result.change[s] = keep_if(open, moved[s].gain.value);
       unrolled<3>([&](int a) { result.force[a] += keep_if(open, push[a]); });
@@ -82,12 +82,9 @@ struct transport {
   };
 
   template <real_or_pack Number, std::invocable<int, cell> Read>
-  POLYLBM_HOST_DEVICE static vec<link_end<Number>, Count> ends(Read read, cell step) {
-    const Number potential = read(potential_input, step);
-    const auto velocity = generate<vec<Number>>([&](int a) { return read(velocity_input + a, step); });
-    return generate<vec<link_end<Number>, Count>>([&](int s) {
-      return link_end<Number>{read(density_input + s, step), potential, velocity};
-    });
+  POLYLBM_HOST_DEVICE static link_end<Number> end_at(Read read, int s, cell step) {
+    return {read(density_input + s, step), read(potential_input, step),
+            generate<vec<Number>>([&](int a) { return read(velocity_input + a, step); })};
   }
 
   /// Nothing crosses if the `other` end is closed.

@@ -49,8 +49,28 @@ struct transport_tile {
   /// Where the first word of a cube stands. Each row starts with the cube before the line.
   static constexpr int word_row(int behind, int beside) { return (2 * behind + beside) * 4 * word_pitch; }
 
+  /// How far a step of −1, 0 or 1 along each of x, y and z leads.
+  using distances = vec<vec<int>>;
+
+  static constexpr int distance(const distances& of_axes, cell step) {
+    return of_axes[0][step.x + 1] + of_axes[1][step.y + 1] + of_axes[2][step.z + 1];
+  }
+
+  explicit transport_tile(tile_axes given) : axes(given) {
+    to_value[axes.along] = {-1, 0, 1};
+    to_value[axes.ahead] = {0, layer, 2 * layer};
+    to_value[axes.across] = {-pitch, 0, pitch};
+    to_word[axes.along] = {0, 1};
+    to_word[axes.ahead] = {word_row(1, 0)};
+    to_word[axes.across] = {word_row(0, 1)};
+  }
+
+  /// Where the layers behind, at and ahead of the line start.
+  vec<int>& ring() { return to_value[axes.ahead]; }
+
   tile_axes axes;
-  int ring[3]{0, layer, 2 * layer};  ///< where the layers behind, at and ahead of the line start
+  distances to_value{};
+  distances to_word{};
   alignas(cache_line) Real values[3 * layer + block]{};
   alignas(cache_line) std::uint32_t words[Sweep::noisy ? word_row(2, 0) : 1]{};
   alignas(cache_line) Real change[Sweep::count][lanes]{};
@@ -65,16 +85,18 @@ POLYLBM_COMPILED_ONCE void gather_layer(transport_tile<Sweep>& tile, const Sweep
   const int stride = numbers.offset(line.step);
   const neighbourhood start = numbers.around(line.first);
   const neighbourhood end = numbers.around(line.at(line.length - 1));
-  std::rotate(tile.ring, tile.ring + 1, tile.ring + 3);
+  vec<int>& ring = tile.ring();
+  ring = {ring[1], ring[2], ring[0]};
+  const vec<int> sideways{start.down[axes.across], 0, start.up[axes.across]};
   for (int across = -1; across <= 1; ++across) {
-    const int first = start(axes.step(0, 0, across));
-    const int before = start(axes.step(-1, 0, across));
-    const int after = end(axes.step(1, 0, across));
-    const int next = std::min(start(axes.step(0, 1, across)), numbers.size() - tile.lanes);
+    const int first = start.here + sideways[across + 1];
+    const int before = first + start.down[axes.along];
+    const int after = end.here + sideways[across + 1] + end.up[axes.along];
+    const int next = std::min(first + start.up[axes.ahead], numbers.size() - tile.lanes);
     for (int input = 0; input < Sweep::inputs; ++input) {
       const auto* const plane = sweep.from[input];
       if (plane == nullptr) continue;
-      auto* const row = tile.values + tile.ring[2] + tile.row(input, across);
+      auto* const row = tile.values + ring[2] + tile.row(input, across);
       if (line.length == tile.lanes && stride == 1) {
         std::memcpy(row, plane + first, tile.lanes * sizeof(*row));
       } else {
@@ -109,28 +131,21 @@ POLYLBM_COMPILED_ONCE void draw_tile(transport_tile<Sweep>& tile, const link_noi
 
 /// A scheme that does not take packs is left to the compiler's vectoriser.
 template <any_transport Sweep>
-POLYLBM_LONG_KERNEL void balance_tile(transport_tile<Sweep>& tile, const Sweep& shared, const cell_line& line) {
+POLYLBM_COMPILED_ONCE void balance_tile(transport_tile<Sweep>& tile, const Sweep& shared,
+                                        const cell_line& line) {
   align_stack();
-  const Sweep sweep = shared;  // no store can alias a local copy, so it stays in registers
-  const tile_axes axes = tile.axes;
-  const auto numbered = [](cell step) { return 13 + 9 * step.x + 3 * step.y + step.z; };
-  int value_at[27];
-  int word_at[27];
-  unrolled<27>([&](int k) {
-    const cell turned{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1};
-    const int place = numbered(axes.step(turned.x, turned.y, turned.z));
-    value_at[place] = tile.ring[turned.y + 1] + turned.z * tile.pitch + turned.x;
-    if constexpr (Sweep::noisy) word_at[place] = tile.word_row(-turned.y, -turned.z) + 1 + turned.x;
-  });
-
+  // No store can alias local copies, so they stay in registers.
+  const Sweep sweep = shared;
+  const auto to_value = tile.to_value;
+  const auto to_word = tile.to_word;
   const auto balance = [&]<cell_or_pack Cells>(int lane, const Cells& /*at*/) {
     using number = each_of<Cells, typename Sweep::real_type>;
     const auto result = sweep.template balance<number>(
         [&](int input, cell step) {
-          return load_lanes<number>(tile.values + tile.row(input, 0) + value_at[numbered(step)] + lane);
+          return load_lanes<number>(tile.values + tile.row(input, 0) + tile.distance(to_value, step) + lane);
         },
         [&](cell corner, int j) {
-          return load_lanes<each_of<Cells, std::uint32_t>>(tile.words + word_at[numbered(corner)] +
+          return load_lanes<each_of<Cells, std::uint32_t>>(tile.words + tile.distance(to_word, corner) +
                                                            j * tile.word_pitch + lane);
         });
     unrolled<Sweep::count>([&](int s) { store_lanes(tile.change[s] + lane, result.change[s]); });
@@ -150,7 +165,7 @@ POLYLBM_COMPILED_ONCE void scatter_tile(transport_tile<Sweep>& tile, const Sweep
   const int stride = numbers.offset(line.step);
   for (int s = 0; s < Sweep::count; ++s) {
     const auto target = sweep.to[s];
-    const auto* const before = tile.values + tile.ring[1] + tile.row(density_input + s, 0);
+    const auto* const before = tile.values + tile.ring()[1] + tile.row(density_input + s, 0);
     for_each_strided(start, stride, line.length, [&](int lane, int index) {
       target.store(index, before[lane], target.owed(index) + tile.change[s][lane]);
     });
@@ -165,7 +180,7 @@ POLYLBM_COMPILED_ONCE void scatter_tile(transport_tile<Sweep>& tile, const Sweep
 /// Sweeps `count` lines, from the first one ahead.
 template <any_transport Sweep>
 void march_tile(const grid& numbers, const Sweep& sweep, tile_axes axes, const cell_line& first, int count) {
-  transport_tile<Sweep> tile{axes};
+  transport_tile<Sweep> tile(axes);
   for (int done = 0; done < first.length; done += tile.lanes) {
     cell_line line = first.part(done, tile.lanes);
     const auto gather = [&](int ahead) {

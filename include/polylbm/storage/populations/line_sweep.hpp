@@ -75,7 +75,7 @@ class block_noise<Real, drawn_noise<Real, Count>> {
 };
 
 /// All that the CPU compiles for a collision. It is the only copy, so a cell's result does not depend on its
-/// place in a line or box. A collision that does not take packs is left to the compiler's vectoriser.
+/// place in a line or box. A policy that does not take packs leaves it to the compiler's vectoriser.
 template <slot_layout Slots, kernel_value Collision, noise_source<real_of<Slots>> Noise>
 POLYLBM_LONG_KERNEL void collide_run(const run<Slots>& next, const run_forces<real_of<Slots>>& forces,
                                      const cell_update<Slots, Collision>& shared, const Noise source) {
@@ -100,7 +100,7 @@ POLYLBM_LONG_KERNEL void collide_run(const run<Slots>& next, const run_forces<re
             [&](int i) -> auto& { return slots[i][start + lane]; });
       }
     };
-    if constexpr (takes_packs<Collision>) {
+    if constexpr (takes_packs<Collision> && ships_with_packs<typename Slots::precision_type>) {
       for_each_pack<Real>(block, collide);
     } else {
       for_each_lane(block_lanes, [&](int lane) { collide(lane, block.in_lane(lane)); });
@@ -126,8 +126,8 @@ template <slot_layout Slots, force_source<real_of<Slots>> Force>
 void collide_lines(const Slots& slots, const box& region, const Force& force, run_collision<Slots> collide) {
   const box stored = slots.outer;
   const int side = region.size().x;
-  const bool whole_rows =
-      side >= block_lanes && slots.stride({1, 0, 0}) == 1 && slots.stride({0, 1, 0}) == side;
+  const bool whole_rows = slots.stride({1, 0, 0}) == 1 && slots.stride({0, 1, 0}) == side;
+  const int borrowed_rows = side >= block_lanes ? 1 : 1 + block_lanes / std::max(side, 1);
   const line_batches batches(region);
   batches.share([&](std::int64_t batch) {
     run_forces<real_of<Slots>> forces;
@@ -137,11 +137,11 @@ void collide_lines(const Slots& slots, const box& region, const Force& force, ru
         gather_forces(next.cells, forces, force);
       collide(next, forces);
     };
-    batches.for_each_in(batch, [&](const cell_line& line, bool last) {
-      // Near a face, the next row in memory belongs to cells elsewhere.
-      const bool owns_next = !last && line.first.y > stored.lower.y &&
-                             line.first.y + 1 < std::min(region.upper.y, stored.upper.y - 1);
-      if (whole_rows && line.axis() == 0 && owns_next) return walk_into_next_row<Slots>(slots, line, visit);
+    batches.for_each_in(batch, [&](const cell_line& line, std::int64_t following) {
+      // Near a face, the next rows in memory belong to cells elsewhere.
+      const bool owns_next = following >= borrowed_rows && line.first.y > stored.lower.y &&
+                             line.first.y + borrowed_rows < std::min(region.upper.y, stored.upper.y - 1);
+      if (whole_rows && line.axis() == 0 && owns_next) return walk_into_next_rows<Slots>(slots, line, visit);
       walk_line<Slots>(slots, line, line_access::update, visit);
     });
   });

@@ -98,11 +98,11 @@ POLYLBM_COMPILED_ONCE void walk_line(const Slots& layout, const cell_line& line,
   for (; done < line.length; done += run_lanes) visit_copy(layout, line.part(done, run_lanes), access, visit);
 }
 
-/// Updates a whole row of at least a block, with no copy. It borrows the start of the next row in memory, and
-/// gives it back as it was: the slots that wrap around x lie there for the while, and so do the spare lanes.
+/// Updates a whole row in place. It borrows the block that follows the row in memory, and gives it back as it
+/// was: the slots that wrap around x lie there for the while, and so do the spare lanes.
 template <slot_layout Slots>
-POLYLBM_COMPILED_ONCE void walk_into_next_row(const Slots& layout, const cell_line& line,
-                                              run_visitor<Slots> visit) {
+POLYLBM_COMPILED_ONCE void walk_into_next_rows(const Slots& layout, const cell_line& line,
+                                               run_visitor<Slots> visit) {
   using S = stencil_of<Slots>;
   const slot_pointers<Slots> row = slots_of(layout, line.first);
   const int end = line.length;
