@@ -43,12 +43,29 @@ void check_against_oracle(const variant& kind, plbm::extents cells, double solid
 }
 
 TEST_CASE("laws/each step equals a plain two-grid code's, in awkward boxes") {
-  // Rows shorter than a SIMD block, of whole blocks, and longer than a run of blocks. Then two
-  // have rows that borrow from the next one, and a batch that ends within a slab. The rest are swept along y or
-  // z.
-  const plbm::extents boxes[] = {{1, 1, 1},   {2, 2, 2},  {1, 3, 2},   {7, 5, 3},  {16, 1, 2},  {17, 2, 1},
-                                 {31, 3, 2},  {32, 2, 3}, {149, 2, 2}, {16, 6, 2}, {144, 9, 2}, {1, 49, 2},
-                                 {1, 290, 1}, {1, 1, 48}, {3, 17, 2},  {2, 3, 20}};
+  const plbm::extents boxes[] = {
+      // Rows that are shorter than a SIMD block, of whole blocks, and longer than a run of blocks.
+      {1, 1, 1},
+      {2, 2, 2},
+      {1, 3, 2},
+      {7, 5, 3},
+      {16, 1, 2},
+      {17, 2, 1},
+      {31, 3, 2},
+      {32, 2, 3},
+      {149, 2, 2},
+      // Rows that borrow from the next ones, and a batch that ends within a slab.
+      {16, 6, 2},
+      {17, 5, 2},
+      {12, 6, 2},
+      {8, 7, 1},
+      {144, 9, 2},
+      // Lines along y or z.
+      {1, 49, 2},
+      {1, 290, 1},
+      {1, 1, 48},
+      {3, 17, 2},
+      {2, 3, 20}};
   for_each_variant([&](const variant& kind) {
     for (const plbm::extents cells : boxes) {
       check_against_oracle(kind, cells, 0, 3);
@@ -146,7 +163,8 @@ TEST_CASE("laws/a turned or mirrored problem has the turned or mirrored answer")
 
 TEST_CASE("laws/a cell's result does not depend on its place in a line, bit for bit") {
   for_each_variant([](const variant& kind) {
-    for (const plbm::extents cells : {plbm::extents{149, 3, 2}, {48, 5, 1}, {1, 53, 2}, {3, 21, 2}}) {
+    for (const plbm::extents cells :
+         {plbm::extents{149, 3, 2}, {48, 5, 1}, {13, 9, 1}, {1, 53, 2}, {3, 21, 2}}) {
       const setup options = awkward_setup(kind, cells);
       const plbm::box all(options.cells);
       const auto shifted = [&](const array& values) {

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <polylbm/ek/checks/advection.hpp>
-#include <polylbm/ek/checks/health.hpp>
+#include <polylbm/ek/boundaries/solution_members.hpp>
+#include <polylbm/ek/checks/solution_members.hpp>
 #include <polylbm/ek/solution.hpp>
 
-#include <bit>
-
-// The members of an electrolyte's core.
+// The members of an electrolyte's core that make it, step it and give access to its fields.
 
 namespace polylbm::detail {
 
@@ -97,19 +95,6 @@ void solution<Real, Backend>::synchronize() {
 }
 
 template <native_real Real, backend Backend>
-void solution<Real, Backend>::check() {
-  ranks().require_same("the electrolyte's check");
-  refresh();
-  const std::string symptom = first_bad_density(backend_, parts_, numbers_, mixture_.list());
-  if (symptom.empty()) return check_advection();
-  const std::string cause = beyond_limits(most_pressure_);
-  fail<std::runtime_error>(
-      "the electrolyte has blown up by step ", steps_, ": ", symptom, ". Likely cause: ",
-      cause.empty() ? "a potential, flow, reaction or fixed flux takes more from a cell in a step than it holds"
-                    : cause);
-}
-
-template <native_real Real, backend Backend>
 void solution<Real, Backend>::set_external_field(const vector3& value) {
   ranks().require_same("set_external_field ", value);
   require_finite<Real>("external_field", value);
@@ -131,60 +116,6 @@ species solution<Real, Backend>::add_species(const species_options& given) {
 template <native_real Real, backend Backend>
 species_options solution<Real, Backend>::options_of(species which) const {
   return mixture_.list()[which].options;
-}
-
-template <native_real Real, backend Backend>
-boundary solution<Real, Backend>::add_boundary(const shape_ref& solid, const boundary_condition& condition) {
-  const described_condition described = std::visit(describe_condition<>{}, condition);
-  ranks().require_same("add_boundary ", solid, " with ", described);
-  expect_condition(described.rule);
-  return start_condition(boundaries_.add(solid.cells(parts_, warnings_), described));
-}
-
-template <native_real Real, backend Backend>
-void solution<Real, Backend>::set_boundary(boundary handle, const boundary_condition& condition) {
-  const described_condition described = std::visit(describe_condition<>{}, condition);
-  ranks().require_same("set_boundary ", handle.id, " with ", described);
-  expect_condition(described.rule);
-  settle_species();
-  boundaries_.set(handle, described);
-  start_condition(handle);
-}
-
-template <native_real Real, backend Backend>
-void solution<Real, Backend>::remove_boundary(boundary handle) {
-  ranks().require_same("remove_boundary ", handle.id);
-  const box window = boundaries_[handle].cells.where().window;
-  settle_species();
-  boundaries_.remove(handle);
-  layout_changed(window);
-}
-
-template <native_real Real, backend Backend>
-const boundary_record<Backend>& solution<Real, Backend>::up_to_date(std::string_view what, boundary handle) {
-  ranks().require_same("the ", what, " on boundary ", handle.id);
-  const auto& solid = boundaries_[handle];
-  refresh();
-  update();
-  return solid;
-}
-
-template <native_real Real, backend Backend>
-vec<double, 4> solution<Real, Backend>::load_on(boundary handle) {
-  const auto& solid = up_to_date("load", handle);
-  const electric_load<Real> load{electric_.field(), solid.cells.view(), charge_of(solid, boundaries_)};
-  return ranks().combine(solid.cells.sum(load));
-}
-
-template <native_real Real, backend Backend>
-vec<double> solution<Real, Backend>::osmotic_force_on(boundary handle) {
-  const auto& solid = up_to_date("osmotic force", handle);
-  vec<double> total{};
-  for (const auto& each : mixture_.list()) {
-    total = total + models_.transport->osmotic_force(now().law.external_field, solid.cells,
-                                                     mixture_.view(each, now()), options_.kT);
-  }
-  return ranks().combine(total);
 }
 
 template <native_real Real, backend Backend>
@@ -215,49 +146,6 @@ double solution<Real, Backend>::current(axis normal, int coordinate) {
                                         now().law, backend_, mixture_.view(each, now()), sheet, a));
   }
   return total;
-}
-
-template <native_real Real, backend Backend>
-void solution<Real, Backend>::settle() {
-  if (capture_id(backend_) != 0) fail<std::logic_error>("a CUDA graph cannot capture an electrolyte");
-  if (laid_out_ || !boundaries_.used()) return;
-  boundaries_.mark_solids();
-  ranks().agree([&] { mixture_.lay_out(boundaries_); });
-  electric_.lay_out(boundaries_);
-  laid_out_ = true;
-  all_unsettled_ = false;
-  unsettled_.clear();
-}
-
-template <native_real Real, backend Backend>
-void solution<Real, Backend>::meet_fluid(const owner_map& walls, std::uint64_t layout, double density,
-                                         double viscosity) {
-  const double most_pressure = bearable_pressure(density, viscosity);
-  if (!boundaries_.recognise_walls(walls, layout)) {
-    refuse_if_any(beyond_limits(most_pressure, walls));  // before any ions are lost
-    boundaries_.take_walls(walls, layout);
-    layout_changed();
-  }
-  const bool news = !limits_checked_ || most_pressure != most_pressure_;
-  check_limits(most_pressure);
-  if (!news || count_species() == 0 || !warnings_.is_open(doubt::patterns)) return;
-  if (const std::string found = mixture_.limits(ranks(), {}).patterns(density * viscosity); !found.empty())
-    warnings_.once(doubt::patterns, ranks(), found);
-}
-
-template <native_real Real, backend Backend>
-void solution<Real, Backend>::watch_advection() {
-  constexpr std::uint64_t interval = 128;
-  if (!advection_checked_ || steps_ % interval == 0 || std::has_single_bit(steps_)) check_advection();
-}
-
-template <native_real Real, backend Backend>
-void solution<Real, Backend>::check_advection() {
-  advection_checked_ = true;
-  if (!velocity_ || !warnings_.is_open(doubt::numerical_diffusion)) return;
-  const std::string found =
-      smearing(backend_, parts_, velocity_.view(), boundaries_.standing(), mixture_.list());
-  if (!found.empty()) warnings_.once(doubt::numerical_diffusion, ranks(), found);
 }
 
 template <native_real Real, backend Backend>
@@ -303,39 +191,6 @@ void solution<Real, Backend>::expect_medium(std::string_view what) {
 }
 
 template <native_real Real, backend Backend>
-void solution<Real, Backend>::expect_condition(const rule& given) {
-  if (given.of) static_cast<void>(mixture_.list()[*given.of]);
-  if (given.is_charge()) expect_charges();
-  if (given.kind == condition_kind::electrode) expect_medium("an electrode");
-}
-
-/// A fixed density holds from the moment that it is given.
-template <native_real Real, backend Backend>
-boundary solution<Real, Backend>::start_condition(boundary handle) {
-  if (const auto& given = boundaries_[handle]; given.role.kind == condition_kind::fixed_density)
-    given.cells.for_each(
-        write_density<Real>{numbers_, mixture_.list()[*given.role.of].values(), given.values.view()});
-  layout_changed(boundaries_[handle].cells.where().window);
-  return handle;
-}
-
-template <native_real Real, backend Backend>
-void solution<Real, Backend>::layout_changed(std::optional<box> window) {
-  if (window) unsettled_.push_back(*window);
-  all_unsettled_ = all_unsettled_ || !window;
-  laid_out_ = limits_checked_ = advection_checked_ = ghosts_filled_ = false;
-  electric_.charges_changed();
-}
-
-template <native_real Real, backend Backend>
-void solution<Real, Backend>::settle_species() {
-  if (all_unsettled_ || capture_id(backend_) != 0) settle();
-  faults_.throw_any_fault();
-  for (const box& window : unsettled_) mixture_.lay_out_window(boundaries_, window);
-  unsettled_.clear();
-}
-
-template <native_real Real, backend Backend>
 void solution<Real, Backend>::refresh() {
   settle();
   faults_.throw_any_fault();
@@ -350,33 +205,6 @@ void solution<Real, Backend>::update() {
   for (const auto& each : mixture_.list()) planes.push_back(each.density.plane());
   ghosts_.fill(planes);
   ghosts_filled_ = true;
-}
-
-template <native_real Real, backend Backend>
-std::string solution<Real, Backend>::beyond_limits(std::optional<double> most_pressure,
-                                                   const owner_map& walls) const {
-  std::string found;
-  if (count_species() == 0) return found;
-  for (const auto& each : mixture_.list()) {
-    if (found.empty())
-      found = models_.transport->field_beyond_limit(now().law, label_of(each.options), mixture_.mover(each));
-  }
-  if (found.empty() && electric_.solves())
-    found = mixture_.limits(ranks(), walls).screening(models_.transport->limits, electric_.field());
-  if (found.empty() && most_pressure) found = mixture_.limits(ranks(), walls).osmosis(*most_pressure);
-  return found;
-}
-
-template <native_real Real, backend Backend>
-void solution<Real, Backend>::check_limits(std::optional<double> most_pressure) {
-  settle();
-  if (const boundary dry = electric_.stranded_charge(); dry != boundary{}) {
-    fail("boundary ", dry.id, " has a total charge of ", boundaries_[dry].role.total,
-         " and no wetted face to put it on; its shape covers no cell, or lies inside other solids or walls");
-  }
-  if (!limits_checked_ || most_pressure != most_pressure_) refuse_if_any(beyond_limits(most_pressure));
-  most_pressure_ = most_pressure;
-  limits_checked_ = true;
 }
 
 template <native_real Real, backend Backend>
