@@ -71,7 +71,7 @@ TEST_CASE("own policies/a flux scheme and a Poisson solver") {
 template <class Scheme>
 array drifted_wave(plbm::extents cells) {
   plbm::electrolyte<plbm::d3q7, float, Scheme, local_potential, backend> ions(
-      {.cells = cells, .permittivity = 8, .external_field = {0.1, 0.2, 0.3}});
+      {.cells = cells, .kT = 1, .permittivity = 8, .external_field = {0.1, 0.2, 0.3}});
   const plbm::species ion = ions.add_species({.name = "ion", .diffusion = 0.1, .valency = 1});
   ions.set(plbm::density_of(ion), [](const Eigen::Vector3d& r) { return 0.5 + 0.2 * std::sin(r.sum()); });
   ions.step(5);

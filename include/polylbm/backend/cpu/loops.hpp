@@ -72,7 +72,7 @@ POLYLBM_INLINE void fetch_ahead(const vec<T*, Planes>& planes, int k) {
 
 /// clang aligns the packs that it spills only if the function has another object of that alignment.
 POLYLBM_INLINE void align_stack() {
-  alignas(cache_line) char anchor;
+  [[maybe_unused]] alignas(cache_line) char anchor;
   asm volatile("" : "=m"(anchor));
 }
 
