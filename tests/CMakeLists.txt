@@ -62,11 +62,22 @@ target_link_libraries(validate PRIVATE physics_cases ${solvers})
 
 # Tests that name their backend as a type.
 add_library(backend_tests OBJECT)
-polylbm_backend_sources(backend_tests kernel/ions_test.cpp ek/own_policies_test.cpp field/field_test.cpp
-  kernel/halo_test.cpp kernel/fluid_test.cpp lb/own_policies_test.cpp coupling/arrays_test.cpp
+function(add_backend_tests name)
+  # nvcc spends half of its time on the headers, so where processors are few a group is one file. With Catch2 3 it
+  # may loop for ever on a large one; see support/catch.hpp.
+  if(POLYLBM_GPU AND POLYLBM_QUICK_TESTS AND Catch2_VERSION VERSION_LESS 3)
+    list(JOIN ARGN ">\n#include <" files)
+    file(CONFIGURE OUTPUT ${name}.cu CONTENT "#include <${files}>\n")
+    target_sources(backend_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
+  else()
+    polylbm_backend_sources(backend_tests ${ARGN})
+  endif()
+endfunction()
+add_backend_tests(arrays kernel/ions_test.cpp field/field_test.cpp kernel/halo_test.cpp kernel/fluid_test.cpp)
+add_backend_tests(policies ek/own_policies_test.cpp lb/own_policies_test.cpp coupling/arrays_test.cpp
   geometry/links_test.cpp storage/seam_test.cpp)
 if(POLYLBM_GPU)
-  target_sources(backend_tests PRIVATE backend/gpu_test.cu backend/graph_test.cu)
+  add_backend_tests(device backend/gpu_test.cu backend/graph_test.cu)
   add_custom_target(cuda_sources)
   add_dependencies(cuda_sources ${main_cores} solvers_gpu backend_tests polymer_md_object)
 endif()
@@ -104,7 +115,7 @@ add_library(plain_tests OBJECT
   stencil/stencil_test.cpp)
 polylbm_test_code(physics_cases validate backend_tests plain_tests)
 set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
-if(NOT POLYLBM_GPU)  # nvcc may loop for ever on large files of tests; see support/catch.hpp
+if(NOT POLYLBM_GPU)
   set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endif()
 set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)

@@ -22,7 +22,7 @@ struct crowded {
 };
 
 struct crowded_on_packs : crowded {
-  static constexpr bool takes_packs = true;
+  [[maybe_unused]] static constexpr bool takes_packs = true;
 };
 
 /// Screens each cell's charge within the cell.

@@ -58,8 +58,8 @@ struct transport {
         const auto behind = end_at<Number>(read, s, -step);
         const auto here = end_at<Number>(read, s, {});
         const auto ahead = end_at<Number>(read, s, step);
-        const crossing<Number> in = cross(k, species[s], behind, here, number(-step), behind);
-        const crossing<Number> out = cross(k, species[s], here, ahead, number(step), ahead);
+        const crossing<Number> in = cross(k, species[s], behind, here, number(-step), behind.density);
+        const crossing<Number> out = cross(k, species[s], here, ahead, number(step), ahead.density);
         moved[s].add(step, 1, in.amount, out.amount);
         drifted[s].add(step, link_weight<links_type>(k), in.drift, out.drift);
       });
@@ -87,15 +87,15 @@ struct transport {
             generate<vec<Number>>([&](int a) { return read(velocity_input + a, step); })};
   }
 
-  /// Nothing crosses if the `other` end is closed.
+  /// Nothing crosses if the neighbour is closed.
   template <real_or_pack Number>
   POLYLBM_HOST_DEVICE crossing<Number> cross(int k, const mobility<Real>& mover, const link_end<Number>& start,
                                              const link_end<Number>& end, Number number,
-                                             const link_end<Number>& other) const {
+                                             Number neighbour_density) const {
     const Number drift = law.drift(k, mover, start, end);
     Number amount = (mover.diffusion * Law::weight(k)) * drift + Law::advection(k, start, end);
     if constexpr (Noisy) amount += Law::noise(k, mover, start, end, number);
-    const auto open = other.density != vacant<Real>;
+    const auto open = neighbour_density != vacant<Real>;
     return {keep_if(open, amount), keep_if(open, drift)};
   }
 };
