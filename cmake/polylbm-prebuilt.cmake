@@ -8,6 +8,13 @@ set(POLYLBM_PREBUILT_FLUIDS d2q9,float d2q9,double d3q19,float d3q19,double d3q2
 set(POLYLBM_PREBUILT_ELECTROLYTES float double CACHE STRING "Precisions, likewise")
 option(POLYLBM_PREBUILT_NATIVE "Give polylbm::prebuilt, and all that links it, the flags of polylbm::native" ON)
 
+# clang 14 and 15 crash when they precompile these headers.
+set(polylbm_precompiles ON)
+if(CMAKE_DISABLE_PRECOMPILE_HEADERS
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16))
+  set(polylbm_precompiles OFF)
+endif()
+
 # Each of these lists explicit instantiations, which the header declares and a source file defines.
 
 function(polylbm_fluid_parts result backend stencil precision)
@@ -144,7 +151,11 @@ ${for_gpu}
   add_library(polylbm_prebuilt INTERFACE)
   add_library(polylbm::prebuilt ALIAS polylbm_prebuilt)
   target_link_libraries(polylbm_prebuilt INTERFACE polylbm_cores)
-  target_precompile_headers(polylbm_prebuilt INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${header}>")
+  if(polylbm_precompiles)
+    target_precompile_headers(polylbm_prebuilt INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${header}>")
+  else()
+    target_compile_options(polylbm_core_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:--include=${header}>")
+  endif()
 endfunction()
 
 polylbm_add_prebuilt()

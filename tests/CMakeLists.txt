@@ -10,18 +10,20 @@ target_compile_definitions(test_settings INTERFACE
 target_link_libraries(test_settings INTERFACE
   polylbm::checkpoint polylbm::dispatch polylbm::fft polylbm::mpi polylbm::png nlohmann_json::nlohmann_json Catch2::Catch2)
 
-# The tests do little arithmetic themselves, and share most of what they parse.
+# The tests do little arithmetic themselves. Their level is a library so that it comes after the native flags.
+add_library(test_level INTERFACE)
+target_compile_options(test_level INTERFACE $<$<COMPILE_LANGUAGE:CXX>:$<IF:$<CONFIG:Sanitize>,-O0,-O1>>
+  # At this level g++ sees loads past the end in vector code of Eigen's that never runs.
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-array-bounds;-Wno-stringop-overread>")
+
+# They share most of what they parse.
 polylbm_add_header(test_header support/each_electrolyte.hpp support/each_variant.hpp <polylbm/checkpoint.hpp>)
-target_link_libraries(test_header PRIVATE test_settings)
-target_compile_options(test_header PRIVATE -O1)
+target_link_libraries(test_header PRIVATE test_settings test_level)
 
 function(polylbm_test_code)
   polylbm_use_header(test_header ${ARGN})
   foreach(target IN LISTS ARGN)
-    target_link_libraries(${target} PRIVATE test_settings)
-    # At this level g++ sees loads past the end in vector code of Eigen's that never runs.
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>
-      "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-array-bounds;-Wno-stringop-overread>")
+    target_link_libraries(${target} PRIVATE test_settings test_level)
   endforeach()
 endfunction()
 

@@ -23,7 +23,7 @@ template <std::unsigned_integral Bits>
 std::uint64_t checksum_over(std::span<const std::byte> bytes, std::uint64_t first) {
   const auto count = static_cast<std::int64_t>(bytes.size() / sizeof(Bits));
   std::uint64_t sum = 0;
-#pragma omp parallel for simd reduction(+ : sum) if (parallel : count > 64 * cells_worth_threads)
+#pragma omp parallel for reduction(+ : sum) if (count > 64 * cells_worth_threads)
   for (std::int64_t k = 0; k < count; ++k) {
     const std::uint64_t bits{element_of<Bits>(bytes, k)};
     sum += (2 * (first + k) + 1) * (bits ^ bits >> 32U);

@@ -25,8 +25,7 @@ real_range range_over(std::span<const std::byte> bytes) {
   const auto count = static_cast<std::int64_t>(bytes.size() / sizeof(Real));
   Bits of_all = 0;
   Bits of_finite = 0;
-#pragma omp parallel for simd reduction(max : of_all, \
-                                            of_finite) if (parallel : count > 64 * cells_worth_threads)
+#pragma omp parallel for reduction(max : of_all, of_finite) if (count > 64 * cells_worth_threads)
   for (std::int64_t k = 0; k < count; ++k) {
     const Bits size = element_of<Bits>(bytes, k) & std::numeric_limits<Bits>::max();
     const Bits if_finite = size <= most ? size : 0;
