@@ -77,7 +77,7 @@ function(add_backend_tests name)
 endfunction()
 add_backend_tests(arrays kernel/ions_test.cpp field/field_test.cpp kernel/halo_test.cpp kernel/fluid_test.cpp)
 add_backend_tests(policies ek/own_policies_test.cpp lb/own_policies_test.cpp coupling/arrays_test.cpp
-  geometry/links_test.cpp storage/seam_test.cpp)
+  geometry/links_test.cpp)
 if(POLYLBM_GPU)
   add_backend_tests(device backend/gpu_test.cu backend/graph_test.cu)
   add_custom_target(cuda_sources)

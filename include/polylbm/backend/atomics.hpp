@@ -3,6 +3,7 @@
 #include <polylbm/core/config.hpp>
 
 #include <atomic>
+#include <bit>
 #include <concepts>
 
 // Operations on shared values, for bodies on either backend. On words the outcome does not depend on their
@@ -18,6 +19,10 @@ POLYLBM_HOST_DEVICE inline atomic_word atomic_add(atomic_word& target, atomic_wo
   return atomicAdd(&target, value);
 }
 POLYLBM_HOST_DEVICE inline atomic_word atomic_take(atomic_word& target) { return atomicExch(&target, 0); }
+POLYLBM_HOST_DEVICE inline void atomic_set_bits(atomic_word& target, atomic_word bits) {
+  atomicOr(&target, bits);
+}
+POLYLBM_HOST_DEVICE inline int count_bits(atomic_word word) { return __popcll(word); }
 
 POLYLBM_HOST_DEVICE inline void atomic_raise(atomic_word& target, atomic_word value) {
   if (value > *static_cast<volatile atomic_word*>(&target))
@@ -45,6 +50,12 @@ POLYLBM_HOST_DEVICE inline atomic_word atomic_add(atomic_word& target, atomic_wo
 POLYLBM_HOST_DEVICE inline atomic_word atomic_take(atomic_word& target) {
   return std::atomic_ref(target).exchange(0, std::memory_order_relaxed);
 }
+
+POLYLBM_HOST_DEVICE inline void atomic_set_bits(atomic_word& target, atomic_word bits) {
+  std::atomic_ref(target).fetch_or(bits, std::memory_order_relaxed);
+}
+
+POLYLBM_HOST_DEVICE inline int count_bits(atomic_word word) { return std::popcount(word); }
 
 POLYLBM_HOST_DEVICE inline void atomic_raise(atomic_word& target, atomic_word value) {
   const std::atomic_ref shared(target);

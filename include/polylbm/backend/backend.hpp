@@ -21,6 +21,7 @@
 //   for_each_cell          independent calls over a box
 //   sweep_cells            the same for a hot, straight-line body, which the CPU vectorises
 //   sweep_grid             the same for a body that reads its neighbours in a periodic box
+//   march                  on the GPU only: blocks that take columns of cells layer by layer
 //   for_each_index         independent calls over a range
 //   for_each_turn          the same for calls that `add_in_turn` to shared reals; the CPU keeps their order
 //   reduce                 combines a term of each cell, in an order that repeats

@@ -38,8 +38,15 @@ class exchange {
   }
 
   /// Work between `start` and `finish` overlaps the messages. It must not touch what arrives.
-  void start(const plane_set<T>& from) { start(from, source_, target_); }
-  void finish(const plane_set<T>& to) { finish(to, source_, target_); }
+  template <indexed_by_cell Field>
+  void start(const Field& from) {
+    start(from, source_, target_);
+  }
+
+  template <indexed_by_cell Field>
+  void finish(const Field& to) {
+    finish(to, source_, target_);
+  }
 
   void run(const plane_set<T>& from, const plane_set<T>& to) {
     start(from);
@@ -61,14 +68,16 @@ class exchange {
   /// The host of a GPU first queues the work that overlaps, and only then waits for the packed values.
   static constexpr bool sends_late = replayable<Backend>;
 
-  POLYLBM_OUT_OF_LINE void start(const plane_set<T>& from, const end& out, const end& in) {
+  template <indexed_by_cell Field>
+  POLYLBM_OUT_OF_LINE void start(const Field& from, const end& out, const end& in) {
     if (ranks_.alone()) return;
     copy<packing::pack>(out, from);
     relay_.to_host(out.plan.first * sizeof(T), out.plan.count * sizeof(T));
     if (!sends_late) send(out.plan, in.plan);
   }
 
-  POLYLBM_OUT_OF_LINE void finish(const plane_set<T>& to, const end& out, const end& in) {
+  template <indexed_by_cell Field>
+  POLYLBM_OUT_OF_LINE void finish(const Field& to, const end& out, const end& in) {
     if (ranks_.alone()) return;
     if (sends_late) send(out.plan, in.plan);
     ranks_.wire().complete();
@@ -83,8 +92,8 @@ class exchange {
     kind_ == traffic::all_to_all ? ranks_.wire().all_to_all(batch) : ranks_.wire().post(batch);
   }
 
-  template <packing Move>
-  void copy(const end& side, const plane_set<T>& field) const {
+  template <packing Move, indexed_by_cell Field>
+  void copy(const end& side, const Field& field) const {
     const std::vector<piece>& pieces = side.plan.pieces;
     if (pieces.empty()) return;
     const listed_pieces layout{side.table.data(), static_cast<int>(pieces.size()), pieces.front().first,

@@ -75,7 +75,7 @@ struct plane_set {
 
 enum class packing { pack, unpack, add };
 
-/// Moves values between a field, which has the `step` of its strides, and a buffer.
+/// Moves values between a field and a buffer.
 template <packing Move, indexed_by_cell Field, buffer_layout Layout, plain_data Packed>
 struct packer {
   Field field;
@@ -108,13 +108,13 @@ void move_packed(cpu /*backend*/, const Field& field, const Layout& layout, Pack
     const piece own = layout[k];
     const extents size = own.region.size();
     share_among_threads(size.z, std::int64_t{size.x} * size.y, [&](std::int64_t z) {
-      const strides step = field.step;
+      const Field local = field;  // no store can alias a local copy, so it stays in registers
       const std::int64_t spacing = layout.spacing();
-      auto* row = &field(own.region.lower, own.plane) + z * step.z;
+      const cell first = own.region.lower + cell{0, 0, static_cast<int>(z)};
       Packed* next = packed + own.first + z * size.x * size.y * spacing;
-      for (int y = 0; y < size.y; ++y, row += step.y, next += size.x * spacing) {
+      for (int y = 0; y < size.y; ++y, next += size.x * spacing) {
         for (int x = 0; x < size.x; ++x)
-          packer<Move, Field, Layout, Packed>::move(row[x * step.x], next[x * spacing]);
+          packer<Move, Field, Layout, Packed>::move(local(first + cell{x, y, 0}, own.plane), next[x * spacing]);
       }
     });
   }

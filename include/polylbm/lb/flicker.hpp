@@ -86,9 +86,10 @@ struct subtract_flicker {
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
     if (walls.is_wall(at)) return;
     const auto momentum = generate<vec<double>>([&](int a) { return alternating_signs(at)[a] * amplitude[a]; });
-    distribution<S, double> f = populations.template load<double>(at);
+    const double density = populations.reference_density();
+    distribution<S, double> f = deviations_of(populations.template load<double>(at), density);
     for_each_direction<S>([&](int i) { f[i] -= 3 * weight_of<S, double>(i) * speed_along<S>(i, momentum); });
-    populations.store(at, f);
+    populations.store(at, kept_as<contents_of<View, double>>(f, density));
   }
 };
 

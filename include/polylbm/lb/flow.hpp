@@ -129,6 +129,8 @@ class flow {
   void expect_new_density();
   void measure_for_walls();
   void advance();
+  void renew_claims();
+  void note_new_claims();
   void add_wall_pass();
   [[nodiscard]] std::unique_ptr<pass<view>> new_shear_pass(const shear_plane& plane);
 
@@ -147,6 +149,7 @@ class flow {
   workspace<Backend> workspace_;
   warning_log warnings_;
   pass_list<view> passes_;
+  bool claims_stale_ = false;  ///< whether the storage has yet to learn which cells the passes touch
   std::uint32_t couplings_ = 0;
 };
 

@@ -61,6 +61,7 @@ flow<S, P, Backend, Storage>::flow(const flow_options& given, const collision_mo
     passes_.put(pass_order::halo,
                 std::make_unique<halo_pass<view, typename store::halo_type>>(backend_, parts_));
   });
+  note_new_claims();
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
@@ -123,6 +124,7 @@ void flow<S, P, Backend, Storage>::step(std::int64_t count) {
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::advance() {
   passes_.run(&pass<view>::prepare, store_.view(time_.odd(), options_.density));
+  renew_claims();
   const conditions<real> shared{static_cast<real>(options_.viscosity), static_cast<real>(options_.density),
                                 static_cast<real>(options_.kT), 0};
   std::optional<lattice_view<view>> swept;
@@ -139,6 +141,20 @@ void flow<S, P, Backend, Storage>::advance() {
            },
        .read = [&] { passes_.run(&pass<view>::read, *swept); },
        .write = [&] { passes_.run(&pass<view>::write, *swept); }});
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::renew_claims() {
+  if (!claims_stale_) return;
+  ranks().agree([&] { store_.hold(passes_.claims()); });
+  claims_stale_ = false;
+}
+
+/// The next step may be captured, and so cannot allocate, unless it must find links anyway.
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::note_new_claims() {
+  claims_stale_ = true;
+  if (!walls_.links_are_stale()) renew_claims();
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
@@ -232,7 +248,9 @@ wall flow<S, P, Backend, Storage>::add_wall(const shape_ref& solid, const spatia
     });
   }
   add_wall_pass();
-  return walls_.add(cells, velocity);
+  const wall added = walls_.add(cells, velocity);
+  note_new_claims();
+  return added;
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
@@ -248,6 +266,7 @@ void flow<S, P, Backend, Storage>::remove_wall(wall handle) {
   walls_.remove(handle, [&](const box& window, solid_slot slot) {
     for_each_cell(backend_, window, free_cells<view>{lattice(), slot});
   });
+  note_new_claims();
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
@@ -276,6 +295,7 @@ void flow<S, P, Backend, Storage>::set_shear(shear_axes axes, any_shear_protocol
                                         steps(), least_speed<P>(options_.density));
   if (!continues) passes_.put(pass_order::shear, new_shear_pass(plane));
   shear_ = std::move(drive);
+  if (!continues) note_new_claims();
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
@@ -283,6 +303,7 @@ void flow<S, P, Backend, Storage>::stop_shear() {
   begin_change({"stop_shear"});
   passes_.put(pass_order::shear, nullptr);
   shear_ = {};
+  note_new_claims();
 }
 
 }  // namespace polylbm::detail

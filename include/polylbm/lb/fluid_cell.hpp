@@ -45,12 +45,12 @@ class fluid_cell {
 
   template <std::floating_point Real = double>
   [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE cell_state<Real> state() const {
-    const distribution<S, Real> f = deviations<Real>();
-    return state_with(f, low_moments_of(f));
+    const contents_of<View, Real> own = contents<Real>();
+    return state_with(own, low_moments_of(own));
   }
 
   [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE distribution<S, double> populations() const {
-    return plus_resting(deviations<double>(), reference_density());
+    return plus_resting(deviations_of(contents<double>(), reference_density()), reference_density());
   }
 
   POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE void set_populations(const distribution<S, double>& whole) const {
@@ -91,14 +91,14 @@ class fluid_cell {
   [[nodiscard]] POLYLBM_HOST_DEVICE cell at() const { return at_; }
 
   template <std::floating_point Real>
-  [[nodiscard]] POLYLBM_HOST_DEVICE distribution<S, Real> deviations() const {
+  [[nodiscard]] POLYLBM_HOST_DEVICE contents_of<View, Real> contents() const {
     return lattice_.populations.template load<Real>(at_);
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] POLYLBM_HOST_DEVICE cell_state<Real> state_with(const distribution<S, Real>& f,
+  [[nodiscard]] POLYLBM_HOST_DEVICE cell_state<Real> state_with(const contents_of<View, Real>& own,
                                                                 const low_moments<Real>& sums) const {
-    return state_of(f, sums, convert<Real>(force(force_kind::applied)), at_,
+    return state_of(own, sums, convert<Real>(force(force_kind::applied)), at_,
                     conditions_of<Real>(lattice_, lattice_.clock.step()));
   }
 
@@ -106,8 +106,10 @@ class fluid_cell {
   [[nodiscard]] POLYLBM_HOST_DEVICE bool rehearses() const { return may_overflow && fits_ != nullptr; }
 
   POLYLBM_HOST_DEVICE void store(const distribution<S, double>& f) const {
-    if (!rehearses()) return lattice_.populations.store(at_, f);
-    for_each_direction<S>([&](int i) { *fits_ = *fits_ && std::abs(f[i]) <= largest; });
+    using kept = contents_of<View, double>;
+    const auto own = kept_as<kept>(f, reference_density());
+    if (!rehearses()) return lattice_.populations.store(at_, own);
+    unrolled<kept::size>([&](int k) { *fits_ = *fits_ && std::abs(own[k]) <= largest; });
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> uniform_part(force_kind kind) const {

@@ -2,6 +2,7 @@
 
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/lb/lattice.hpp>
+#include <polylbm/storage/step.hpp>
 #include <polylbm/storage/view.hpp>
 
 #include <array>
@@ -20,6 +21,9 @@ class pass {
 
   /// Runs before anything has changed, and is the only phase that may allocate or refuse.
   virtual void prepare(const View& /*populations*/) {}
+
+  /// Adds the cells whose links it will touch.
+  virtual void claim(claimed_cells& cells) const = 0;
 
   /// Runs once the cells that other ranks wait for have been swept.
   virtual void after_rim(const View& /*swept*/) {}
@@ -44,6 +48,14 @@ class pass_list {
     passes_[static_cast<int>(place)] = std::move(given);
   }
 
+  [[nodiscard]] claimed_cells claims() const {
+    claimed_cells cells;
+    for (const auto& each : passes_) {
+      if (each) each->claim(cells);
+    }
+    return cells;
+  }
+
   template <class... Parameters>
   void run(void (pass<View>::*phase)(const Parameters&...), const Parameters&... arguments) const {
     for (const auto& each : passes_) {
@@ -55,17 +67,24 @@ class pass_list {
   std::array<std::unique_ptr<pass<View>>, static_cast<int>(pass_order::shear) + 1> passes_;
 };
 
-/// The populations travel while the interior is swept.
+/// The populations travel while the interior is swept, if the storage sweeps the rim first.
 template <in_flight_view View, std::destructible Halo>
 class halo_pass final : public pass<View> {
  public:
   template <backend Backend>
-  halo_pass(Backend backend, const domain& parts) : halo_(backend, parts) {}
+  halo_pass(Backend backend, const domain& parts) : part_(parts.part()), halo_(backend, parts) {}
+
+  void claim(claimed_cells& cells) const override {
+    for (int a = 0; a < 3; ++a) {
+      if (part_.ghosts()[a] > 0) cells.add_faces(part_.own, a);
+    }
+  }
 
   void after_rim(const View& swept) override { halo_.send(swept); }
   void write(const lattice_view<View>& lattice) override { halo_.receive(lattice.populations); }
 
  private:
+  box_part part_;
   Halo halo_;
 };
 

@@ -5,11 +5,13 @@
 #include <polylbm/core/policy.hpp>
 #include <polylbm/core/precision.hpp>
 #include <polylbm/lb/quantities/tags.hpp>
+#include <polylbm/physics/collision/ghost_free.hpp>
 #include <polylbm/physics/collision/shipped.hpp>
 #include <polylbm/physics/collision/thermal.hpp>
 #include <polylbm/physics/fluid/noise.hpp>
 #include <polylbm/physics/fluid/pressure.hpp>
 #include <polylbm/stencil/shipped.hpp>
+#include <polylbm/storage/moments/storage.hpp>
 #include <polylbm/storage/policy.hpp>
 #include <polylbm/storage/populations/storage.hpp>
 
@@ -46,18 +48,24 @@ struct checked_policies {
       "returns Real, two_rates<Real> or four_rates<Real>, or a const `collide(cell_state<Real>, "
       "distribution&)`; polylbm::bgk is a model");
 
-  static constexpr bool noise_fits =
-      !is_thermal<C> || (rate_collision<C, compute_t<precision_type>> && !is_thermal<constants_of<C>>);
-  static_assert(
-      noise_fits || !collides,
-      "polylbm::fluid: the noise of thermal<C> needs a C that returns rates, and is not thermal itself");
+  static constexpr bool adapts = adaptors_fit<C, compute_t<precision_type>>;
+  static_assert(adapts || !collides,
+                "polylbm::fluid: the noise of thermal<C> needs a C that returns rates, and is not thermal "
+                "itself. So does ghost_free<C>; write thermal<ghost_free<C>> for both");
 
-  using collision_type = std::conditional_t<collides && noise_fits, C, bgk>;
+  using collision_type = std::conditional_t<collides && adapts, C, regularized>;
 
   static constexpr bool stores = storage_for<Store, stencil_type, precision_type, backend_type>;
   static_assert(stores,
-                "polylbm::fluid: the storage must be polylbm::store_populations; it comes after the backend");
-  using storage_type = std::conditional_t<stores, Store, store_populations>;
+                "polylbm::fluid: the storage must be polylbm::store_populations or polylbm::store_moments; it "
+                "comes after the backend");
+
+  static constexpr bool suffices = !std::same_as<Store, store_moments> || erases_ghosts<collision_type>;
+  static_assert(suffices,
+                "polylbm::fluid: the moments of store_moments suffice only for a collision that erases the "
+                "ghost modes: regularized, ghost_free<C> for any C that returns rates, or thermal<> of either");
+
+  using storage_type = std::conditional_t<stores && suffices, Store, store_populations>;
 };
 
 /// All that a fluid's core knows of its collision. Each function takes the collision's constants.

@@ -20,25 +20,40 @@ namespace polylbm::detail {
 
 /// Wall cells hold garbage, and are stored as zeros.
 template <population_view View>
-struct read_deviations {
+struct read_contents {
   View populations;
   wall_map walls;
 
-  POLYLBM_HOST_DEVICE vec<real_of<View>, directions<stencil_of<View>>> operator()(cell at) const {
+  POLYLBM_HOST_DEVICE vec<real_of<View>, contents_of<View, double>::size> operator()(cell at) const {
     if (walls.is_wall(at)) return {};
     return populations.template load<real_of<View>>(at);
   }
 };
 
-template <population_view View>
-struct write_deviations {
+/// `Saved` is what the storage that wrote the checkpoint keeps.
+template <population_view View, cell_contents Saved>
+struct write_contents {
+  using numbers = vec<real_of<View>, Saved::size>;
+
   View populations;
 
-  POLYLBM_HOST_DEVICE void operator()(cell at,
-                                      const vec<real_of<View>, directions<stencil_of<View>>>& values) const {
-    populations.template store<real_of<View>>(at, {values});
+  POLYLBM_HOST_DEVICE void operator()(cell at, const numbers& values) const {
+    populations.store(
+        at, kept_as<contents_of<View, real_of<View>>>(Saved{values}, populations.reference_density()));
   }
 };
+
+template <cell_contents Contents>
+inline constexpr const char* name_of_contents = "fluid/deviations";
+
+template <stencil S, std::floating_point Real>
+inline constexpr const char* name_of_contents<moments<S, Real>> = "fluid/moments";
+
+/// Calls `visit` with empty contents of the kind that a state holds.
+template <stencil S, std::floating_point Real, std::invocable<moments<S, Real>> Visit>
+void with_saved_contents(const state_reader& in, const Visit& visit) {
+  in.has(name_of_contents<moments<S, Real>>) ? visit(moments<S, Real>{}) : visit(distribution<S, Real>{});
+}
 
 inline constexpr std::pair<force_kind, const char*> force_names[3] = {
     {force_kind::lasting, "fluid/lasting_force"},
@@ -110,7 +125,8 @@ void flow<S, P, Backend, Storage>::describe(state_writer& out) {
   out.put("fluid/steps", steps());
   out.put("fluid/couplings", couplings_);
   out.put("fluid/applied_body_force", now.forces.applied_everywhere);
-  out.put("fluid/deviations", parts_, source_of(backend_, read_deviations<view>{now.populations, now.walls}));
+  out.put(name_of_contents<contents_of<view, real>>, parts_,
+          source_of(backend_, read_contents<view>{now.populations, now.walls}));
   for (const auto& [kind, name] : force_names)
     stored_fields<Backend>{backend_, parts_}.put(out, name, now.forces[kind]);
   describe_walls(out, backend_, parts_, walls_, options_.density, steps());
@@ -120,7 +136,9 @@ void flow<S, P, Backend, Storage>::describe(state_writer& out) {
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::admit(const state_reader& in) const {
   admit_model(in, options_.cells, velocity_set_of<S>, own_name<S>());
-  in.require("fluid/deviations", type_of<real>, shape_of_field(options_.cells, directions<S>));
+  with_saved_contents<S, real>(in, [&]<cell_contents Saved>(const Saved& /*kind*/) {
+    in.require(name_of_contents<Saved>, type_of<real>, shape_of_field(options_.cells, Saved::size));
+  });
   if (holds_shear_function(in) && !shear_.function())
     in.refuse(
         "its fluid is sheared by a function, which no file can hold; pass that to set_shear before loading");
@@ -140,7 +158,11 @@ std::function<void()> flow<S, P, Backend, Storage>::prepare(const state_reader& 
     std::unique_ptr<pass<view>> shear{};
   };
   begin_change({"loading the fluid"});
-  in.require_within("fluid/deviations", format_of<P>.largest);
+  with_saved_contents<S, real>(in, [&]<cell_contents Saved>(const Saved& /*kind*/) {
+    // A value of the other kind is a sum of at most Q of these.
+    const int terms = std::same_as<Saved, contents_of<view, real>> ? 1 : directions<S>;
+    in.require_within(name_of_contents<Saved>, format_of<P>.largest / terms);
+  });
   const flow_options found = checked(read_options(in, options_), collision_);
   const auto step = in.value<std::uint64_t>("fluid/steps");
   const auto fresh = std::make_shared<state>(
@@ -179,8 +201,13 @@ std::function<void()> flow<S, P, Backend, Storage>::prepare(const state_reader& 
     time_ = std::move(fresh->time);
     shear_ = std::move(fresh->drive);
     passes_.put(pass_order::shear, std::move(fresh->shear));
-    in.read("fluid/deviations", parts_.whole(), parts_.own(),
-            sink_of<vec<real, directions<S>>>(backend_, write_deviations<view>{lattice().populations}));
+    claims_stale_ = true;
+    with_saved_contents<S, real>(in, [&]<cell_contents Saved>(const Saved& /*kind*/) {
+      using writer = write_contents<view, Saved>;
+      in.read(name_of_contents<Saved>, parts_.whole(), parts_.own(),
+              sink_of<typename writer::numbers>(backend_, writer{lattice().populations}));
+    });
+    note_new_claims();
   };
 }
 

@@ -30,12 +30,15 @@ concept named_policy = std::same_as<T, float> || std::same_as<T, double> || requ
   { T::name } -> std::convertible_to<std::string_view>;
 };
 
+template <named_policy T>
+constexpr std::string_view name_of();
+
 namespace detail {
 
-template <named_policy C>
-inline constexpr auto thermal_name = [] {
-  constexpr std::string_view prefix = "thermal_";
-  constexpr std::string_view own = C::name;
+template <is_adaptor C>
+inline constexpr auto adapted_name = [] {
+  constexpr std::string_view prefix = adaptor<C>::prefix;
+  constexpr std::string_view own = name_of<typename adaptor<C>::inner>();
   std::array<char, prefix.size() + own.size()> joined{};
   std::copy(own.begin(), own.end(), std::copy(prefix.begin(), prefix.end(), joined.begin()));
   return joined;
@@ -43,11 +46,11 @@ inline constexpr auto thermal_name = [] {
 
 }  // namespace detail
 
-/// `thermal<trt>` is "thermal_trt".
+/// `thermal<trt>` is "thermal_trt", and `ghost_free<mrt>` is "ghost_free_mrt".
 template <named_policy T>
 constexpr std::string_view name_of() {
-  if constexpr (detail::is_thermal<T>) {
-    return {detail::thermal_name<T>.data(), detail::thermal_name<T>.size()};
+  if constexpr (detail::is_adaptor<T>) {
+    return {detail::adapted_name<T>.data(), detail::adapted_name<T>.size()};
   } else {
     return detail::own_name<T>();
   }

@@ -111,7 +111,9 @@ inline constexpr int dimensions = detail::count_dimensions<S>();
 
 /// One value for each direction of the stencil.
 template <stencil S, real_or_pack Real>
-struct distribution : vec<Real, directions<S>> {};
+struct distribution : vec<Real, directions<S>> {
+  using stencil_type = S;
+};
 
 namespace detail {
 

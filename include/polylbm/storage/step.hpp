@@ -6,11 +6,13 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/strided.hpp>
+#include <polylbm/geometry/links.hpp>
 #include <polylbm/grid/sweep_order.hpp>
 #include <polylbm/physics/fluid/cell_state.hpp>
 
 #include <concepts>
 #include <variant>
+#include <vector>
 
 namespace polylbm::detail {
 
@@ -61,6 +63,17 @@ struct sweep_input {
   conditions<Real> shared;  ///< without the step, which the clock tells
   step_clock clock;
   step_force<Real> force;
+};
+
+/// The cells whose links the passes read or replace: those of the boxes, and those that the links start from.
+struct claimed_cells {
+  std::vector<box> boxes;
+  link_view links;
+
+  /// The first and the last sheet of a box along axis a.
+  void add_faces(const box& region, int a) {
+    boxes.insert(boxes.end(), {sheet_of(region, a, region.lower[a]), sheet_of(region, a, region.upper[a] - 1)});
+  }
 };
 
 /// The parts of a step that a storage does not own. It calls each once, at the time that suits it.

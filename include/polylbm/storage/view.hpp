@@ -7,23 +7,28 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/precision.hpp>
+#include <polylbm/physics/fluid/moments.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
 #include <concepts>
 
 namespace polylbm::detail {
 
-/// A fluid's cells between two steps. Whatever is stored, `load` and `store` speak of the deviations
-/// f_i − w_i ρ₀.
+/// What a view keeps of a cell, in numbers of this type.
+template <class View, real_or_pack Real>
+using contents_of = typename View::template contents<Real>;
+
+/// A fluid's cells between two steps. `load` and `store` speak of their `contents`.
 template <class View>
-concept population_view = stencil<typename View::stencil_type> && precision<typename View::precision_type> &&
-                          requires(const View& view, distribution<typename View::stencil_type, double> f) {
-                            { view.template load<double>(cell{}) } -> std::same_as<decltype(f)>;
-                            view.store(cell{}, f);
-                            { view.reference_density() } -> std::convertible_to<double>;
-                            { view.cells() } -> std::convertible_to<box>;
-                            { view.stored() } -> std::convertible_to<box>;
-                          };
+concept population_view =
+    stencil<typename View::stencil_type> && precision<typename View::precision_type> &&
+    cell_contents<contents_of<View, double>> && requires(const View& view, contents_of<View, double> contents) {
+      { view.template load<double>(cell{}) } -> std::same_as<decltype(contents)>;
+      view.store(cell{}, contents);
+      { view.reference_density() } -> std::convertible_to<double>;
+      { view.cells() } -> std::convertible_to<box>;
+      { view.stored() } -> std::convertible_to<box>;
+    };
 
 template <class Stored>
   requires stencil<typename Stored::stencil_type>
@@ -34,14 +39,13 @@ template <class Stored>
 using real_of = compute_t<typename Stored::precision_type>;
 
 /// The links of a step, as passes see them: what a cell has `sent` along a direction, and a way to replace what
-/// it receives along one. If the view has `independent_links`, replacing changes nothing that a fluid cell
-/// sent, so a pass may read and write in one launch.
+/// it receives along one. Replacing changes nothing that a fluid cell sent, so a pass may read and write in one
+/// launch.
 template <class View>
 concept in_flight_view = population_view<View> && requires(const View& view, real_of<View> value) {
   { view.sent(cell{}, 0) } -> std::same_as<real_of<View>>;
   view.replace_received(cell{}, 0, value);
   view.fetch_link_ahead(cell{}, 0);
-  { View::independent_links } -> std::convertible_to<bool>;
 };
 
 template <in_flight_view View>
@@ -49,20 +53,19 @@ POLYLBM_HOST_DEVICE distribution<stencil_of<View>, real_of<View>> all_sent(const
   return generate<distribution<stencil_of<View>, real_of<View>>>([&](int i) { return view.sent(at, i); });
 }
 
-template <std::floating_point Real, population_view View,
-          std::invocable<cell, distribution<stencil_of<View>, Real>> Body>
-struct with_populations {
+template <std::floating_point Real, population_view View, std::invocable<cell, contents_of<View, Real>> Body>
+struct with_contents {
   View view;
   Body body;
 
   POLYLBM_HOST_DEVICE void operator()(cell at) const { body(at, view.template load<Real>(at)); }
 };
 
-/// Calls `body(cell, deviations)` for all cells. A storage may overload it to reach the speed of memory.
+/// Calls `body(cell, contents)` for all cells. The CPU has an overload that takes packs.
 template <std::floating_point Real, backend Backend, population_view View,
-          std::invocable<cell, distribution<stencil_of<View>, Real>> Body>
+          std::invocable<cell, contents_of<View, Real>> Body>
 void read_cells(Backend backend, const View& view, const Body& body) {
-  for_each_cell(backend, view.cells(), with_populations<Real, View, Body>{view, body});
+  for_each_cell(backend, view.cells(), with_contents<Real, View, Body>{view, body});
 }
 
 }  // namespace polylbm::detail

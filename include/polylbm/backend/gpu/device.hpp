@@ -67,6 +67,12 @@ inline void wait(gpu backend) {
   check_cuda(cudaStreamSynchronize(backend.stream()), "finish the queued work");
 }
 
+inline int current_device() {
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "find the current device");
+  return device;
+}
+
 inline void take_device(gpu /*backend*/, int turn) {
   int devices = 0;
   check_cuda(cudaGetDeviceCount(&devices), "count the devices");

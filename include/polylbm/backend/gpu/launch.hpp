@@ -18,25 +18,33 @@ constexpr unsigned blocks_for(std::int64_t threads) {
   return static_cast<unsigned>((threads + block_size - 1) / block_size);
 }
 
-template <unsigned Threads = block_size, class... Parameters, plain_data... Arguments>
-void launch_with(gpu backend, bool early, void (*kernel)(Parameters...), unsigned blocks,
+struct launch_shape {
+  unsigned blocks;
+  unsigned threads = block_size;
+  int shared_bytes = 0;
+  bool early = false;
+};
+
+template <class... Parameters, plain_data... Arguments>
+void launch_with(gpu backend, const launch_shape& shape, void (*kernel)(Parameters...),
                  const Arguments&... arguments) {
-  if (blocks == 0) return;
+  if (shape.blocks == 0) return;
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
   cudaLaunchConfig_t config{};
-  config.gridDim = blocks;
-  config.blockDim = Threads;
+  config.gridDim = shape.blocks;
+  config.blockDim = shape.threads;
+  config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = backend.stream();
   config.attrs = &overlap;
-  config.numAttrs = early ? 1 : 0;
+  config.numAttrs = shape.early ? 1 : 0;
   check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 
 template <unsigned Threads = block_size, class... Parameters, plain_data... Arguments>
 void launch(gpu backend, void (*kernel)(Parameters...), unsigned blocks, const Arguments&... arguments) {
-  launch_with<Threads>(backend, false, kernel, blocks, arguments...);
+  launch_with(backend, {blocks, Threads}, kernel, arguments...);
 }
 
 /// The first statement of a kernel that `launch_early` starts.
@@ -51,8 +59,7 @@ __device__ inline void await_earlier_kernels() {
 /// code.
 inline bool can_start_early(const void* kernel) {
   thread_local std::map<std::pair<int, const void*>, bool> known;
-  int device = 0;
-  check_cuda(cudaGetDevice(&device), "find the current device");
+  const int device = current_device();
   if (const auto found = known.find({device, kernel}); found != known.end()) return found->second;
   cudaFuncAttributes attributes{};
   check_cuda(cudaFuncGetAttributes(&attributes, kernel), "look up a kernel");
@@ -62,7 +69,8 @@ inline bool can_start_early(const void* kernel) {
 /// Starts while the kernel before it ends, which saves a microsecond.
 template <auto Kernel, plain_data... Arguments>
 void launch_early(gpu backend, unsigned blocks, const Arguments&... arguments) {
-  launch_with(backend, can_start_early(reinterpret_cast<const void*>(Kernel)), Kernel, blocks, arguments...);
+  launch_with(backend, {blocks, block_size, 0, can_start_early(reinterpret_cast<const void*>(Kernel))}, Kernel,
+              arguments...);
 }
 
 template <plain_data Body>

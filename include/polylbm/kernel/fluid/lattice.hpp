@@ -23,8 +23,9 @@ namespace kernel {
 template <caller_populations Populations,
           collision_for<typename Populations::stencil_type, typename Populations::real_type> Collision = trt>
 struct lattice {
-  static_assert(!detail::is_thermal<Collision> || rate_collision<Collision, typename Populations::real_type>,
-                "polylbm::kernel::lattice: the noise of thermal<C> needs a C that returns rates");
+  static_assert(detail::adaptors_fit<Collision, typename Populations::real_type>,
+                "polylbm::kernel::lattice: the noise of thermal<C> needs a C that returns rates, and is not "
+                "thermal itself. So does ghost_free<C>; write thermal<ghost_free<C>> for both");
 
   Populations populations{};
   double viscosity = 0;

@@ -6,7 +6,7 @@
 #include <polylbm/field/field_view.hpp>
 #include <polylbm/lb/lattice.hpp>
 #include <polylbm/lb/quantities/tags.hpp>
-#include <polylbm/storage/populations/line_sweep.hpp>
+#include <polylbm/storage/blocks.hpp>
 
 #include <concepts>
 
@@ -14,17 +14,18 @@
 
 namespace polylbm::detail {
 
-template <stencil S, std::floating_point Real, std::floating_point Target>
+template <std::floating_point Real, std::floating_point Target>
 struct store_flow {
   conditions<Real> shared;
   vec<Real> body_force;
   raw_view<Real, true> applied_force;
   raw_view<Target, true> velocity;
 
-  template <cell_or_pack Cells, real_or_pack Number>
-  POLYLBM_HOST_DEVICE void operator()(const Cells& at, const distribution<S, Number>& f) const {
-    const vec<Number> force = convert<Number>(body_force) + load_vec<Real, 3>(applied_force, at);
-    store_vec(velocity, at, state_of(f, force, at, shared).velocity);
+  template <cell_or_pack Cells, cell_contents Contents>
+  POLYLBM_HOST_DEVICE void operator()(const Cells& at, const Contents& contents) const {
+    const auto force =
+        convert<typename Contents::value_type>(body_force) + load_vec<Real, 3>(applied_force, at);
+    store_vec(velocity, at, state_of(contents, force, at, shared).velocity);
   }
 };
 
@@ -43,7 +44,7 @@ template <backend Backend, population_view View, std::floating_point Target>
 void write_flow(Backend backend, const lattice_view<View>& lattice, const field_view<Target, 3>& velocity) {
   using Real = real_of<View>;
   read_cells<Real>(backend, lattice.populations,
-                   store_flow<stencil_of<View>, Real, Target>{
+                   store_flow<Real, Target>{
                        conditions_of<Real>(lattice, 0), convert<Real>(lattice.forces.applied_everywhere),
                        unchecked<true>(lattice.forces.applied), unchecked<true>(velocity)});
   if (lattice.walls.slots > 0)

@@ -5,7 +5,7 @@
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/quantities/view.hpp>
 #include <polylbm/physics/fluid/cell_state.hpp>
-#include <polylbm/storage/populations/line_walk.hpp>
+#include <polylbm/storage/blocks.hpp>
 
 #include <concepts>
 
@@ -23,24 +23,25 @@ class fluid_cells {
   using stencil_type = stencil_of<View>;
 
   fluid_cells(const lattice_view<View>& lattice, const cell_pack<Lanes>& cells,
-              const distribution<stencil_type, number>& deviations)
-      : lattice_(lattice), cells_(cells), deviations_(deviations) {}
+              const contents_of<View, number>& contents)
+      : lattice_(lattice), cells_(cells), contents_(contents) {}
 
   [[nodiscard]] POLYLBM_CELL_CODE cell_state<number> state() const {
     const force_views<real_of<View>>& forces = lattice_.forces;
     auto force = convert<number>(forces.applied_everywhere);
     if (forces.applied) force = force + load_vec<double, 3>(unchecked<false>(forces.applied), cells_);
-    return state_of(deviations_, force, cells_, conditions_of<double>(lattice_, lattice_.clock.step()));
+    return state_of(contents_, force, cells_, conditions_of<double>(lattice_, lattice_.clock.step()));
   }
 
   [[nodiscard]] POLYLBM_CELL_CODE distribution<stencil_type, number> populations() const {
-    return plus_resting(deviations_, number{lattice_.populations.reference_density()});
+    const double density = lattice_.populations.reference_density();
+    return plus_resting(deviations_of(contents_, density), number{density});
   }
 
  private:
   const lattice_view<View>& lattice_;
   const cell_pack<Lanes>& cells_;
-  const distribution<stencil_type, number>& deviations_;
+  const contents_of<View, number>& contents_;
 };
 
 /// The packs take all cells for fluid, and the walls' values are put in afterwards.
@@ -94,7 +95,7 @@ class summed_cell : public fluid_cell<View> {
   template <std::floating_point Real = double>
   [[nodiscard]] POLYLBM_CELL_CODE cell_state<Real> state() const {
     if constexpr (std::same_as<Real, double>) {
-      return this->state_with(this->template deviations<double>(), sums_(k_));
+      return this->state_with(this->template contents<double>(), sums_(k_));
     } else {
       return fluid_cell<View>::template state<Real>();
     }

@@ -48,7 +48,7 @@ struct populations_tag {
   }
   template <fluid_site Cell, int Q>
   POLYLBM_HOST_DEVICE bool accepts(const Cell& /*site*/, const vec<double, Q>& value) const {
-    return zeroth_moment<typename Cell::stencil_type, double>({value}) > 0;
+    return zeroth_moment(distribution<typename Cell::stencil_type, double>{value}) > 0;
   }
 };
 

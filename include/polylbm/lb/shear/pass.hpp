@@ -38,6 +38,8 @@ class shear_pass final : public pass<View> {
     drive_.ask_function(parts_.ranks(), time_.steps() + 1);
   }
 
+  void claim(claimed_cells& cells) const override { cells.add_faces(parts_.whole(), plane_.normal); }
+
   void read(const lattice_view<View>& lattice) override { launch<gather_plane>(lattice, rows_.leaving()); }
 
   void write(const lattice_view<View>& lattice) override {

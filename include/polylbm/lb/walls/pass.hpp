@@ -33,8 +33,7 @@ POLYLBM_HOST_DEVICE real_of<View> returning(const View& view, cell at, int i, re
       i, out, wall_density != 0 ? static_cast<real_of<View>>(wall_density) : density_sent(view, at), approach);
 }
 
-/// Bounces one link back, and records the momentum that it carried. Unless links are independent, what returns
-/// waits in `pending` for `deliver_link`.
+/// Bounces one link back, and records the momentum that it carried.
 template <in_flight_view View>
 struct reflect_link {
   using S = stencil_of<View>;
@@ -44,7 +43,6 @@ struct reflect_link {
   const solid_row* rows;  ///< null while all walls rest
   const double* wall_density;
   real_of<View>* exchanged;
-  real_of<View>* pending;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
 #ifndef __CUDA_ARCH__
@@ -60,24 +58,8 @@ struct reflect_link {
       const vec<double> velocity = rows[path.owner].value_at(path.from + velocity_of<S>(i));
       back = returning(populations, path.from, i, out, speed_along<S>(i, velocity), *wall_density);
     }
-    if constexpr (View::independent_links) {
-      populations.replace_received(path.from, opposite_of<S>(i), back);
-    } else {
-      pending[index] = back;
-    }
+    populations.replace_received(path.from, opposite_of<S>(i), back);
     exchanged[index] = out + back;
-  }
-};
-
-template <in_flight_view View>
-struct deliver_link {
-  View populations;
-  const link* links;
-  const real_of<View>* pending;
-
-  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
-    populations.replace_received(links[index].from, opposite_of<stencil_of<View>>(links[index].direction),
-                                 pending[index]);
   }
 };
 
@@ -96,37 +78,24 @@ class wall_pass final : public pass<View> {
                         : measure_density(backend_, parts_, populations, walls_, time_);
     }
     walls_.balance().warn_of_pumping(parts_.ranks(), warnings_);
-    if (!View::independent_links) pending_.make_room(backend_, walls_.links().room);
   }
 
-  void read(const lattice_view<View>& lattice) override {
-    if (!View::independent_links) reflect(lattice);
-  }
+  void claim(claimed_cells& cells) const override { cells.links = walls_.links(); }
 
   void write(const lattice_view<View>& lattice) override {
-    if constexpr (View::independent_links) {
-      reflect(lattice);
-    } else {
-      const link_view list = walls_.links();
-      for_each_index(backend_, list.room, deliver_link<View>{lattice.populations, list.links, pending_.data()});
-    }
-  }
-
- private:
-  void reflect(const lattice_view<View>& lattice) const {
     const link_view list = walls_.links();
     for_each_index(
         backend_, list.room,
         reflect_link<View>{lattice.populations, list, walls_.have_moved() ? lattice.walls.rows : nullptr,
-                           walls_.balance().wall_density(), walls_.exchanged(), pending_.data()});
+                           walls_.balance().wall_density(), walls_.exchanged()});
   }
 
+ private:
   Backend backend_;
   const domain& parts_;
   walls<real_of<View>, Backend>& walls_;
   timeline<Backend>& time_;
   warning_log& warnings_;
-  buffer<real_of<View>, Backend> pending_;
 };
 
 }  // namespace polylbm::detail

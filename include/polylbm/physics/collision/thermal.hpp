@@ -8,7 +8,7 @@
 #include <polylbm/stencil/stencil.hpp>
 
 #include <concepts>
-#include <type_traits>
+#include <string_view>
 
 namespace polylbm {
 
@@ -20,23 +20,25 @@ struct thermal : Collision {};
 namespace detail {
 
 template <class C>
-struct thermal_traits : std::false_type {
-  using constants = C;
+struct adaptor<thermal<C>> {
+  using inner = C;
+  static constexpr std::string_view prefix = "thermal_";
 };
 
 template <class C>
-struct thermal_traits<thermal<C>> : std::true_type {
-  using constants = C;
-};
+concept is_thermal = std::same_as<C, thermal<typename adaptor<C>::inner>>;
 
+/// Whether an adaptor hides a `thermal` within it, whose noise would be lost.
 template <class C>
-concept is_thermal = thermal_traits<C>::value;
+inline constexpr bool hides_noise = false;
 
-template <class C>
-using constants_of = typename thermal_traits<C>::constants;
+template <is_adaptor C>
+inline constexpr bool hides_noise<C> =
+    is_thermal<typename adaptor<C>::inner> || hides_noise<typename adaptor<C>::inner>;
 
-template <class C>
-inline constexpr bool ships_with_packs<thermal<C>> = ships_with_packs<C>;
+/// An adaptor needs rates to work on, and `thermal` must be the outermost.
+template <class C, class Real>
+concept adaptors_fit = !is_adaptor<C> || (rate_collision<C, Real> && !hides_noise<C>);
 
 struct no_noise {
   template <real_or_pack Real>

@@ -4,6 +4,7 @@
 #include <polylbm/core/cell_line.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
+#include <polylbm/physics/fluid/moments.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
 #include <concepts>
@@ -37,43 +38,6 @@ struct conditions {
   std::uint64_t step;
 };
 
-template <stencil S, real_or_pack Real>
-POLYLBM_HOST_DEVICE Real zeroth_moment(const distribution<S, Real>& f) {
-  sparse_sum<Real> chains[3] = {
-      {f[rest_direction<S>]}, {}, {}};  // all else waits for this sum, so keep it shallow
-  for_each_pair<S>([&](int i, int back) { chains[i / 2 % 3].add(1, f[i] + f[back]); });
-  return chains[0].value + chains[1].value + chains[2].value;
-}
-
-template <stencil S, real_or_pack Real>
-POLYLBM_HOST_DEVICE vec<Real> first_moment(const distribution<S, Real>& f) {
-  sparse_sum<Real> x, y, z;
-  for_each_pair<S>([&](int i, int back) {
-    const cell c = velocity_of<S>(i);
-    const Real odd = f[i] - f[back];
-    x.add(c.x, odd);
-    y.add(c.y, odd);
-    z.add(c.z, odd);
-  });
-  return {x.value, y.value, z.value};
-}
-
-template <stencil S, real_or_pack Real>
-POLYLBM_HOST_DEVICE tensor<Real> second_moment(const distribution<S, Real>& f) {
-  sparse_sum<Real> xx, yy, zz, xy, xz, yz;
-  for_each_pair<S>([&](int i, int back) {
-    const cell c = velocity_of<S>(i);
-    const Real even = f[i] + f[back];
-    xx.add(c.x * c.x, even);
-    yy.add(c.y * c.y, even);
-    zz.add(c.z * c.z, even);
-    xy.add(c.x * c.y, even);
-    xz.add(c.x * c.z, even);
-    yz.add(c.y * c.z, even);
-  });
-  return {xx.value, xy.value, xz.value, xy.value, yy.value, yz.value, xz.value, yz.value, zz.value};
-}
-
 /// f_i + w_i ρ: from deviations to whole populations, or back with −ρ.
 template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE distribution<S, Real> plus_resting(const distribution<S, Real>& f, Real density) {
@@ -86,15 +50,16 @@ struct low_moments {
   vec<Real> first;
 };
 
-template <stencil S, real_or_pack Real>
-POLYLBM_HOST_DEVICE low_moments<Real> low_moments_of(const distribution<S, Real>& f) {
-  return {zeroth_moment(f), first_moment(f)};
+template <cell_contents Contents>
+POLYLBM_HOST_DEVICE low_moments<typename Contents::value_type> low_moments_of(const Contents& contents) {
+  return {zeroth_moment(contents), first_moment(contents)};
 }
 
-template <stencil S, real_or_pack Real, cell_or_pack Cells>
-POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& deviations,
-                                              const low_moments<Real>& sums, const vec<Real>& force,
-                                              const Cells& at, const conditions<scalar_of<Real>>& shared) {
+template <cell_contents Contents, real_or_pack Real, cell_or_pack Cells>
+POLYLBM_HOST_DEVICE cell_state<Real> state_of(const Contents& contents, const low_moments<Real>& sums,
+                                              const vec<Real>& force, const Cells& at,
+                                              const conditions<scalar_of<Real>>& shared) {
+  using S = typename Contents::stencil_type;
   const Real excess = sums.zeroth;
   const Real density = shared.reference_density + excess;
   const vec<Real> momentum = sums.first + Real{0.5} * force;
@@ -106,17 +71,17 @@ POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& devia
           .velocity = velocity,
           .viscosity = shared.viscosity,
           .force = force,
-          .stress = plus_isotropic<S>(second_moment(deviations) - carried, excess * Real(-1.0 / 3)),
+          .stress = plus_isotropic<S>(second_moment(contents) - carried, excess * Real(-1.0 / 3)),
           .position = centre_of<scalar_of<Real>>(at),
           .step = shared.step,
           .reference_density = shared.reference_density,
           .excess_density = excess};
 }
 
-template <stencil S, real_or_pack Real, cell_or_pack Cells>
-POLYLBM_HOST_DEVICE cell_state<Real> state_of(const distribution<S, Real>& deviations, const vec<Real>& force,
-                                              const Cells& at, const conditions<scalar_of<Real>>& shared) {
-  return state_of(deviations, low_moments_of(deviations), force, at, shared);
+template <cell_contents Contents, real_or_pack Real, cell_or_pack Cells>
+POLYLBM_HOST_DEVICE cell_state<Real> state_of(const Contents& contents, const vec<Real>& force, const Cells& at,
+                                              const conditions<scalar_of<Real>>& shared) {
+  return state_of(contents, low_moments_of(contents), force, at, shared);
 }
 
 }  // namespace detail

@@ -45,6 +45,14 @@ struct drawn_noise {
   }
 };
 
+/// It has a spare one, since a source may have none.
+template <std::floating_point Real, noise_source<Real> Noise>
+POLYLBM_HOST_DEVICE vec<Real, Noise::count + 1> all_numbers(const Noise& source, cell at, std::uint64_t step) {
+  vec<Real, Noise::count + 1> numbers{};
+  source(at, step, [&](int k, Real number) { numbers[k] = number; });
+  return numbers;
+}
+
 template <stencil S, std::floating_point Real, kernel_value Collision>
 using noise_for = drawn_noise<Real, is_thermal<Collision> ? relaxing_modes<S> : 0>;
 

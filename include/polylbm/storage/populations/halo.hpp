@@ -2,10 +2,10 @@
 
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/exchange.hpp>
-#include <polylbm/grid/route.hpp>
 #include <polylbm/stencil/stencil.hpp>
 #include <polylbm/storage/populations/slots.hpp>
 #include <polylbm/storage/populations/streaming.hpp>
+#include <polylbm/storage/streaming_route.hpp>
 
 #include <algorithm>
 
@@ -18,15 +18,7 @@ class population_halo {
 
  public:
   population_halo(Backend backend, const domain& parts) : exchange_(backend, parts.ranks()) {
-    const cell ghosts = parts.part().ghosts();
-    const auto along_cuts = [&](cell step) {
-      return cell{step.x * ghosts.x, step.y * ghosts.y, step.z * ghosts.z};
-    };
-    exchange_.follow(
-        plan_route(parts.ranks(), parts.whole().size(), directions<S>, arrays::same, [&](int rank, int i) {
-          const box own = moved(parts.own_of(rank), along_cuts(slots::shift(i)));
-          return claim{moved(own, along_cuts(velocity_of<S>(i))), own, i};
-        }));
+    exchange_.follow(plan_streaming<S>(parts, [](int i) { return slots::shift(i); }));
   }
 
   // Both take the storage as the sweep leaves it.

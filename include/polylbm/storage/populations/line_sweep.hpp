@@ -7,6 +7,7 @@
 #include <polylbm/core/cell_line.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/physics/fluid/noise.hpp>
+#include <polylbm/storage/blocks.hpp>
 #include <polylbm/storage/populations/cell_update.hpp>
 #include <polylbm/storage/populations/line_walk.hpp>
 #include <polylbm/storage/populations/slots.hpp>
@@ -31,51 +32,8 @@ struct run_forces {
   }
 };
 
-/// The random numbers of one block of cells.
-template <std::floating_point Real, noise_source<Real> Noise>
-class block_noise {
- public:
-  POLYLBM_CELL_CODE block_noise(const Noise& source, const cell_line& cells, std::uint64_t step) {
-    for_each_lane(block_lanes, [&](int lane) {
-      source(cells.in_lane(lane), step, [&](int k, Real number) { numbers_[k][lane] = number; });
-    });
-  }
-
-  template <real_or_pack Number>
-  [[nodiscard]] POLYLBM_CELL_CODE Number at(int lane, int k) const {
-    return load_lanes<Number>(numbers_[k] + lane);
-  }
-
- private:
-  Real numbers_[Noise::count + 1][block_lanes];
-};
-
-/// Philox runs on packs of its own width, whatever the collision runs on.
-template <std::floating_point Real, int Count>
-class block_noise<Real, drawn_noise<Real, Count>> {
-  using noise = drawn_noise<Real, Count>;
-
- public:
-  POLYLBM_CELL_CODE block_noise(const noise& source, const cell_line& cells, std::uint64_t step) {
-    for_each_pack<std::uint32_t>(cells.with_length(block_lanes), [&](int lane, const auto& some) {
-      unrolled<noise::calls>([&](int call) {
-        const auto words = source.block(some, step, call);
-        unrolled<4>([&](int j) { words[j].store(words_[4 * call + j] + lane); });
-      });
-    });
-  }
-
-  template <real_or_pack Number>
-  [[nodiscard]] POLYLBM_CELL_CODE Number at(int lane, int k) const {
-    return unit_noise<Number>(load_lanes<lanes_like<Number, std::uint32_t>>(words_[k / 2] + lane), k);
-  }
-
- private:
-  alignas(cache_line) std::uint32_t words_[4 * noise::calls + 1][block_lanes];
-};
-
 /// All that the CPU compiles for a collision. It is the only copy, so a cell's result does not depend on its
-/// place in a line or box. A policy that does not take packs leaves it to the compiler's vectoriser.
+/// place in a line or box.
 template <slot_layout Slots, kernel_value Collision, noise_source<real_of<Slots>> Noise>
 POLYLBM_LONG_KERNEL void collide_run(const run<Slots>& next, const run_forces<real_of<Slots>>& forces,
                                      const cell_update<Slots, Collision>& shared, const Noise source) {
@@ -87,24 +45,12 @@ POLYLBM_LONG_KERNEL void collide_run(const run<Slots>& next, const run_forces<re
   const cell_line cells = next.cells;
   for (int start = 0; start < cells.length; start += block_lanes) {
     fetch_ahead<block_lanes>(slots, start);
-    const cell_line block = cells.part(start, block_lanes);
-    const block_noise<Real, Noise> noise(source, block, update.shared.step);
-    const auto collide = [&]<cell_or_pack Cells>(int lane, const Cells& at) {
-      using number = each_of<Cells, Real>;
-      constexpr bool fits = collision_for<Collision, stencil_of<Slots>, number>;
-      static_assert(fits, "polylbm: the collision takes packs, so its Real must be a polylbm::real_or_pack");
-      if constexpr (fits) {
-        update(
-            at, forces.template at<number>(start + lane),
-            [&](int k) { return noise.template at<number>(lane, k); },
-            [&](int i) -> auto& { return slots[i][start + lane]; });
-      }
-    };
-    if constexpr (takes_packs<Collision> && ships_with_packs<typename Slots::precision_type>) {
-      for_each_pack<Real>(block, collide);
-    } else {
-      for_each_lane(block_lanes, [&](int lane) { collide(lane, block.in_lane(lane)); });
-    }
+    collide_block<stencil_of<Slots>, typename Slots::precision_type, Collision>(
+        cells.part(start, block_lanes), source, update.shared.step,
+        [&]<cell_or_pack Cells>(int lane, const Cells& at, const auto& draw) {
+          update(at, forces.template at<each_of<Cells, Real>>(start + lane), draw,
+                 [&](int i) -> auto& { return slots[i][start + lane]; });
+        });
   }
 }
 

@@ -5,6 +5,7 @@
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/cell_line.hpp>
 #include <polylbm/core/config.hpp>
+#include <polylbm/storage/blocks.hpp>
 #include <polylbm/storage/populations/slots.hpp>
 
 #include <algorithm>
@@ -14,10 +15,6 @@
 #include <utility>
 
 namespace polylbm::detail {
-
-/// The CPU works on whole blocks of this many cells, which any pack divides, a run of blocks at a time.
-inline constexpr int block_lanes = 16;
-inline constexpr int run_lanes = 8 * block_lanes;
 
 template <slot_layout Slots>
 using slot_pointers = vec<stored_of<Slots>*, directions<stencil_of<Slots>>>;
@@ -127,33 +124,12 @@ POLYLBM_COMPILED_ONCE void walk_into_next_rows(const Slots& layout, const cell_l
     for_each_direction<S>([&](int i) { std::memcpy(row[i] + end, borrowed[i], sizeof(*borrowed)); });
 }
 
-/// Calls `body(cells, deviations)` for each pack.
-template <std::floating_point Real, slot_layout Slots, std::copy_constructible Body>
-POLYLBM_LONG_KERNEL void read_run(const run<Slots>& shared, const Body& shared_body) {
-  using S = stencil_of<Slots>;
-  align_stack();
-  // No store can alias local copies, so they stay in registers.
-  const run<Slots> next = shared;
-  const Body body = shared_body;
-  for_each_pack<Real>(next.cells, [&]<class Cells>(int k, const Cells& cells) {
-    using number = each_of<Cells, Real>;
-    fetch_ahead<1>(next.slots, k);
-    body(cells, generate<distribution<S, number>>(
-                    [&](int i) { return decode<typename Slots::precision_type, number>(next.slots[i][k]); }));
-  });
-}
-
-/// The same for a line.
+/// Calls `body(cells, deviations)` for each pack of a line.
 template <std::floating_point Real, slot_layout Slots, std::copy_constructible Body>
 void read_packs(const population_values<Slots>& view, const cell_line& line, const Body& body) {
-  walk_line<Slots>(view.slots, line, line_access::read,
-                   [&](const run<Slots>& next) { read_run<Real>(next, body); });
-}
-
-template <std::floating_point Real, slot_layout Slots,
-          std::invocable<cell, distribution<stencil_of<Slots>, Real>> Body>
-void read_cells(cpu /*backend*/, const population_values<Slots>& view, const Body& body) {
-  line_batches(view.cells()).for_each([&](const cell_line& line) { read_packs<Real>(view, line, body); });
+  walk_line<Slots>(view.slots, line, line_access::read, [&](const run<Slots>& next) {
+    read_run<Real, population_values<Slots>>(next.slots, next.cells, body);
+  });
 }
 
 }  // namespace polylbm::detail

@@ -40,7 +40,9 @@ template <slot_layout Slots>
 struct population_values {
   using stencil_type = stencil_of<Slots>;
   using precision_type = typename Slots::precision_type;
-  static constexpr bool independent_links = true;
+
+  template <real_or_pack Real>
+  using contents = distribution<stencil_type, Real>;
 
   Slots slots;
   double resting_density;

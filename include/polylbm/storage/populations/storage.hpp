@@ -90,6 +90,9 @@ class population_storage {
     return {slots_at(odd), reference_density};
   }
 
+  /// The links of all cells are in memory anyway.
+  void hold(const claimed_cells& /*cells*/) {}
+
   /// What a cell has sent stays in memory until the next sweep, so the passes read after this one.
   void step(const kernel_type& collide, const sweep_input<compute_t<P>>& input, const step_phases& phases) {
     const slots before = slots_at(input.clock.odd());

@@ -67,9 +67,7 @@ struct thread_update {
   using drawn = vec<Real, Noise::count + 1>;
 
   [[nodiscard]] POLYLBM_HOST_DEVICE drawn draw(cell at, std::uint64_t step) const {
-    drawn numbers{};
-    noise(at, step, [&](int k, Real number) { numbers[k] = number; });
-    return numbers;
+    return all_numbers<Real>(noise, at, step);
   }
 
   template <std::invocable<int> Slot>

@@ -1,0 +1,62 @@
+#pragma once
+
+// A march takes columns of cells layer by layer, with a block of threads for each stretch of a column. In each
+// layer all threads `send` into a shared buffer, and then all `receive` from it.
+
+#include <polylbm/core/config.hpp>
+#include <polylbm/core/plain_data.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+namespace polylbm::detail {
+
+/// The layers from `first` up to `end` of one column. Its block also goes through the layer on either side.
+struct march_stretch {
+  int column;
+  int first;
+  int end;
+};
+
+/// `resident` is the number of blocks that a multiprocessor should have registers for.
+template <class Body>
+concept marching = plain_data<Body> && requires(const Body& body, typename Body::thread_state state,
+                                                typename Body::shared_buffer buffer) {
+  { Body::threads + Body::resident + body.columns() + body.layers() } -> std::same_as<int>;
+  { body.start(march_stretch{}, 0) } -> std::same_as<decltype(state)>;
+  body.send(state, 0, buffer);
+  body.receive(state, 0, buffer);
+};
+
+struct march_plan {
+  int columns;
+  int layers;
+  int depth;  ///< of a stretch
+
+  /// Takes the depth that ends soonest on a device that runs `at_once` blocks. A wave of blocks takes as long
+  /// when it is partly filled.
+  static march_plan fastest(int columns, int layers, int at_once) {
+    constexpr int layers_lost = 3;  // those on either side, and the wait for the first
+    march_plan best{};
+    std::int64_t least = std::numeric_limits<std::int64_t>::max();
+    for (int waves = 1; waves <= 16; ++waves) {
+      const int stretches = std::clamp(waves * at_once / columns, 1, layers);
+      const march_plan plan{columns, layers, (layers + stretches - 1) / stretches};
+      const std::int64_t time = (plan.blocks() + at_once - 1) / at_once * (plan.depth + layers_lost);
+      if (time < least) best = plan;
+      least = std::min(least, time);
+    }
+    return best;
+  }
+
+  [[nodiscard]] std::int64_t blocks() const { return std::int64_t{columns} * ((layers + depth - 1) / depth); }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE march_stretch of_block(int block) const {
+    const int first = block / columns * depth;
+    return {block % columns, first, first + depth < layers ? first + depth : layers};
+  }
+};
+
+}  // namespace polylbm::detail
