@@ -81,9 +81,9 @@ void run_table(const request& wanted, std::span<const column> precisions, nlohma
     return passes(wanted.filter, row.name) || of_peer(row.name);
   };
   if (std::ranges::none_of(precisions.front().rows, is_wanted)) return;
-  std::printf("\n%-15s", "");
+  std::printf("\n%-24s", "");
   for (const column& each : precisions) std::printf(" | %-34s", each.precision.c_str());
-  std::printf(" | memory\n%-15s", "row");
+  std::printf(" | memory\n%-24s", "row");
   for (std::size_t k = 0; k < precisions.size(); ++k)
     std::printf(" | %9s %9s %6s %7s", "MLUPS", "ms", "share", "B/cell");
   std::printf(" | %6s\n", "GB/s");
@@ -98,7 +98,7 @@ void run_table(const request& wanted, std::span<const column> precisions, nlohma
       found.push_back(row->run());
       results.push_back(as_json(name, each.precision, found.back()));
     }
-    std::printf("%-15s", name.c_str());
+    std::printf("%-24s", name.c_str());
     for (const bench::measurement& each : found) {
       std::printf(" | %9.1f %9.4f %5.1f%% %7.1f", each.mlups(), 1e3 * each.seconds(),
                   100 * each.bandwidth_share(), each.bytes_per_cell());

@@ -6,9 +6,7 @@
 #include "row.hpp"
 #include "solvers.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <numbers>
 #include <stdexcept>
 #include <string>
@@ -89,30 +87,50 @@ row shaped_row(const std::string& name, const model& kind, plbm::extents cells =
   return {name, [=] { return time_steps(kind, stirred(kind, scaled(cells))); }};
 }
 
-/// These are not timed in mixed precision.
-std::vector<row> further_rows(const model& plain, const model& thermal) {
-  const std::string& precision = plain.precision;
-  std::vector<row> all{shaped_row("mrt", {precision, "mrt"}),
-                       shaped_row("scalar_policy", {precision, "scalar_smagorinsky"}),
-                       shaped_row("smagorinsky", {precision, "smagorinsky"}),
-                       shaped_row("trt_d3q27", {precision, "trt", "d3q27"}),
-                       shaped_row("trt_d2q9", {precision, "trt", "d2q9"}, {4096, 4096, 1}),
-                       shaped_row("odd_cube", plain, {250, 250, 250}),
-                       shaped_row("brick", plain, {300, 200, 100}),
-                       shaped_row("slab", plain, {2048, 2048, 4}),
-                       shaped_row("flat", plain, {2048, 2048, 1}),
-                       shaped_row("thin", plain, {1, 2048, 2048}),
-                       {"trt_32", [=] { return time_small_steps(plain, false); }},
-                       {"porous_setup", [=] { return time_porous_setup(plain); }},
-                       {"sum", [=] { return time_sum(plain, plbm::momentum_density); }},
-                       {"sum_pressure", [=] { return time_sum(plain, plbm::pressure_tensor); }},
-                       {"small_box", [=] { return time_small_box(thermal, false); }}};
+void append(std::vector<row>& all, const std::vector<row>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+/// These are timed in both storages. Only the first few are timed in mixed precision.
+std::vector<row> fluid_rows(const model& plain, const model& thermal) {
+  std::vector<row> all{shaped_row("trt", plain),
+                       shaped_row("thermal", thermal),
+                       {"walls", [=] { return time_walls(plain); }},
+                       {"porous", [=] { return time_porous(plain); }},
+                       {"lees_edwards", [=] { return time_shear(plain); }},
+                       {"particles", [=] { return time_particles(thermal); }}};
+  if (plain.is_mixed()) return all;
+  append(all, {shaped_row("odd_cube", plain, {250, 250, 250}),
+               shaped_row("brick", plain, {300, 200, 100}),
+               shaped_row("slab", plain, {2048, 2048, 4}),
+               shaped_row("flat", plain, {2048, 2048, 1}),
+               shaped_row("thin", plain, {1, 2048, 2048}),
+               {"trt_32", [=] { return time_small_steps(plain, false); }},
+               {"porous_setup", [=] { return time_porous_setup(plain); }},
+               {"sum", [=] { return time_sum(plain, plbm::momentum_density); }},
+               {"sum_pressure", [=] { return time_sum(plain, plbm::pressure_tensor); }},
+               {"small_box", [=] { return time_small_box(thermal, false); }}});
   if (plbm::detail::replayable<backend>) {
-    all.push_back({"small_box_graph", [=] { return time_small_box(thermal, true); }});
-    all.push_back({"trt_32_graph", [=] { return time_small_steps(plain, true); }});
+    append(all, {{"small_box_graph", [=] { return time_small_box(thermal, true); }},
+                 {"trt_32_graph", [=] { return time_small_steps(plain, true); }}});
   }
-  std::ranges::copy(ion_rows(plain), std::back_inserter(all));
   return all;
+}
+
+std::vector<row> moment_rows(const std::string& precision) {
+  std::vector<row> all =
+      fluid_rows({.precision = precision, .collision = "regularized", .keeps_moments = true},
+                 {.precision = precision, .collision = "thermal_regularized", .keeps_moments = true});
+  for (row& each : all)
+    each.name = "moments" + (each.name.starts_with("trt") ? each.name.substr(3) : '_' + each.name);
+  return all;
+}
+
+std::vector<row> policy_rows(const std::string& precision) {
+  return {shaped_row("mrt", {precision, "mrt"}), shaped_row("scalar_policy", {precision, "scalar_smagorinsky"}),
+          shaped_row("smagorinsky", {precision, "smagorinsky"}),
+          shaped_row("trt_d3q27", {precision, "trt", "d3q27"}),
+          shaped_row("trt_d2q9", {precision, "trt", "d2q9"}, {4096, 4096, 1})};
 }
 
 }  // namespace
@@ -121,15 +139,11 @@ std::vector<std::string> precision_names() { return plbm::names_of(all_precision
 
 std::vector<row> rows(const std::string& precision, const std::string& python) {
   const model plain{precision};
-  const model thermal{precision, "thermal_mrt"};
-  std::vector<row> all{shaped_row("trt", plain),
-                       shaped_row("thermal", thermal),
-                       {"walls", [=] { return time_walls(plain); }},
-                       {"porous", [=] { return time_porous(plain); }},
-                       {"lees_edwards", [=] { return time_shear(plain); }},
-                       {"particles", [=] { return time_particles(thermal); }}};
+  std::vector<row> all = fluid_rows(plain, {precision, "thermal_mrt"});
+  append(all, moment_rows(precision));
   if (plain.is_mixed()) return all;
-  std::ranges::copy(further_rows(plain, thermal), std::back_inserter(all));
+  append(all, policy_rows(precision));
+  append(all, ion_rows(plain));
   if (!python.empty()) {
     const std::vector<row> in_turns = peer_rows(plain, python);
     all.insert(all.erase(all.begin()), in_turns.begin(), in_turns.end());

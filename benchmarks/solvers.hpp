@@ -18,6 +18,7 @@ struct model {
   std::string precision;
   std::string collision = "trt";
   std::string stencil = "d3q19";
+  bool keeps_moments = false;
 
   [[nodiscard]] bool is_mixed() const { return precision != "float" && precision != "double"; }
 
@@ -27,8 +28,10 @@ struct model {
   }
 
   [[nodiscard]] std::size_t cell_bytes() const {
-    return value_bytes() * plbm::dispatch([&]<class S>() { return plbm::directions<S>; },
-                                          plbm::choice(plbm::stencils, stencil));
+    return value_bytes() *
+           plbm::dispatch(
+               [&]<class S>() { return keeps_moments ? plbm::detail::moment_count<S> : plbm::directions<S>; },
+               plbm::choice(plbm::stencils, stencil));
   }
 };
 

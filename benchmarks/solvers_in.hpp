@@ -26,12 +26,16 @@ struct scalar_smagorinsky : smagorinsky {
 template <plbm::precision P>
 plbm::any_fluid solvers_in<P>::fluid(const model& kind, const plbm::any_fluid::options& options,
                                      backend where) {
-  const auto among = [&](auto stencils, auto collisions) {
+  const auto among = [&](auto stencils, auto collisions, auto... storage) {
     return plbm::make_fluid(options, where, {}, plbm::choice(stencils, kind.stencil),
                             plbm::choice(plbm::policies<P>, kind.precision),
-                            plbm::choice(collisions, kind.collision));
+                            plbm::choice(collisions, kind.collision), storage...);
   };
   constexpr auto usual = plbm::policies<plbm::d3q19>;
+  if (kind.keeps_moments) {
+    return among(usual, plbm::policies<plbm::regularized, plbm::thermal<plbm::regularized>>,
+                 plbm::choice(plbm::policies<plbm::store_moments>, "moments"));
+  }
   if constexpr (std::floating_point<P>) {
     if (kind.stencil != plbm::d3q19::name)
       return among(plbm::policies<plbm::d2q9, plbm::d3q27>, plbm::policies<plbm::trt>);

@@ -4,7 +4,7 @@
 include_guard(GLOBAL)
 
 set(POLYLBM_PREBUILT_FLUIDS d2q9,float d2q9,double d3q19,float d3q19,double d3q27,float d3q27,double
-  CACHE STRING "Pairs of a stencil and a precision, such as d3q19,float16_float. Those joined by + share a file.")
+  CACHE STRING "Such as d3q19,float16_float or d2q9,double,moments. Those joined by + share a file.")
 set(POLYLBM_PREBUILT_ELECTROLYTES float double CACHE STRING "Precisions, likewise")
 option(POLYLBM_PREBUILT_NATIVE "Give polylbm::prebuilt, and all that links it, the flags of polylbm::native" ON)
 
@@ -19,7 +19,9 @@ endif()
 
 function(polylbm_fluid_parts result backend stencil precision)
   string(REGEX REPLACE "^(.+)_(.+)$" "mixed<\\1, \\2>" type ${precision})
-  set(core "flow<${stencil}, ${type}, ${backend}, store_populations>")
+  set(storages ${ARGN} populations)
+  list(GET storages 0 storage)
+  set(core "flow<${stencil}, ${type}, ${backend}, store_${storage}>")
   set(parts "class ${core}" "struct point_coupling<${core}>" "class flow_solvent<${core}>")
   set(writable populations_tag density_tag velocity_tag momentum_density_tag
     force_tag<force_kind::lasting> force_tag<force_kind::queued> force_tag<force_kind::applied>)

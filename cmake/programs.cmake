@@ -24,11 +24,12 @@ option(POLYLBM_QUICK_TESTS "Build a few pairs of stencil and precision, and leav
 # The programs share their cores, so each is compiled once in the whole build. Cores in one file share their host
 # code too, which is less work in all. A machine with a GPU has processors enough for a file each.
 if(POLYLBM_QUICK_TESTS)
-  set(POLYLBM_PREBUILT_FLUIDS d3q19,float+d3q19,float16_float d2q9,double+d3q19,float_double)
+  set(POLYLBM_PREBUILT_FLUIDS d3q19,float+d3q19,float16_float d2q9,double+d2q9,double,moments)
   set(POLYLBM_PREBUILT_ELECTROLYTES float)
 else()
   set(POLYLBM_PREBUILT_FLUIDS
-    d3q19,float+d3q19,double d2q9,float+d3q27,float+d3q19,float16_float d2q9,double+d3q27,double+d3q19,float_double)
+    d3q19,float+d3q19,double d2q9,float+d3q27,float+d3q19,float16_float d2q9,double+d3q27,double+d3q19,float_double
+    d3q19,float,moments+d3q19,float16_float,moments+d2q9,double,moments+d3q27,double,moments)
   set(POLYLBM_PREBUILT_ELECTROLYTES float+double)
   if(POLYLBM_GPU)
     string(REPLACE "+" ";" POLYLBM_PREBUILT_FLUIDS "${POLYLBM_PREBUILT_FLUIDS}")

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-foreach(example sphere_array permeability own_models host_code polymer sheared_beads electro_osmosis charged_sphere
+foreach(example sphere_array permeability own_models two_storages host_code polymer sheared_beads electro_osmosis charged_sphere
                 nanopore)
   add_executable(${example})
   polylbm_backend_sources(${example} ${example}.cpp)

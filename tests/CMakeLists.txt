@@ -35,8 +35,9 @@ function(add_solvers backend extension)
   set(all_links $<IF:$<BOOL:${POLYLBM_QUICK_TESTS}>,false,true>)
   foreach(group IN LISTS POLYLBM_PREBUILT_FLUIDS POLYLBM_PREBUILT_ELECTROLYTES)
     string(REPLACE "+" ";" calls ${group})
-    list(TRANSFORM calls REPLACE "^(.+),(.+)_(.+)$" "\\1,mixed<\\2,\\3>")
-    list(TRANSFORM calls REPLACE "^d.q.+" "test::enrol_fluids<\\0, ${backend}>()")
+    list(TRANSFORM calls REPLACE "([a-z0-9]+)_([a-z]+)" "mixed<\\1,\\2>")
+    list(TRANSFORM calls REPLACE ",moments$" ",store_moments")
+    list(TRANSFORM calls REPLACE "^d.q.+" "test::enrol_fluids<${backend}, \\0>()")
     list(TRANSFORM calls REPLACE "^(float|double)$" "test::enrol_electrolytes<\\0, ${backend}, ${all_links}>()")
     list(JOIN calls " && " calls)
     string(MAKE_C_IDENTIFIER ${group}_on_${backend} name)
@@ -114,13 +115,15 @@ add_library(plain_tests OBJECT
   grid/domain_test.cpp
   coupling/particles_test.cpp
   physics/physics_test.cpp
-  stencil/stencil_test.cpp)
+  stencil/stencil_test.cpp
+  storage/march_test.cpp
+  storage/moments_test.cpp)
 polylbm_test_code(physics_cases validate backend_tests plain_tests)
 set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
 if(NOT POLYLBM_GPU)
   set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endif()
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
 
 add_executable(tests)
 target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)

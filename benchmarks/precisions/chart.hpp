@@ -17,7 +17,7 @@ struct point {
   double error;
 };
 
-/// One problem, with a point for each precision.
+/// One problem, with a point for each precision with populations, and then for each with moments.
 struct curve {
   std::string name;
   std::vector<point> points;
@@ -46,6 +46,7 @@ class chart {
       dot(left_of(k) + 6, top + height + 56, k);
       label(left_of(k) + 18, top + height + 60, "start", precisions[k]);
     }
+    label(left_of(precisions.size()), top + height + 60, "start", "dots: populations; rings: moments");
     out_ << "</svg>\n";
   }
 
@@ -80,9 +81,10 @@ class chart {
     out_ << R"(<path stroke="#ddd" d="M)" << x << ' ' << y << direction << length << "\"/>\n";
   }
 
-  void dot(double x, double y, std::size_t precision) {
-    out_ << R"(<circle r="5" opacity="0.8" cx=")" << x << R"(" cy=")" << y << R"(" fill=")"
-         << colours.at(precision) << "\"/>\n";
+  void dot(double x, double y, std::size_t format) {
+    const char* const colour = colours.at(format % colours.size());
+    out_ << R"(<circle r="4" opacity="0.8" stroke-width="2" cx=")" << x << R"(" cy=")" << y << R"(" stroke=")"
+         << colour << R"(" fill=")" << (format < colours.size() ? colour : "none") << "\"/>\n";
   }
 
   void label(double x, double y, const char* anchor, const std::string& words) {

@@ -31,8 +31,8 @@ int main() try {
   bool agrees = true;
   for (const auto& [problem, title] : problems) {
     std::printf("%s\n", title);
-    agrees = show(problem, "float", bench::trials<float>()) && agrees;
-    agrees = show(problem, "double", bench::trials<double>()) && agrees;
+    agrees = show(problem, "float", bench::trials<bench::populations_in<float>>()) && agrees;
+    agrees = show(problem, "double", bench::trials<bench::populations_in<double>>()) && agrees;
   }
   std::printf("\nThe pictures are in %s\n", std::filesystem::current_path().c_str());
   return agrees ? 0 : 1;

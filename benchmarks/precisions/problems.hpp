@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../machine.hpp"
+#include "trial.hpp"
 
 #include <polylbm/fft.hpp>
 #include <polylbm/polylbm.hpp>
@@ -16,9 +17,18 @@ namespace bench {
 
 namespace plbm = polylbm;
 
-template <plbm::precision P, plbm::collision_for<plbm::d3q19, float> Collision = plbm::trt>
+template <format F>
+using warm = plbm::thermal<typename F::collision>;
+
+/// The steps that a flow between walls needs, given those at a viscosity of 1.
+template <format F>
+constexpr int settling(int steps) {
+  return static_cast<int>(steps / F::viscosity_at_walls);
+}
+
+template <format F, plbm::collision_for<plbm::d3q19, float> Collision = typename F::collision>
 struct flow_problem {
-  using flow = plbm::fluid<plbm::d3q19, P, Collision, backend>;
+  using flow = plbm::fluid<plbm::d3q19, typename F::precision, Collision, backend, typename F::storage>;
 
   flow fluid;
 
@@ -51,15 +61,15 @@ inline auto plates_every(int period) {
 }
 
 /// Poiseuille's parabola.
-template <plbm::precision P>
-struct channel : flow_problem<P> {
+template <format F>
+struct channel : flow_problem<F> {
   static constexpr plbm::extents tile{16, 32, 1};
-  static constexpr int steps = 8000;
-  static constexpr double viscosity = 0.5;
-  static constexpr double force = 1e-5;
+  static constexpr int steps = settling<F>(4000);
+  static constexpr double viscosity = F::viscosity_at_walls;
+  static constexpr double force = 2e-5 * viscosity;
 
   explicit channel(plbm::extents cells)
-      : flow_problem<P>{
+      : flow_problem<F>{
             typename channel::flow({.cells = cells, .viscosity = viscosity, .body_force = {force, 0, 0}})} {
     this->fluid.add_wall(plates_every(tile.y));
   }
@@ -72,8 +82,8 @@ struct channel : flow_problem<P> {
 };
 
 /// Taylor and Green's vortex, until it has decayed to a third.
-template <plbm::precision P>
-struct vortex : flow_problem<P> {
+template <format F>
+struct vortex : flow_problem<F> {
   static constexpr plbm::extents tile{128, 128, 1};
   static constexpr int steps = 2500;
   static constexpr double viscosity = 0.1;
@@ -87,7 +97,7 @@ struct vortex : flow_problem<P> {
   }
 
   explicit vortex(plbm::extents cells)
-      : flow_problem<P>{typename vortex::flow({.cells = cells, .viscosity = viscosity})} {
+      : flow_problem<F>{typename vortex::flow({.cells = cells, .viscosity = viscosity})} {
     this->fluid.set(plbm::velocity, at_time(0));
   }
 
@@ -95,19 +105,19 @@ struct vortex : flow_problem<P> {
 };
 
 /// The drag in a cubic array of spheres of volume fraction 1/8, against Zick and Homsy's (1982) table.
-template <plbm::precision P>
-struct sphere_array : flow_problem<P> {
+template <format F>
+struct sphere_array : flow_problem<F> {
   static constexpr int period = 32;
   static constexpr plbm::extents tile{period, period, period};
-  static constexpr int steps = 1500;
-  static constexpr double viscosity = 0.5;
-  static constexpr double force = 1e-6;
+  static constexpr int steps = settling<F>(750);
+  static constexpr double viscosity = F::viscosity_at_walls;
+  static constexpr double force = 2e-6 * viscosity;
   static constexpr double published = 4.292;
 
   double radius = period * std::cbrt(3 / (32 * std::numbers::pi));
 
   explicit sphere_array(plbm::extents cells)
-      : flow_problem<P>{typename sphere_array::flow(
+      : flow_problem<F>{typename sphere_array::flow(
             {.cells = cells, .viscosity = viscosity, .body_force = {force, 0, 0}})} {
     const plbm::box copies(plbm::extents{cells.x / period, cells.y / period, cells.z / period});
     plbm::detail::in_flat_order(copies, [&](plbm::cell copy) {
@@ -125,14 +135,14 @@ struct sphere_array : flow_problem<P> {
 
 /// The temperature of the velocity across the shear. Its standard error is 0.06 %, and interpolating at the
 /// plane takes a little heat away.
-template <plbm::precision P>
-struct sheared_thermal_box : flow_problem<P, plbm::thermal<plbm::trt>> {
+template <format F>
+struct sheared_thermal_box : flow_problem<F, warm<F>> {
   static constexpr plbm::extents tile{32, 32, 32};
   static constexpr int steps = 1500;
   static constexpr double kT = 1e-6;
 
   explicit sheared_thermal_box(plbm::extents cells)
-      : flow_problem<P, plbm::thermal<plbm::trt>>{
+      : flow_problem<F, warm<F>>{
             typename sheared_thermal_box::flow({.cells = cells, .viscosity = 0.2, .kT = kT})} {
     this->fluid.set_shear({}, plbm::steady_shear{.velocity = 0.02});
   }
@@ -150,21 +160,21 @@ struct sheared_thermal_box : flow_problem<P, plbm::thermal<plbm::trt>> {
 };
 
 /// Electro-osmosis of counter-ions, with a Gouy-Chapman length of a quarter of the width.
-template <plbm::precision P>
-struct slit : flow_problem<P> {
+template <format F>
+struct slit : flow_problem<F> {
   static constexpr plbm::extents tile{16, 64, 1};
-  static constexpr int steps = 12000;
+  static constexpr int steps = settling<F>(6000);
   static constexpr double width = tile.y - 2;
-  static constexpr double viscosity = 0.5;
+  static constexpr double viscosity = F::viscosity_at_walls;
   static constexpr double kT = 0.01;
   static constexpr double permittivity = 25600;
-  static constexpr double field = 4e-6;
+  static constexpr double field = 8e-6 * viscosity;
   static constexpr double sigma = -8 * permittivity * kT / width;
 
-  plbm::electrolyte<plbm::d3q27, P, plbm::central, plbm::fft_poisson, backend> ions;
+  plbm::electrolyte<plbm::d3q27, typename F::precision, plbm::central, plbm::fft_poisson, backend> ions;
 
   explicit slit(plbm::extents cells)
-      : flow_problem<P>{typename slit::flow({.cells = cells, .viscosity = viscosity})},
+      : flow_problem<F>{typename slit::flow({.cells = cells, .viscosity = viscosity})},
         ions({.cells = cells, .kT = kT, .permittivity = permittivity, .external_field = {field, 0, 0}}) {
     this->fluid.add_wall(plates_every(tile.y));
     ions.add_boundary(plates_every(tile.y), plbm::surface_charge{sigma});

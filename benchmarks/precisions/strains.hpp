@@ -1,22 +1,22 @@
 #pragma once
 
 #include "problems.hpp"
-#include "trial.hpp"
+#include "trials.hpp"
 
 #include <cmath>
 #include <vector>
 
-// Where each precision stops being right. Each function returns a relative error.
+// Where each format stops being right. Each function returns a relative error.
 
 namespace bench {
 
 /// Couette flow across 14 cells.
-template <plbm::precision P>
+template <format F>
 double slow_flow(double speed) {
-  typename flow_problem<P>::flow fluid({.cells = {16, 16, 1}, .viscosity = 0.5});
+  typename flow_problem<F>::flow fluid({.cells = {16, 16, 1}, .viscosity = F::viscosity_at_walls});
   fluid.add_wall(plbm::plane{.point = {0, 1, 0}, .normal = {0, 1, 0}});
   fluid.add_wall(plbm::plane{.point = {0, 15, 0}, .normal = {0, -1, 0}}, {speed, 0, 0});
-  fluid.step(2000);
+  fluid.step(settling<F>(1000));
   fluid.check();
   return error_of_flow(
       fluid, [&](const Eigen::Vector3d& at) { return Eigen::Vector3d(speed * (at.y() - 1) / 14, 0, 0); });
@@ -24,18 +24,18 @@ double slow_flow(double speed) {
 
 inline constexpr double drift_speed = 0.01;
 
-template <plbm::precision P, plbm::collision_for<plbm::d3q19, float> Collision = plbm::trt>
-auto drifting(const typename flow_problem<P, Collision>::flow::options& options) {
-  typename flow_problem<P, Collision>::flow fluid(options);
+template <format F, plbm::collision_for<plbm::d3q19, float> Collision = typename F::collision>
+auto drifting(const typename flow_problem<F, Collision>::flow::options& options) {
+  typename flow_problem<F, Collision>::flow fluid(options);
   fluid.fill(plbm::velocity, {drift_speed, 0, 0});
   return fluid;
 }
 
 /// The momentum that a drifting fluid gains.
-template <plbm::precision P>
+template <format F>
 double weak_force(double force) {
   constexpr int steps = 4000;
-  auto fluid = drifting<P>({.cells = {32, 16, 16}, .viscosity = 0.1, .body_force = {force, 0, 0}});
+  auto fluid = drifting<F>({.cells = {32, 16, 16}, .viscosity = 0.1, .body_force = {force, 0, 0}});
   const double before = fluid.sum(plbm::momentum_density).x();
   fluid.step(steps);
   fluid.check();
@@ -44,10 +44,10 @@ double weak_force(double force) {
 }
 
 /// The temperature of a drifting fluid, whose standard error is 0.2 %.
-template <plbm::precision P>
+template <format F>
 double small_kT(double kT) {
   constexpr int samples = 20;
-  auto fluid = drifting<P, plbm::thermal<plbm::trt>>({.cells = {32, 16, 16}, .viscosity = 0.1, .kT = kT});
+  auto fluid = drifting<F, warm<F>>({.cells = {32, 16, 16}, .viscosity = 0.1, .kT = kT});
   fluid.step(300);
   double variance = 0;
   for (int sample = 0; sample < samples; ++sample) {
@@ -60,27 +60,27 @@ double small_kT(double kT) {
 }
 
 /// The momentum of a small, warm, drifting fluid.
-template <plbm::precision P>
+template <format F>
 double long_run(int steps) {
-  auto fluid = drifting<P, plbm::thermal<plbm::trt>>({.cells = {16, 4, 4}, .viscosity = 0.1, .kT = 1e-6});
+  auto fluid = drifting<F, warm<F>>({.cells = {16, 4, 4}, .viscosity = 0.1, .kT = 1e-6});
   const Eigen::Vector3d before = fluid.sum(plbm::momentum_density);
   fluid.step(steps);
   fluid.check();
   return (fluid.sum(plbm::momentum_density) - before).norm() / before.norm();
 }
 
-template <plbm::precision P>
+template <format F>
 std::vector<strain> strains() {
   using plbm::detail::text;
   std::vector<strain> all;
   for (const double speed : {1e-2, 1e-6, 1e-8, 1e-9, 1e-10})
-    all.push_back({text("wall speed ", speed), [=] { return slow_flow<P>(speed); }});
+    all.push_back({text("wall speed ", speed), [=] { return slow_flow<F>(speed); }});
   for (const double force : {1e-6, 1e-8, 1e-9, 1e-10, 1e-12})
-    all.push_back({text("force ", force), [=] { return weak_force<P>(force); }});
+    all.push_back({text("force ", force), [=] { return weak_force<F>(force); }});
   for (const double kT : {1e-6, 1e-9, 1e-10, 1e-12, 1e-16, 1e-20})
-    all.push_back({text("kT ", kT), [=] { return small_kT<P>(kT); }});
+    all.push_back({text("kT ", kT), [=] { return small_kT<F>(kT); }});
   for (const int steps : {10000, 1000000})
-    all.push_back({text(steps, " steps"), [=] { return long_run<P>(steps); }});
+    all.push_back({text(steps, " steps"), [=] { return long_run<F>(steps); }});
   return all;
 }
 

@@ -31,13 +31,13 @@ solution solve(const std::string& picture) {
           static_cast<double>(large.bytes()) / cells};
 }
 
-template <plbm::precision P>
+template <format F>
 std::vector<trial> trials() {
-  return {{"channel", solve<channel<P>>},
-          {"vortex", solve<vortex<P>>},
-          {"sphere_array", solve<sphere_array<P>>},
-          {"sheared_thermal_box", solve<sheared_thermal_box<P>>},
-          {"slit", solve<slit<P>>}};
+  return {{"channel", solve<channel<F>>},
+          {"vortex", solve<vortex<F>>},
+          {"sphere_array", solve<sphere_array<F>>},
+          {"sheared_thermal_box", solve<sheared_thermal_box<F>>},
+          {"slit", solve<slit<F>>}};
 }
 
 }  // namespace bench

@@ -18,8 +18,8 @@ namespace {
 TEST_CASE("gpu/it agrees with the CPU within rounding") {
   const auto check = [](const variant& kind) {
     const std::vector<array> on_gpu = busy_run(kind);
-    const std::vector<array> on_cpu =
-        busy_run(variants({kind.stencil, kind.precision, kind.collision, kind.thermal, "cpu"}).at(0));
+    const std::vector<array> on_cpu = busy_run(
+        variants({kind.stencil, kind.precision, kind.collision, kind.thermal, "cpu", kind.storage}).at(0));
     for (std::size_t k = 0; k < on_cpu.size(); ++k) CHECK(distance(on_gpu[k], on_cpu[k]) <= kind.rounding());
   };
   for_each_variant(check);

@@ -13,6 +13,7 @@ namespace test {
 namespace {
 
 /// A thermal fluid with a wall, oscillating shear and particles, on a stream of its own.
+template <class Collision = plbm::trt, class Storage = plbm::store_populations>
 struct coupled_system {
   static cudaStream_t new_stream() {
     cudaStream_t created = nullptr;
@@ -66,7 +67,7 @@ struct coupled_system {
 
   cudaStream_t stream = new_stream();
   cudaGraphExec_t runnable = nullptr;
-  plbm::fluid<plbm::d3q19, float, plbm::thermal<plbm::trt>, plbm::gpu> fluid{
+  plbm::fluid<plbm::d3q19, float, plbm::thermal<Collision>, plbm::gpu, Storage> fluid{
       {.cells = {9, 8, 7}, .viscosity = 0.1, .kT = 1e-5}, plbm::gpu{stream}};
   plbm::wall ball;
   caller_array<double> positions{std::vector<double>{4, 6.2, 4, 1, 7.9, 2, -20, 30, 1}};
@@ -74,9 +75,12 @@ struct coupled_system {
   caller_array<double> forces{9};
 };
 
-TEST_CASE("gpu/replaying a graph equals plain stepping, bit for bit") {
-  coupled_system plain;
-  coupled_system replayed;
+using system_of_moments = coupled_system<plbm::regularized, plbm::store_moments>;
+
+TEMPLATE_TEST_CASE("gpu/replaying a graph equals plain stepping, bit for bit", "", coupled_system<>,
+                   system_of_moments) {
+  TestType plain;
+  TestType replayed;
   REQUIRE(replayed.capture([&] { replayed.advance(4); }) == cudaSuccess);
   replayed.check_equals(plain);
   replayed.replay(5);
@@ -98,10 +102,10 @@ TEST_CASE("gpu/replaying a graph equals plain stepping, bit for bit") {
 
 TEST_CASE("gpu/a graph's moving walls follow a density that is set between replays") {
   warning_trap warnings;
-  coupled_system plain;
-  coupled_system replayed;
+  coupled_system<> plain;
+  coupled_system<> replayed;
   REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);
-  for (coupled_system* const each : {&plain, &replayed}) each->fluid.fill(plbm::density, 2);
+  for (coupled_system<>* const each : {&plain, &replayed}) each->fluid.fill(plbm::density, 2);
   warnings.check({"synchronize()"});
   replayed.fluid.synchronize();
   replayed.replay(2);
@@ -109,9 +113,10 @@ TEST_CASE("gpu/a graph's moving walls follow a density that is set between repla
   replayed.check_equals(plain);
 }
 
-TEST_CASE("gpu/a capture of an odd number of steps fails, and leaves the fluid whole") {
-  coupled_system plain;
-  coupled_system refused;
+TEMPLATE_TEST_CASE("gpu/a capture of an odd number of steps fails, and leaves the fluid whole", "",
+                   coupled_system<>, system_of_moments) {
+  TestType plain;
+  TestType refused;
   CHECK(refused.capture([&] { refused.advance(3); }) == cudaErrorStreamCaptureUnjoined);
   refused.check_equals(plain);
   REQUIRE(refused.capture([&] { refused.advance(2); }) == cudaSuccess);
@@ -122,7 +127,7 @@ TEST_CASE("gpu/a capture of an odd number of steps fails, and leaves the fluid w
 }
 
 TEST_CASE("gpu/what a graph cannot replay is refused at capture") {
-  coupled_system system;
+  coupled_system<> system;
   auto& fluid = system.fluid;
   const auto refused = [&](const auto& work, std::string_view fragment) {
     CHECK(system.capture([&] { check_refused<std::logic_error>(work, {fragment}); }) == cudaSuccess);

@@ -1,5 +1,5 @@
 # Each broken policy must give exactly one error, and that must be the library's own message.
-foreach(policy stencil precision collision noise backend storage links scheme solver shape policy)
+foreach(policy stencil precision collision noise backend storage moments links scheme solver shape policy)
   add_library(broken_${policy} OBJECT EXCLUDE_FROM_ALL broken_policies.cpp)
   target_compile_definitions(broken_${policy} PRIVATE BROKEN=broken_${policy})
   polylbm_use_header(library_header broken_${policy})

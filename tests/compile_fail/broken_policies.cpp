@@ -36,6 +36,7 @@ using broken_collision = plbm::fluid<plbm::d3q19, float, misspelt>;
 using broken_backend = plbm::fluid<plbm::d3q19, float, plbm::trt, plbm::gpu>;  // without nvcc
 
 using broken_storage = plbm::fluid<plbm::d3q19, float, plbm::trt, plbm::cpu, double>;
+using broken_moments = plbm::fluid<plbm::d3q19, float, plbm::trt, plbm::cpu, plbm::store_moments>;
 
 using broken_links = plbm::electrolyte<plbm::d2q9>;
 using broken_scheme = plbm::electrolyte<plbm::d3q7, float, misspelt>;

@@ -4,8 +4,8 @@ namespace test {
 namespace {
 
 TEST_CASE("mpi/walls, noise and particles agree with one rank") {
-  for_each_variant({.collision = "mrt", .thermal = true},
-                   [](const variant& kind) { check_splits(kind, uneven_cells(kind), walls_and_particles); });
+  for_each_noisy_lattice(
+      [](const variant& kind) { check_splits(kind, uneven_cells(kind), walls_and_particles); });
 }
 
 TEST_CASE("mpi/mixed precisions round as on one rank") {
@@ -51,28 +51,28 @@ TEST_CASE("mpi/parts may be one cell thick, or long enough for an interior acros
 }
 
 TEST_CASE("mpi/shear agrees with one rank, whichever axis is split") {
-  for_each_variant(
-      {.precision = plain_kind().precision, .collision = "mrt", .thermal = true}, [](const variant& each) {
-        for (const plbm::shear_axes axes : all_shear_axes(each)) {
-          check_splits(each, uneven_cells(each), [&](const variant& kind) {
-            setup options = awkward_setup(kind, uneven_cells(kind));
-            options.kT = 1e-5;
-            const auto fluid = random_fluid(kind, options);
-            fluid->add_wall(plbm::cuboid{{1, 1, kind.dimensions - 2}, {3, 7, 5}});
-            // The offset leaps over ranks and around the box, and is a whole number at first.
-            fluid->set_shear(axes, [](double time) {
-              return plbm::shear_state{4.3 * (time - 1) * (2.5 - time), 0.02};
-            });
-            const particle_share share{kind.among.size() > 1};
-            const Eigen::Matrix3Xd positions = share.passed(by_cell(random_array(3 * 40, 0, 30, 7), 3));
-            fluid->step(3);
-            const array forces = share.kept(fluid->friction_on(positions, 0 * positions, 0.1));
-            fluid->set_shear(axes, plbm::steady_shear{-0.03});
-            fluid->step(2);
-            return std::vector<array>{fluid->get(plbm::populations), forces};
-          });
-        }
+  for_each_noisy_lattice([](const variant& each) {
+    if (!each.keeps_moments() && each.precision != plain_kind().precision) return;
+    for (const plbm::shear_axes axes : all_shear_axes(each)) {
+      check_splits(each, uneven_cells(each), [&](const variant& kind) {
+        setup options = awkward_setup(kind, uneven_cells(kind));
+        options.kT = 1e-5;
+        const auto fluid = random_fluid(kind, options);
+        fluid->add_wall(plbm::cuboid{{1, 1, kind.dimensions - 2}, {3, 7, 5}});
+        // The offset leaps over ranks and around the box, and is a whole number at first.
+        fluid->set_shear(axes, [](double time) {
+          return plbm::shear_state{4.3 * (time - 1) * (2.5 - time), 0.02};
+        });
+        const particle_share share{kind.among.size() > 1};
+        const Eigen::Matrix3Xd positions = share.passed(by_cell(random_array(3 * 40, 0, 30, 7), 3));
+        fluid->step(3);
+        const array forces = share.kept(fluid->friction_on(positions, 0 * positions, 0.1));
+        fluid->set_shear(axes, plbm::steady_shear{-0.03});
+        fluid->step(2);
+        return std::vector<array>{fluid->get(plbm::populations), forces};
       });
+    }
+  });
 }
 
 TEST_CASE("mpi/the shear's shift acts at the box's face and at no other") {

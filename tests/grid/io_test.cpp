@@ -56,6 +56,7 @@ void check_checkpoints(const Kind& kind) {
 TEST_CASE("mpi/a checkpoint resumes bit for bit, and opens on another number of ranks") {
   for_each_variant({.precision = plain_kind().precision, .collision = "mrt", .thermal = true},
                    check_checkpoints<variant>);
+  for_each_variant({.thermal = true, .storage = "moments"}, check_checkpoints<variant>);
   for (const char* const poisson : {"fft_poisson", "iterative_poisson"}) check_checkpoints(ion_kind(poisson));
 }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace test {
@@ -93,10 +94,35 @@ void check_exchange(const std::vector<Kind>& kinds) {
 TEST_CASE("io/a checkpoint opens in the other precision and on the other backend") {
   std::vector<variant> flows =
       variants({.stencil = "d3q19", .collision = "mrt", .thermal = true, .backend = ""});
-  for_each_mixed_variant([&](const variant& kind) { flows.push_back(kind); });
+  for_each_mixed_variant([&](const variant& kind) {
+    if (!kind.keeps_moments()) flows.push_back(kind);
+  });
   check_exchange(flows);
   for (const char* const poisson : {"no_poisson", "fft_poisson", "iterative_poisson"})
     check_exchange(ion_variants({.links = "d3q27", .poisson = poisson, .backend = ""}));
+}
+
+TEST_CASE("io/a checkpoint opens in the other storage") {
+  const scratch_folder folder;
+  const auto seen = [](const study& run) {
+    return std::vector<array>{run.fluid->get(plbm::density), run.fluid->get(plbm::velocity),
+                              run.fluid->get(plbm::pressure_tensor), run.fluid->force_on(study::rod)};
+  };
+  for_each_variant({.storage = "moments"}, [&](const variant& moments) {
+    const variant populations = variants({.stencil = moments.stencil,
+                                          .precision = moments.precision,
+                                          .collision = "regularized",
+                                          .storage = "populations"})
+                                    .at(0);
+    for (const auto& [writer, reader] : {std::pair{moments, populations}, std::pair{populations, moments}}) {
+      study saved(writer);
+      study loaded(reader);
+      saved.furnish().advance(3).kept_in(folder / "state.h5").save();
+      loaded.kept_in(folder / "state.h5").load();
+      CHECK(distance(seen(loaded), seen(saved)) <= moments.rounding());
+      CHECK(distance(seen(loaded.advance(3)), seen(saved.advance(3))) <= moments.rounding());
+    }
+  });
 }
 
 TEST_CASE("io/a weak flow in float keeps its digits") {

@@ -12,9 +12,13 @@ variant warm(std::string_view precision) {
   return variants({.stencil = "d3q19", .precision = precision, .collision = "mrt", .thermal = true}).at(0);
 }
 
+variant in_float(const variant& kind) {
+  return variants({kind.stencil, "float", kind.collision, kind.thermal, kind.backend, kind.storage}).at(0);
+}
+
 TEST_CASE("mixed/walls, noise, shear and particles agree with float") {
-  const std::vector<array> expected = busy_run(warm("float"));
-  for_each_mixed_variant([&](const variant& kind) {
+  for_each_mixed_variant([](const variant& kind) {
+    const std::vector<array> expected = busy_run(in_float(kind));
     const std::vector<array> found = busy_run(kind);
     for (std::size_t k = 0; k < found.size(); ++k) {
       INFO("result " << k);
@@ -33,7 +37,7 @@ TEST_CASE("mixed/every cell is swept once, whatever the length of a row") {
         fluid->step(3);
         return fluid->get(plbm::populations);
       };
-      CHECK(distance(run(kind), run(warm("float"))) <= kind.rounding());
+      CHECK(distance(run(kind), run(in_float(kind))) <= kind.rounding());
     }
   });
 }
@@ -100,6 +104,24 @@ TEST_CASE("mixed/16 bits refuse what they cannot hold") {
   check_refused([&] { fluid->set(plbm::velocity, plbm::cell{}, Eigen::Vector3d(20, 0, 0)); },
                 {"velocity", "precision"});
   CHECK(fluid->get(plbm::populations) == before);
+}
+
+TEST_CASE("mixed/moments in 16 bits have less room, and are heated sooner") {
+  for_each_mixed_variant([](const variant& kind) {
+    if (kind.precision != "float16_float") return;
+    const auto dense = [&] { kind.make({.cells = {4, 4, 4}, .viscosity = 0.1, .density = 9}); };
+    const auto cold = [&] {
+      const auto fluid = kind.make({.cells = {4, 4, 4}, .viscosity = 0.1, .kT = 1e-10});
+      fluid->fill(plbm::velocity, Eigen::Vector3d(0.01, 0, 0));
+      fluid->check();
+    };
+    if (kind.keeps_moments()) {
+      check_refused(dense, {"density is 9", "moments"});
+      check_refused<std::runtime_error>(cold, {"kT of 1e-10"});
+    } else {
+      CHECK_NOTHROW((dense(), cold()));
+    }
+  });
 }
 
 TEST_CASE("mixed/a check reports a temperature or a force that the flow's rounding spoils") {

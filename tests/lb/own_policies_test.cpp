@@ -4,6 +4,7 @@
 #include <polylbm/polylbm.hpp>
 
 #include <cmath>
+#include <utility>
 
 // Policies written as a user would write them, outside the library.
 namespace user {
@@ -168,6 +169,22 @@ TEST_CASE("own policies/a collision gives the same flow on packs as without them
     CHECK(distance(stirred_flow<double, user::guarded_bgk>(cells), stirred_flow<double, plbm::bgk>(cells)) <=
           rounding<double>);
   }
+}
+
+TEST_CASE("own policies/rates without their ghosts give one flow in either storage") {
+  const auto run = [](auto storage) {
+    plbm::fluid<plbm::d2q9, double, plbm::ghost_free<user::two_layers>, backend, decltype(storage)> fluid(
+        {.cells = {21, 7}, .viscosity = 0.05, .collision = {.height = 3, .from_step = 2}});
+    fluid.set(plbm::velocity, [](const Eigen::Vector3d& r) {
+      return plbm::vector3{0.05 * std::sin(r.y()), 0.01};
+    });
+    fluid.step(5);
+    return std::pair{fluid.get(plbm::pressure_tensor), fluid.get(user::kinetic_energy{})};
+  };
+  const auto [pressure, energy] = run(plbm::store_populations{});
+  const auto of_moments = run(plbm::store_moments{});
+  CHECK(distance(of_moments.first, pressure) <= rounding<double>);
+  CHECK(distance(of_moments.second, energy) <= rounding<double>);
 }
 
 TEST_CASE("own policies/noise on a user's stencil and rates gives equipartition") {

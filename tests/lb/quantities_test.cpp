@@ -77,7 +77,9 @@ TEST_CASE("quantities/what is set or added reads back, and other cells stay") {
       CHECK(distance(fluid.get(which), (1.125 * one).replicate(fluid.bounds().volume(), 1)) <= kind.rounding());
     };
     const array vectors = kind.random_vectors(part.volume(), 0.02, 7);
-    check(plbm::populations, kind.random_populations(part.volume(), 0.9, 8));
+    fluid.set(plbm::populations, part, kind.random_populations(part.volume(), 0.9, 8));
+    check(plbm::populations, kind.keeps_moments() ? fluid.get(plbm::populations, part)  // the regularised ones
+                                                  : kind.random_populations(part.volume(), 0.9, 9));
     check(plbm::density, random_array(part.volume(), 1, 0.2, 9));
     check(plbm::velocity, vectors);
     check(plbm::momentum_density, vectors);

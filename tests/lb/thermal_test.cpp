@@ -58,8 +58,13 @@ TEST_CASE("statistics/populations fluctuate independently, each with variance 3 
       covariance += f * f.transpose() / (samples * f.cols());
     }
     const auto volume = static_cast<double>(fluid->bounds().volume());
+    // Moments keep only the part up to the stress, on which the covariance is then the projector.
+    Eigen::MatrixXd expected = Eigen::MatrixXd::Identity(q, q);
+    if (kind.keeps_moments())
+      expected -= spread.cwiseInverse().asDiagonal() * plain_fluid(kind, options, kind.weights).ghosts() *
+                  spread.asDiagonal();
     const double fixed_totals = 1 / volume;  // the box's mass and momentum do not fluctuate
-    CHECK(distance(covariance.reshaped(), Eigen::MatrixXd::Identity(q, q).reshaped()) <
+    CHECK(distance(covariance.reshaped(), expected.reshaped()) <
           5 * std::sqrt(2 / (samples * volume)) + fixed_totals);
   });
 }

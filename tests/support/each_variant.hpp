@@ -28,14 +28,20 @@ void for_each_thermal_variant(const Body& body) {
 
 template <class Body>
 void for_each_mixed_variant(const Body& body) {
-  for (const char* const precision : {"float16_float", "float_double"})
-    for_each_variant({.precision = precision, .thermal = true}, body);
+  for_each_variant({.precision = "mixed", .thermal = true}, body);
 }
 
 /// For what does not depend on the collision.
 template <class Body>
 void for_each_lattice(const Body& body) {
   for_each_variant({.collision = "trt"}, body);
+  for_each_variant({.storage = "moments"}, body);
+}
+
+template <class Body>
+void for_each_noisy_lattice(const Body& body) {
+  for_each_variant({.collision = "mrt", .thermal = true}, body);
+  for_each_variant({.thermal = true, .storage = "moments"}, body);
 }
 
 /// Four different rates, a density other than 1 and an oblique force.

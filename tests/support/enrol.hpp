@@ -18,7 +18,7 @@ auto only_choice() {
   return plbm::choice(plbm::policies<Policy>, plbm::name_of<Policy>());
 }
 
-template <class Stencil, class Precision, class Backend, class Collisions>
+template <class Stencil, class Precision, class Backend, class Storage, class Collisions>
 bool enrol_collisions(Collisions collisions) {
   for (const std::string& name : plbm::names_of(collisions)) {
     const bool thermal = name.starts_with("thermal_");
@@ -26,6 +26,7 @@ bool enrol_collisions(Collisions collisions) {
                         .precision = std::string(plbm::name_of<Precision>()),
                         .collision = thermal ? name.substr(name.find('_') + 1) : name,
                         .backend = std::string(Backend::name),
+                        .storage = std::string(Storage::name),
                         .thermal = thermal,
                         .dimensions = plbm::dimensions<Stencil>,
                         .velocities = {Stencil::velocities.begin(), Stencil::velocities.end()},
@@ -33,25 +34,33 @@ bool enrol_collisions(Collisions collisions) {
                         .maker = [=](const plbm::any_fluid::options& given, const plbm::communicator& among) {
                           return plbm::make_fluid(given, plbm::detail::on_own_device<Backend>(among), among,
                                                   only_choice<Stencil>(), only_choice<Precision>(),
-                                                  plbm::choice(collisions, name));
+                                                  plbm::choice(collisions, name), only_choice<Storage>());
                         }};
     enrolled().emplace(added.name(), added);
   }
   return true;
 }
 
-template <class Stencil, class Precision, class Backend>
-bool enrol_fluids() {
-  using noisy = plbm::thermal<plbm::mrt>;
-  if constexpr (std::floating_point<Precision>) {
+template <class Stencil, class Precision, class Storage>
+auto tested_collisions() {
+  constexpr bool moments = std::same_as<Storage, plbm::store_moments>;
+  using noisy = plbm::thermal<std::conditional_t<moments, plbm::ghost_free<plbm::mrt>, plbm::mrt>>;
+  if constexpr (!std::floating_point<Precision>) {
+    return plbm::policies<noisy>;
+  } else if constexpr (moments) {
+    return plbm::policies<plbm::regularized, noisy>;
+  } else {
     // Noise meets `mrt` on each lattice, and the other collisions in turn, each in both precisions.
     constexpr int turn = (plbm::directions<Stencil> / 9 + sizeof(Precision) / 4) % 3;
     using other = std::tuple_element_t<turn, std::tuple<plbm::bgk, plbm::trt, plbm::regularized>>;
-    return enrol_collisions<Stencil, Precision, Backend>(
-        plbm::policies<plbm::bgk, plbm::trt, plbm::mrt, plbm::regularized, noisy, plbm::thermal<other>>);
-  } else {
-    return enrol_collisions<Stencil, Precision, Backend>(plbm::policies<noisy>);
+    return plbm::policies<plbm::bgk, plbm::trt, plbm::mrt, plbm::regularized, noisy, plbm::thermal<other>>;
   }
+}
+
+template <class Backend, class Stencil, class Precision, class Storage = plbm::store_populations>
+bool enrol_fluids() {
+  return enrol_collisions<Stencil, Precision, Backend, Storage>(
+      tested_collisions<Stencil, Precision, Storage>());
 }
 
 template <class Links, class Real, class Scheme, class Backend, class Solvers>

@@ -23,7 +23,7 @@ namespace test {
 using any_writable = plbm::any_fluid::writable_quantity;
 using any_quantity = plbm::any_fluid::quantity;
 
-/// The options of any fluid. The rates in `collision` reach `mrt` only.
+/// The options of any fluid. The rates in `collision` reach `mrt` only, with or without its ghosts.
 using setup = plbm::fluid_options<plbm::mrt>;
 
 /// The library's run-time fluid, with shorthands that return what its calls write.
@@ -69,6 +69,7 @@ struct variant {
   std::string precision;
   std::string collision;
   std::string backend;
+  std::string storage;
   bool thermal;
   int dimensions;
   std::vector<plbm::cell> velocities;
@@ -84,14 +85,16 @@ struct variant {
   std::unique_ptr<tested_fluid> make(const setup& given) const {
     return std::make_unique<tested_fluid>(
         maker({given.cells, given.viscosity, given.density, given.body_force, given.kT, given.seed,
-               collision == "mrt" ? std::any(given.collision) : std::any()},
+               collision.ends_with("mrt") ? std::any(given.collision) : std::any()},
               among));
   }
 
   [[nodiscard]] std::string name() const {
-    return stencil + ' ' + precision + (thermal ? " thermal " : " ") + collision + ' ' + backend;
+    return stencil + ' ' + precision + (thermal ? " thermal " : " ") + collision + ' ' + backend + ' ' +
+           storage;
   }
   [[nodiscard]] int directions() const { return static_cast<int>(velocities.size()); }
+  [[nodiscard]] bool keeps_moments() const { return storage == "moments"; }
   [[nodiscard]] bool single() const { return precision != "double"; }
   [[nodiscard]] bool mixed() const { return precision != "float" && precision != "double"; }
   /// Between 1 and the next stored number.
@@ -145,13 +148,14 @@ inline std::map<std::string, variant>& enrolled() {
   return all;
 }
 
-/// An empty name matches any, except that a mixed precision must be named.
+/// An empty name matches any, except that a mixed precision must be named, or asked for as "mixed".
 struct wanted {
   std::string_view stencil{};
   std::string_view precision{};
   std::string_view collision{};
   bool thermal = false;
   std::string_view backend = POLYLBM_TEST_BACKEND;
+  std::string_view storage{};
 };
 
 inline bool matches(std::string_view name, const std::string& own) { return name.empty() || name == own; }
@@ -168,9 +172,11 @@ std::vector<Variant> matching(const std::map<std::string, Variant>& all, const F
 
 inline std::vector<variant> variants(const wanted& filter = {}) {
   return matching(enrolled(), [&](const variant& each) {
-    return matches(filter.stencil, each.stencil) && matches(filter.precision, each.precision) &&
-           matches(filter.collision, each.collision) && matches(filter.backend, each.backend) &&
-           filter.thermal == each.thermal && !(each.mixed() && filter.precision.empty());
+    return matches(filter.stencil, each.stencil) &&
+           (filter.precision == "mixed" ? each.mixed() : matches(filter.precision, each.precision)) &&
+           matches(filter.storage, each.storage) && matches(filter.collision, each.collision) &&
+           matches(filter.backend, each.backend) && filter.thermal == each.thermal &&
+           !(each.mixed() && filter.precision.empty());
   });
 }
 

@@ -51,10 +51,19 @@ class plain_fluid {
     });
   }
 
-  /// With zeros in the walls.
+  /// With zeros in the walls, and with the equilibrium's ghosts if the variant keeps none.
   [[nodiscard]] array populations() const {
-    return (f * (1 - is_wall.array()).matrix().asDiagonal()).reshaped();
+    Eigen::MatrixXd kept = f;
+    for (int index = 0; kind_.keeps_moments() && index < f.cols(); ++index) {
+      const double density = f.col(index).sum();
+      if (is_wall[index] == 0)
+        kept.col(index) += ghosts_ * (at_equilibrium(density, c_ * f.col(index) / density) - f.col(index));
+    }
+    return (kept * (1 - is_wall.array()).matrix().asDiagonal()).reshaped();
   }
+
+  /// The projector on the modes beyond the stress.
+  [[nodiscard]] const Eigen::MatrixXd& ghosts() const { return ghosts_; }
 
   Eigen::MatrixXd f;
   Eigen::MatrixXd force;
@@ -98,10 +107,10 @@ class plain_fluid {
     const double shear = 2 / (6 * options.viscosity + 1);
     plbm::four_rates<double> rates{shear, shear, shear, shear};
     if (kind_.collision == "trt" || kind_.collision == "mrt") rates.odd = (4 - 2 * shear) / (2 - shear / 4);
-    if (kind_.collision == "regularized") rates.odd = rates.even = 1;
-    if (const plbm::mrt& own = options.collision; kind_.collision == "mrt" && own.odd_rate > 0) {
+    if (const plbm::mrt& own = options.collision; kind_.collision.ends_with("mrt") && own.odd_rate > 0) {
       rates = {shear, own.bulk_rate, own.odd_rate, own.even_rate};
     }
+    if (kind_.collision == "regularized" || kind_.keeps_moments()) rates.odd = rates.even = 1;
 
     const int q = kind_.directions();
     Eigen::MatrixXd monomials(q, 11);  // 1, c, c², then the other quadratic ones
@@ -117,9 +126,9 @@ class plain_fluid {
     const Eigen::MatrixXd conserved = projector(monomials.leftCols(4));
     const Eigen::MatrixXd up_to_bulk = projector(monomials.leftCols(5));
     const Eigen::MatrixXd up_to_stress = projector(monomials);
-    const Eigen::MatrixXd ghosts = identity - up_to_stress;
+    ghosts_ = identity - up_to_stress;
     relaxation_ = rates.bulk * (up_to_bulk - conserved) + rates.shear * (up_to_stress - up_to_bulk) +
-                  (rates.even * (identity + reversal) + rates.odd * (identity - reversal)) / 2 * ghosts;
+                  (rates.even * (identity + reversal) + rates.odd * (identity - reversal)) / 2 * ghosts_;
   }
 
   [[nodiscard]] array at_equilibrium(double density, const Eigen::Vector3d& u) const {
@@ -150,6 +159,7 @@ class plain_fluid {
   variant kind_;
   plbm::box cells_;
   Eigen::Matrix3Xd c_;
+  Eigen::MatrixXd ghosts_;
   Eigen::MatrixXd relaxation_;
 };
 

@@ -88,6 +88,7 @@ template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> St
 const flow_options& flow<S, P, Backend, Storage>::checked(const flow_options& given,
                                                           const collision_model<kernel>& collision) {
   require_options<P>(given, dimensions<S>, collision.thermal);
+  if constexpr (keeps_moments<view>) require_room_for_moments<P>(given.density);
   collision.validate(given.collision);
   return given;
 }

@@ -38,6 +38,10 @@ template <class Stored>
   requires precision<typename Stored::precision_type>
 using real_of = compute_t<typename Stored::precision_type>;
 
+template <population_view View>
+inline constexpr bool keeps_moments =
+    std::same_as<contents_of<View, double>, moments<stencil_of<View>, double>>;
+
 /// The links of a step, as passes see them: what a cell has `sent` along a direction, and a way to replace what
 /// it receives along one. Replacing changes nothing that a fluid cell sent, so a pass may read and write in one
 /// launch.

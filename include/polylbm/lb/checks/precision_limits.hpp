@@ -36,6 +36,15 @@ void require_resolved_density(double density) {
   }
 }
 
+/// A momentum is several times the populations' deviations, and must fit at any stable speed.
+template <precision P>
+void require_room_for_moments(double density) {
+  if (density > format_of<P>.largest) {
+    fail("density is ", density, "; as moments, this precision holds no more than ",
+         text_to(3, format_of<P>.largest), "; choose a larger unit of mass");
+  }
+}
+
 /// In a channel 30 cells wide, a force drives a hundred times its size.
 template <precision P>
 void require_resolved_force(const vec<double>& force) {

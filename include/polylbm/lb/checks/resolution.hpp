@@ -39,10 +39,11 @@ void check_resolution(Backend backend, const domain& parts, const lattice_view<V
   const double force = length_of(lattice.forces.applied_everywhere);
   if (lattice.kT == 0 && (force == 0 || rounds_at_random<P>)) return;
 
-  // Rounding adds 0.015 (spacing × speed)²/ω(2 − ω) to the variance of the velocity.
+  // Rounding adds heating × (spacing × speed)²/ω(2 − ω) to the variance of the velocity.
+  const double heating = keeps_moments<View> ? 0.15 : 0.015;
   const double rate = rate_for(lattice.viscosity);
   const double allowed = lattice.kT > 0
-                             ? std::sqrt(0.05 / 0.015 * lattice.kT / density * rate * (2 - rate)) / spacing
+                             ? std::sqrt(0.05 / heating * lattice.kT / density * rate * (2 - rate)) / spacing
                              : 4 * force / (density * spacing);
   if (allowed >= 1) return;
   const double speed =

@@ -32,7 +32,8 @@ struct quantity_view {
     std::string needed = "be one that the quantity accepts";
     if constexpr (requires { Q::requirement; }) needed = Q::requirement;
     if (!fluid_cell<View>::may_overflow) return needed;
-    return text(needed, ", and keep the populations within ", text_to(3, fluid_cell<View>::largest),
+    return text(needed, ", and keep the ", keeps_moments<View> ? "moments" : "populations", " within ",
+                text_to(3, fluid_cell<View>::largest),
                 " of the first density's, which is all that this precision holds");
   }
 

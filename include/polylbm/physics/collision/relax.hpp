@@ -81,7 +81,7 @@ POLYLBM_HOST_DEVICE void relax(distribution<S, Real>& f, const cell_state<Real>&
   const expansion<S, Real> target = gain<S>(state, chosen);
   f[rest_direction<S>] -= hand_out<S>(
       state.force, noise,
-      [&](int i, int back) {
+      [&](int i, int back) POLYLBM_CELL_CODE {
         return pair_parts<Real>{target.even(i) - rates.even / 2 * (f[i] + f[back]),
                                 target.odd(i) - rates.odd / 2 * (f[i] - f[back])};
       },
@@ -100,7 +100,7 @@ POLYLBM_HOST_DEVICE distribution<S, Real> relaxed(const moments<S, Real>& before
   distribution<S, Real> f;
   const Real moving = hand_out<S>(
       first_moment(before), noise,
-      [&](int i, int /*back*/) {
+      [&](int i, int /*back*/) POLYLBM_CELL_CODE {
         return pair_parts<Real>{target.even(i), target.odd(i)};
       },
       [&](int pair, const pair_parts<Real>& share) {

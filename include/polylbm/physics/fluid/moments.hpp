@@ -95,12 +95,22 @@ template <stencil S>
 struct monomial_table {
   int within[moment_count<S>][directions<S>]{};
   int across[moment_count<S>][3]{};  ///< for the layers −1, 0 and 1
+  int turn[directions<S>]{};         ///< the directions in the order in which they are added
+  int mirror[directions<S>]{};       ///< the direction that is opposite within the layer, or else the same one
 
   constexpr monomial_table() {
     cell powers[moment_count<S>]{};
     for (int b = 0; b < dimensions<S>; ++b) {
       powers[1 + b][b] = 1;
       for (int a = 0; a <= b; ++a) powers[place_of_second<S>(a, b)] = powers[1 + a] + powers[1 + b];
+    }
+    for (int i = 0; i < directions<S>; ++i) {
+      const cell c = listed_velocity<S>(i);
+      turn[i] = directions<S> - 1 - i;
+      mirror[i] = i;
+      for (int j = 0; j < directions<S>; ++j) {
+        if (listed_velocity<S>(j) == replaced(-c, layer_axis<S>, c[layer_axis<S>])) mirror[i] = j;
+      }
     }
     for (int k = 0; k < moment_count<S>; ++k) {
       for (int i = 0; i < directions<S>; ++i)
@@ -117,14 +127,20 @@ POLYLBM_HOST_DEVICE moments<S, Real> no_moments() {
   return generate<moments<S, Real>>([](int /*k*/) { return sparse_sum<Real>{}.value; });
 }
 
-/// Adds the populations whose velocity along `layer_axis` is `layer`.
+/// Adds the populations whose velocity along `layer_axis` is `layer`. They go in mirrored pairs, and the
+/// diagonal ones first, so that the moments share most of their partial sums.
 template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE void add_layer(moments<S, Real>& sums, const distribution<S, Real>& f, int layer) {
   const monomial_table<S>& table = constants<monomial_table<S>>();
   unrolled<moment_count<S>>([&](int k) {
     sparse_sum<Real> part;
-    for_each_direction<S>([&](int i) {
-      if (velocity_of<S>(i)[layer_axis<S>] == layer) part.add(table.within[k][i], f[i]);
+    for_each_direction<S>([&](int n) {
+      const int i = table.turn[n];
+      const int j = table.mirror[i];
+      if (velocity_of<S>(i)[layer_axis<S>] != layer || j > i) return;
+      part.add(table.within[k][i], j == i                                     ? f[i]
+                                   : table.within[k][j] == table.within[k][i] ? f[i] + f[j]
+                                                                              : f[i] - f[j]);
     });
     sparse_sum<Real> sum{sums[k]};
     sum.add(table.across[k][layer + 1], part.value);

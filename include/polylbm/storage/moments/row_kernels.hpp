@@ -28,11 +28,9 @@ struct row_forces {
   vec<Real*> own;
 };
 
-/// Calls `body(start)` for each block of a row. The last one overlaps the one before, rather than the next row.
-template <std::invocable<int> Body>
-POLYLBM_CELL_CODE void for_each_block_of(const cell_line& row, const Body& body) {
-  const int last = std::max(row.length - block_lanes, 0);
-  for (int start = 0; start < row.length; start += block_lanes) body(std::min(start, last));
+/// The last block of a row overlaps the one before, rather than the next row.
+inline int start_of_block(const cell_line& row, int cells_done) {
+  return std::min(cells_done, std::max(row.length - block_lanes, 0));
 }
 
 /// From a row's moments to what it sends.
@@ -45,11 +43,12 @@ POLYLBM_LONG_KERNEL void collide_row(const row_job<S, P>& shared_job,
   // No store can alias local copies, so they stay in registers.
   const row_job<S, P> job = shared_job;
   const row_forces<compute_t<P>> forces = shared_forces;
-  for_each_block_of(job.cells, [&](int start) {
+  for (int done = 0; done < job.cells.length; done += block_lanes) {
+    const int start = start_of_block(job.cells, done);
     fetch_ahead<block_lanes>(job.stored, start);
     collide_block<S, P, Collision>(
         job.cells.part(start, block_lanes), noise, shared.step,
-        [&]<cell_or_pack Cells>(int lane, const Cells& at, const auto& draw) {
+        [&]<cell_or_pack Cells>(int lane, const Cells& at, const auto& draw) POLYLBM_CELL_CODE {
           using number = each_of<Cells, compute_t<P>>;
           const int k = start + lane;
           const auto force = generate<vec<number>>(
@@ -58,7 +57,7 @@ POLYLBM_LONG_KERNEL void collide_row(const row_job<S, P>& shared_job,
                                                           [&](int m) -> auto& { return job.stored[m][k]; });
           for_each_direction<S>([&](int i) { store_lanes(job.populations[i] + k, f[i]); });
         });
-  });
+  }
 }
 
 /// From what a row receives to its moments.
@@ -66,16 +65,18 @@ template <stencil S, precision P>
 POLYLBM_LONG_KERNEL void sum_row(const row_job<S, P>& shared_job, std::uint64_t step) {
   align_stack();
   const row_job<S, P> job = shared_job;
-  for_each_block_of(job.cells, [&](int start) {
+  for (int done = 0; done < job.cells.length; done += block_lanes) {
+    const int start = start_of_block(job.cells, done);
     for_each_in_block<compute_t<P>, ships_with_packs<P>>(
-        job.cells.part(start, block_lanes), [&]<cell_or_pack Cells>(int lane, const Cells& at) {
+        job.cells.part(start, block_lanes),
+        [&]<cell_or_pack Cells>(int lane, const Cells& at) POLYLBM_CELL_CODE {
           using number = each_of<Cells, compute_t<P>>;
           const int k = start + lane;
           const auto f = generate<distribution<S, number>>(
               [&](int i) { return load_lanes<number>(job.populations[i] + k); });
           put_moments<P>(moments_of(f), at, step, [&](int m) -> auto& { return job.stored[m][k]; });
         });
-  });
+  }
 }
 
 }  // namespace polylbm::detail

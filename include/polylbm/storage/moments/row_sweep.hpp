@@ -62,8 +62,8 @@ class row_sweep {
   }
 
  private:
-  /// What the delay lines may take of a core's second cache.
-  static constexpr int sheet_bytes = 1 << 19;
+  /// What the delay lines may take of a core's caches. The rims of smaller tiles cost more than the misses.
+  static constexpr int sheet_bytes = 3 << 19;
 
   /// A row that is shorter than a block passes through these.
   struct short_row {

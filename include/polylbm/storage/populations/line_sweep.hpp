@@ -47,7 +47,7 @@ POLYLBM_LONG_KERNEL void collide_run(const run<Slots>& next, const run_forces<re
     fetch_ahead<block_lanes>(slots, start);
     collide_block<stencil_of<Slots>, typename Slots::precision_type, Collision>(
         cells.part(start, block_lanes), source, update.shared.step,
-        [&]<cell_or_pack Cells>(int lane, const Cells& at, const auto& draw) {
+        [&]<cell_or_pack Cells>(int lane, const Cells& at, const auto& draw) POLYLBM_CELL_CODE {
           update(at, forces.template at<each_of<Cells, Real>>(start + lane), draw,
                  [&](int i) -> auto& { return slots[i][start + lane]; });
         });
