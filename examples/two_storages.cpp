@@ -1,5 +1,5 @@
 // Taylor and Green's vortex breaks down under Smagorinsky's model, once in each storage. The flow is the same,
-// and moments take half the memory on a CPU, or half the time on a GPU.
+// and a step with moments moves half as many bytes.
 
 #include "backend.hpp"
 #include "smagorinsky.hpp"

@@ -97,7 +97,7 @@ TEST_CASE("storage/moments give that flow in boxes of several tiles, with any nu
 
 TEST_CASE("storage/moments carry ions as populations do") {
   const auto run = [&](tested_fluid& fluid, const variant& kind) {
-    const ion_variant salt = ion_variants({"d3q27", kind.precision, "central", "fft_poisson"}).at(0);
+    const ion_variant salt = ion_variants({.poisson = "fft_poisson"}).at(0);
     const auto ions = salt.make({.cells = fluid.cells(),
                                  .kT = 0.02,
                                  .permittivity = 1000,
