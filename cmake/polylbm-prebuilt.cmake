@@ -17,6 +17,21 @@ endif()
 
 # Each of these lists explicit instantiations, which the header declares and a source file defines.
 
+# Appends to `parts`; the further arguments are the tags that can only be read. nvcc is slow over these
+# declarations even where nothing uses them, so on the GPU each file compiles the quantities that it reads.
+function(polylbm_add_quantities backend view of writable)
+  if(backend STREQUAL gpu)
+    return()
+  endif()
+  foreach(tag IN LISTS writable ARGN)
+    list(APPEND parts "struct reading<${backend}, ${view}<${of}, ${tag}>>")
+    if(tag IN_LIST writable)
+      list(APPEND parts "struct writing<${backend}, ${view}<${of}, ${tag}>>")
+    endif()
+  endforeach()
+  set(parts "${parts}" PARENT_SCOPE)
+endfunction()
+
 function(polylbm_fluid_parts result backend stencil precision)
   string(REGEX REPLACE "^(.+)_(.+)$" "mixed<\\1, \\2>" type ${precision})
   set(storages ${ARGN} populations)
@@ -25,12 +40,7 @@ function(polylbm_fluid_parts result backend stencil precision)
   set(parts "class ${core}" "struct point_coupling<${core}>" "class flow_solvent<${core}>")
   set(writable populations_tag density_tag velocity_tag momentum_density_tag
     force_tag<force_kind::lasting> force_tag<force_kind::queued> force_tag<force_kind::applied>)
-  foreach(tag IN LISTS writable ITEMS raw_pressure_tag pressure_tag<> is_wall_tag)
-    list(APPEND parts "struct reading<${backend}, quantity_view<${core}::view, ${tag}>>")
-    if(tag IN_LIST writable)
-      list(APPEND parts "struct writing<${backend}, quantity_view<${core}::view, ${tag}>>")
-    endif()
-  endforeach()
+  polylbm_add_quantities(${backend} quantity_view "${core}::view" "${writable}" raw_pressure_tag pressure_tag<> is_wall_tag)
   set(${result} "${parts}" PARENT_SCOPE)
 endfunction()
 
@@ -43,12 +53,7 @@ function(polylbm_ions_parts result backend real)
     "void step_together(solvent&, ${core}&, std::int64_t)"
     "void place_points(${core}&, const particle_vectors&, const particle_scalars&, const particle_options&)")
   set(writable species_density_tag potential_tag permittivity_tag solvent_velocity_tag)
-  foreach(tag IN LISTS writable ITEMS charge_density_tag electric_field_tag is_solid_tag)
-    list(APPEND parts "struct reading<${backend}, ion_quantity_view<${real}, ${tag}>>")
-    if(tag IN_LIST writable)
-      list(APPEND parts "struct writing<${backend}, ion_quantity_view<${real}, ${tag}>>")
-    endif()
-  endforeach()
+  polylbm_add_quantities(${backend} ion_quantity_view ${real} "${writable}" charge_density_tag electric_field_tag is_solid_tag)
   set(${result} "${parts}" PARENT_SCOPE)
 endfunction()
 
@@ -124,6 +129,8 @@ function(polylbm_add_prebuilt)
       list(APPEND parts ${host_parts})
     endif()
     polylbm_add_core(common ${backend} "${parts}")
+    set(common_for_${backend} "${declarations}")
+    set(declarations "")
     foreach(group IN LISTS POLYLBM_PREBUILT_FLUIDS)
       polylbm_add_group(fluid ${backend} ${group})
     endforeach()
@@ -141,9 +148,11 @@ function(polylbm_add_prebuilt)
 #include <polylbm/polylbm.hpp>
 
 namespace polylbm::detail {
-${for_cpu}
+${common_for_cpu}
 #ifdef __CUDACC__
-${for_gpu}
+${common_for_gpu}${for_gpu}
+#else
+${for_cpu}
 #endif
 }
 ]])
