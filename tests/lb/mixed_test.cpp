@@ -139,5 +139,25 @@ TEST_CASE("mixed/a check reports a temperature or a force that the flow's roundi
   CHECK_NOTHROW(drifting("float", 0, 1e-9));
 }
 
+TEST_CASE("mixed/a force that passes the check is felt, in either storage") {
+  for_each_lattice([](const variant& kind) {
+    constexpr int steps = 50;
+    constexpr double speed = 0.01;
+    const auto gain = [&](double digits) {
+      const double force = digits * kind.spacing() * speed;
+      const auto fluid =
+          kind.make({.cells = kind.cells(4, 4, 4), .viscosity = 0.1, .body_force = {force, 0, 0}});
+      fluid->fill(plbm::velocity, Eigen::Vector3d(speed, 0, 0));
+      const double before = fluid->get(plbm::momentum_density)[0];
+      fluid->step(steps);
+      fluid->check();
+      return (fluid->get(plbm::momentum_density)[0] - before) / (steps * force);
+    };
+    const double least = kind.keeps_moments() ? 2 : 0.25;
+    check_refused<std::runtime_error>([&] { gain(0.9 * least); }, {"swallows a force"});
+    for (const double margin : {1.1, 2.0, 5.0, 50.0}) CHECK(std::abs(gain(margin * least) - 1) < 1 / margin);
+  });
+}
+
 }  // namespace
 }  // namespace test

@@ -41,10 +41,13 @@ void check_resolution(Backend backend, const domain& parts, const lattice_view<V
 
   // Rounding adds heating × (spacing × speed)²/ω(2 − ω) to the variance of the velocity.
   const double heating = keeps_moments<View> ? 0.15 : 0.015;
+  // A force below this many last digits of the momentum may be lost. Populations are smaller, so theirs are
+  // finer.
+  const double least_force = keeps_moments<View> ? 2 : 0.25;
   const double rate = rate_for(lattice.viscosity);
   const double allowed = lattice.kT > 0
                              ? std::sqrt(0.05 / heating * lattice.kT / density * rate * (2 - rate)) / spacing
-                             : 4 * force / (density * spacing);
+                             : force / (least_force * density * spacing);
   if (allowed >= 1) return;
   const double speed =
       std::sqrt(parts.total(backend, parts.whole(), 0.0, squared_speed<View>{lattice}, larger{}));
