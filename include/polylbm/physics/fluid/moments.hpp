@@ -131,7 +131,7 @@ POLYLBM_HOST_DEVICE moments<S, Real> no_moments() {
 /// diagonal ones first, so that the moments share most of their partial sums.
 template <stencil S, real_or_pack Real>
 POLYLBM_HOST_DEVICE void add_layer(moments<S, Real>& sums, const distribution<S, Real>& f, int layer) {
-  const monomial_table<S>& table = constants<monomial_table<S>>();
+  const auto& table = constants<monomial_table<S>>();
   unrolled<moment_count<S>>([&](int k) {
     sparse_sum<Real> part;
     for_each_direction<S>([&](int n) {
