@@ -1,50 +1,13 @@
 #pragma once
 
 #include <polylbm/geometry/rasterise.hpp>
-#include <polylbm/geometry/shapes.hpp>
+#include <polylbm/geometry/shape_texts.hpp>
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/warning_log.hpp>
 
-#include <functional>
 #include <ostream>
-#include <string_view>
 
 namespace polylbm::detail {
-
-// Ranks compare these texts to find that they were given different shapes.
-
-inline void print_shape(std::ostream& out, const plane& solid) {
-  out << "a plane at " << solid.point << " with normal " << solid.normal;
-}
-
-inline void print_shape(std::ostream& out, const sphere& solid) {
-  out << "a sphere at " << solid.center << " of radius " << solid.radius;
-}
-
-inline void print_shape(std::ostream& out, const cylinder& solid) {
-  out << "a cylinder at " << solid.center << " along " << solid.axis << " of radius " << solid.radius
-      << " and length " << solid.length;
-}
-
-inline void print_shape(std::ostream& out, const cuboid& solid) {
-  out << "a cuboid from " << solid.lower << " to " << solid.upper;
-}
-
-inline void print_shape(std::ostream& out, const voxel_mask& solid) {
-  const std::string_view bytes(reinterpret_cast<const char*>(solid.voxels.data()), solid.voxels.size());
-  out << bytes.size() << " voxels in order " << static_cast<int>(solid.order) << " with checksum "
-      << std::hash<std::string_view>{}(bytes);
-}
-
-template <shape Shape>
-void print_shape(std::ostream& out, const Shape& /*solid*/) {
-  out << "a shape of the user's";
-}
-
-template <shape Shape>
-void print_shape(std::ostream& out, const complement<Shape>& solid) {
-  print_shape(out << "the complement of ", solid.shape);
-}
 
 /// Refers to a shape of any type, so that the solvers' cores need not know it.
 class shape_ref {
@@ -55,7 +18,18 @@ class shape_ref {
         cells_([](const void* own, const box_part& part) {
           return rasterise(at_address<const Shape>(own), part);
         }),
-        print_([](std::ostream& out, const void* own) { print_shape(out, at_address<const Shape>(own)); }) {}
+        print_([](std::ostream& out, const void* own) { print_shape(out, at_address<const Shape>(own)); }) {
+    if constexpr (shape_traits<Shape>::is_smooth) {
+      points_ = [](const void* own, const box_part& part) {
+        return periodic_form_of(at_address<const Shape>(own), part).holds;
+      };
+    }
+  }
+
+  [[nodiscard]] bool is_smooth() const { return points_ != nullptr; }
+
+  /// Which points a smooth shape holds, in any image.
+  [[nodiscard]] point_test points(const box_part& part) const { return points_(solid_, part); }
 
   /// Collective.
   [[nodiscard]] POLYLBM_OUT_OF_LINE cell_set cells(const domain& parts, warning_log& warnings) const {
@@ -78,6 +52,7 @@ class shape_ref {
   const void* solid_;
   cell_set (*cells_)(const void*, const box_part&);
   void (*print_)(std::ostream&, const void*);
+  point_test (*points_)(const void*, const box_part&) = nullptr;
 };
 
 }  // namespace polylbm::detail

@@ -4,12 +4,24 @@
 #include <polylbm/core/config.hpp>
 
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <limits>
 
 namespace polylbm::detail {
 
-/// A shape's signed distance, as plain data that kernels can read. Masks and the user's functions have none.
+/// The share of the way from a point outside a solid to one inside at which it begins.
+template <std::predicate<vec<double>> Holds>
+POLYLBM_HOST_DEVICE double crossing_of(const Holds& holds, const vec<double>& outside,
+                                       const vec<double>& inside) {
+  double share = 0.5;
+  for (int halving = 2; halving < 28; ++halving)
+    share += (holds(outside + share * (inside - outside)) ? -1.0 : 1.0) / (1 << halving);
+  return share;
+}
+
+/// What is known of a shape's surface, as plain data that kernels can read. The simplest shapes have a signed
+/// distance.
 struct surface {
   enum class form : std::uint8_t { none, plane, sphere, cylinder, cuboid };
 
@@ -19,8 +31,9 @@ struct surface {
   vec<double> along{};    ///< a plane's unit normal, a cylinder's unit axis, or a cuboid's half sides
   double radius = 0;
   double half_length = 0;
-  cell period{};    ///< the box's sides, or 0 along the axes on which the shape does not wrap
-  cell farthest{};  ///< how many images beyond the nearest may reach a point
+  cell period{};            ///< the box's sides, or 0 along the axes on which the shape does not wrap
+  cell farthest{};          ///< how many images beyond the nearest may reach a point
+  bool along_axes = false;  ///< whether all its faces are known to be flat, and normal to an axis
 
   [[nodiscard]] POLYLBM_HOST_DEVICE bool known() const { return kind != form::none; }
 
@@ -46,10 +59,7 @@ struct surface {
   [[nodiscard]] POLYLBM_HOST_DEVICE double crossing(const vec<double>& outside,
                                                     const vec<double>& inside) const {
     if (!known() || distance(outside) < 0 || distance(inside) > 0) return 0.5;
-    double share = 0.5;
-    for (int halving = 2; halving < 28; ++halving)
-      share += (distance(outside + share * (inside - outside)) > 0 ? 1.0 : -1.0) / (1 << halving);
-    return share;
+    return crossing_of([this](const vec<double>& point) { return distance(point) <= 0; }, outside, inside);
   }
 
  private:
