@@ -40,7 +40,8 @@ function(polylbm_fluid_parts result backend stencil precision)
   set(parts "class ${core}" "struct point_coupling<${core}>" "class flow_solvent<${core}>")
   set(writable populations_tag density_tag velocity_tag momentum_density_tag
     force_tag<force_kind::lasting> force_tag<force_kind::queued> force_tag<force_kind::applied>)
-  polylbm_add_quantities(${backend} quantity_view "${core}::view" "${writable}" raw_pressure_tag pressure_tag<> is_wall_tag)
+  polylbm_add_quantities(${backend} quantity_view "${core}::view" "${writable}"
+    scalar_pressure_tag raw_pressure_tag pressure_tag<> is_wall_tag)
   set(${result} "${parts}" PARENT_SCOPE)
 endfunction()
 

@@ -31,14 +31,14 @@ struct scene {
     const inner::patch<backend> cells({}, parts.part(), inner::rasterise(shape, parts.part()));
     owners.make_room();
     const inner::solid_slot slot = owners.take_slot();
-    owners.describe(slot, cells, {}, kind);
+    owners.describe(slot, cells, {}, {kind});
     owners.claim(slot, cells);
     inner::wait(backend{});
     return slot;
   }
 
-  [[nodiscard]] inner::link_search search() const {
-    return {inner::velocity_set_of<plbm::d3q19>, owners.map(), parts.part()};
+  [[nodiscard]] inner::link_search search(inner::link_group group = inner::link_group::plain) const {
+    return {inner::velocity_set_of<plbm::d3q19>, owners.map(), parts.part(), group};
   }
 };
 
@@ -46,7 +46,7 @@ struct count_member {
   POLYLBM_HOST_DEVICE double operator()(std::int64_t /*member*/) const { return 1; }
 };
 
-TEST_CASE("links/each is found once, sorted by kind, and cut on its solid's surface") {
+TEST_CASE("links/each of a group is found once, and cut on its solid's surface") {
   const Eigen::Vector3d centre(0.7, 5.2, 8.6);  // the sphere wraps
   const auto offset_of = [&](const Eigen::Vector3d& point) {
     const Eigen::Array3d sides(13, 11, 9);
@@ -55,8 +55,8 @@ TEST_CASE("links/each is found once, sorted by kind, and cut on its solid's surf
   };
   scene made;
   const inner::solid_slot ball = made.add(plbm::sphere{centre, 2.8}, inner::link_kind::on_surface);
-  const inner::solid_slot block = made.add(plbm::cuboid{{6, 2, 3}, {7, 3, 4}}, inner::link_kind::halfway);
-  made.list.find(made.search(), inner::link_kind::on_surface);
+  made.add(plbm::cuboid{{6, 2, 3}, {7, 3, 4}}, inner::link_kind::halfway);
+  made.list.find(made.search(inner::link_group::smooth));
   const inner::link_view view = made.list.view();
 
   std::set<std::int64_t> expected;
@@ -64,8 +64,7 @@ TEST_CASE("links/each is found once, sorted by kind, and cut on its solid's surf
     const auto in_ball = [&](plbm::cell where) { return offset_of(inner::position_of(where)).norm() < 2.8; };
     for (int i = 0; i < 19 && !in_ball(at) && at != plbm::cell{6, 2, 3}; ++i) {
       const plbm::cell next = at + plbm::d3q19::velocities[i];
-      if (in_ball(next) || next == plbm::cell{6, 2, 3})
-        expected.insert(19 * inner::flat_index(made.parts.whole(), at) + i);
+      if (in_ball(next)) expected.insert(19 * inner::flat_index(made.parts.whole(), at) + i);
     }
   });
   REQUIRE(view.room == std::ssize(expected));
@@ -74,19 +73,17 @@ TEST_CASE("links/each is found once, sorted by kind, and cut on its solid's surf
   const auto cuts = downloaded(view.cuts, view.room);
   for (std::int64_t k = 0; k < view.room; ++k) {
     CHECK(expected.erase(19 * inner::flat_index(made.parts.whole(), links[k].from) + links[k].direction) == 1);
-    CHECK((links[k].owner == (k < 18 ? block : ball)));
-    CHECK(cuts[k].kind() == (k < 18 ? inner::link_kind::halfway : inner::link_kind::on_surface));
+    CHECK((links[k].owner == ball));
     const plbm::cell step = plbm::d3q19::velocities[links[k].direction];
     const Eigen::Vector3d cut =
-        inner::position_of(links[k].from) + cuts[k].fraction() * Eigen::Vector3d(step.x, step.y, step.z);
-    CHECK(std::abs(k < 18 ? cuts[k].fraction() - 0.5 : offset_of(cut).norm() - 2.8) < 1e-7);
+        inner::position_of(links[k].from) + cuts[k].fraction * Eigen::Vector3d(step.x, step.y, step.z);
+    CHECK(std::abs(offset_of(cut).norm() - 2.8) < 1e-7);
   }
 
   const inner::segments by_owner{view.starts, made.owners.map().slots};
   const caller_array<double> counts(by_owner.room());
   inner::sum_segments(backend{}, by_owner, count_member{}, counts.data());
-  CHECK(counts.on_host()[block] == 18);
-  CHECK(counts.on_host()[ball] == static_cast<double>(view.room - 18));
+  CHECK(counts.on_host()[ball] == static_cast<double>(view.room));
   const auto members = downloaded(view.members, view.room);
   CHECK(std::ranges::is_sorted(members, {},
                                [&](inner::link_index k) { return inner::solid_slot{links[k].owner}; }));
@@ -95,10 +92,10 @@ TEST_CASE("links/each is found once, sorted by kind, and cut on its solid's surf
 TEST_CASE("links/a second search uses the spare room, and tells when that is too little") {
   scene made;
   made.add(plbm::cuboid{{1, 1, 1}, {2, 2, 2}}, inner::link_kind::halfway);
-  made.list.find(made.search(), inner::link_kind::halfway, 20);
+  made.list.find(made.search(), 20);
   for (const int x : {5, 9}) {
     made.add(plbm::cuboid{{x, 1, 1}, {x + 1, 2, 2}}, inner::link_kind::halfway);
-    made.list.find_again(made.search(), inner::link_kind::halfway);
+    made.list.find_again(made.search());
     const auto links = downloaded(made.list.view().links, made.list.view().room);
     CHECK(std::ranges::count_if(links, [](inner::link each) { return static_cast<bool>(each); }) ==
           (x == 5 ? 36 : 38));

@@ -24,8 +24,8 @@ POLYLBM_HOST_DEVICE constexpr std::uint64_t low_products(std::uint64_t word, std
 /// A round of Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). Each word lies in the low half of a wider
 /// one, whose high half means nothing. The key's low word is first.
 template <class Wide>
-  requires std::same_as<scalar_of<Wide>, std::uint64_t>
-POLYLBM_HOST_DEVICE constexpr void philox_round(vec<Wide, 4>& counter, std::uint64_t key, std::uint64_t round) {
+requires std::same_as<scalar_of<Wide>, std::uint64_t> POLYLBM_HOST_DEVICE constexpr void philox_round(
+    vec<Wide, 4>& counter, std::uint64_t key, std::uint64_t round) {
   const Wide first = low_products(counter[0], 0xD2511F53U);
   const Wide second = low_products(counter[2], 0xCD9E8D57U);
   counter[0] = (second >> 32U) ^ counter[1] ^ (key + round * 0x9E3779B9U);
@@ -58,8 +58,13 @@ POLYLBM_CELL_CODE vec<pack<std::uint32_t, Lanes>, 4> philox(const vec<pack<std::
       [&](int j) { return same_bits<pack<std::uint32_t, Lanes>>((even[j] & 0xFFFFFFFFU) | odd[j] << 32U); });
 }
 
-/// Who draws under one seed. A fluid's cell takes consecutive channels from its own.
-enum channel : std::uint32_t { fluid_channel = 0, species_channel = 8, particle_channel = 15 };
+/// Who draws under one seed. A fluid's cell and its links take consecutive channels from their own.
+enum channel : std::uint32_t {
+  fluid_channel = 0,
+  boundary_channel = 4,
+  species_channel = 8,
+  particle_channel = 15
+};
 
 /// Eight 16-bit numbers a call: variance 1 − 2⁻³², and half the work of 32-bit ones.
 inline constexpr int draws_per_call = 8;

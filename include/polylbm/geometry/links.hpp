@@ -15,6 +15,7 @@
 #include <span>
 #include <stdexcept>
 #include <string_view>
+#include <vector>
 
 namespace polylbm::detail {
 
@@ -30,32 +31,17 @@ struct alignas(16) link {
   POLYLBM_HOST_DEVICE explicit operator bool() const { return owner != no_solid; }
 };
 
-/// How a link is cut. It stands apart from the link, since plain bounce-back is faster without it.
-class link_cut {
- public:
-  link_cut() = default;
-  POLYLBM_HOST_DEVICE link_cut(link_kind kind, double fraction)
-      : bits_(static_cast<std::uint32_t>(kind) << kind_shift | static_cast<std::uint32_t>(fraction * whole)) {}
-
-  [[nodiscard]] POLYLBM_HOST_DEVICE link_kind kind() const {
-    return static_cast<link_kind>(bits_ >> kind_shift);
-  }
-
-  /// The share of the link, from its fluid cell, at which the solid begins.
-  [[nodiscard]] POLYLBM_HOST_DEVICE double fraction() const { return (bits_ % (1U << kind_shift)) / whole; }
-
- private:
-  static constexpr unsigned kind_shift = 28;
-  static constexpr double whole = 0x1p27;
-
-  std::uint32_t bits_ = 0;
+/// How a link into a smooth solid is cut.
+struct link_cut {
+  float fraction = 0.5;  ///< of the link, from its fluid cell, at which the solid begins
+  link_index entry = 0;  ///< in the solid's table of cuts
 };
 
 /// A list of links as kernels see it. Its length lies in the backend's memory, so a launch covers all its
 /// `room` and passes over the places that are not `used`.
 struct link_view {
   const link* links = nullptr;
-  const link_cut* cuts = nullptr;
+  const link_cut* cuts = nullptr;       ///< only smooth solids have them
   const link_index* members = nullptr;  ///< the links' places, in the order of their owners
   const link_index* starts = nullptr;   ///< where each slot's members start, and where the last one's end
   std::int64_t room = 0;
@@ -65,6 +51,13 @@ struct link_view {
     return static_cast<bool>(links[place]);
   }
 };
+
+template <backend Backend>
+std::vector<link> links_on_host(Backend backend, const link_view& list) {
+  std::vector<link> all(list.room);
+  if (list.room > 0) copy(backend, all.data(), list.links, all.size() * sizeof(link));
+  return all;
+}
 
 /// A solid cell, with a bit for each direction along which a link enters it.
 struct surface_cell {
@@ -80,6 +73,7 @@ struct link_search {
   velocity_set stencil;
   owner_map solids;
   box_part part;
+  link_group group = link_group::plain;
 
   [[nodiscard]] POLYLBM_HOST_DEVICE cell upstream(cell at, int direction) const {
     return neighbour(part.stored, at, -stencil.velocity[direction]);
@@ -89,7 +83,7 @@ struct link_search {
 struct find_surface : link_search {
   POLYLBM_HOST_DEVICE surface_cell operator()(cell at) const {
     surface_cell found{at, solids.owners(at)};
-    if (found.owner == no_solid) return found;
+    if (found.owner == no_solid || group_of(solids.rows[found.owner].rule.kind) != group) return found;
     const bool inner = grown(part.own, {-1, -1, stencil.dimensions < 3 ? 0 : -1}).contains(at);
     for (int i = 0; i < stencil.directions; ++i) {
       const cell from = inner ? at - stencil.velocity[i] : upstream(at, i);
@@ -99,8 +93,8 @@ struct find_surface : link_search {
   }
 };
 
-/// Runs over the two directions of a pair, the surface cells, and all pairs of each kind, as x, y and z. The
-/// links that it selects are thus in their final order.
+/// Runs over the two directions of a pair, the surface cells, and all pairs, as x, y and z. The links that it
+/// selects are thus in their final order.
 struct find_link : link_search {
   const surface_cell* surface;
   const selection_counts* surface_counts;
@@ -108,10 +102,8 @@ struct find_link : link_search {
   POLYLBM_HOST_DEVICE link operator()(cell candidate) const {
     if (candidate.y >= surface_counts->total) return {};
     const surface_cell solid = surface[candidate.y];
-    const int pairs = stencil.directions / 2;
-    const int direction = stencil.pairs[candidate.z % pairs][candidate.x];
+    const int direction = stencil.pairs[candidate.z][candidate.x];
     if ((solid.entering >> direction & 1U) == 0) return {};
-    if (solids.rows[solid.owner].kind != static_cast<link_kind>(candidate.z / pairs)) return {};
     return {upstream(solid.at, direction), static_cast<std::uint32_t>(direction) % 32,
             solid.owner & most_solids};
   }
@@ -130,16 +122,19 @@ struct finish_link : link_search {
     const link path = links[place];
     owners[place] = path ? path.owner : static_cast<sort_key>(solids.slots);
     places[place] = static_cast<link_index>(place);
-    cuts[place] = path ? cut_of(path) : link_cut{};
+    if (cuts != nullptr && path) cuts[place] = cut_of(path);
   }
 
  private:
   [[nodiscard]] POLYLBM_HOST_DEVICE link_cut cut_of(const link& path) const {
     const solid_row& solid = solids.rows[path.owner];
-    if (solid.kind == link_kind::halfway) return {solid.kind, 0.5};
     const cell step = stencil.velocity[path.direction];
+    const std::int64_t entry = place_of(link_key::of(part.whole, path.from, step), solid.cuts, solid.cut_count);
     const cell inside = solid.where.unwrapped(path.from + step);
-    return {solid.kind, solid.outline.crossing(centre_of<double>(inside - step), centre_of<double>(inside))};
+    const double fraction = entry < solid.cut_count ? solid.cuts[entry].values[0]
+                                                    : solid.outline.crossing(centre_of<double>(inside - step),
+                                                                             centre_of<double>(inside));
+    return {static_cast<float>(fraction), static_cast<link_index>(entry)};
   }
 };
 
@@ -158,9 +153,9 @@ struct find_start {
   }
 };
 
-/// The links into all solids of a map, found and sorted on the backend.
+/// The links into one group of a map's solids, found and sorted on the backend.
 ///
-/// They are sorted by kind, and then by their pair of opposite directions, whose populations lie in the same
+/// They are sorted by their pair of opposite directions, whose populations lie in the same
 /// two planes. Within a pair they stand in the order of memory, so that a pass fetches no line twice.
 template <backend Backend>
 class link_list {
@@ -172,13 +167,12 @@ class link_list {
             static_cast<std::int64_t>(links_.size())};
   }
 
-  /// Waits for the number of links, and makes room for `spare` more. No solid may be of a later kind than
-  /// `last`.
-  void find(const link_search& given, link_kind last, std::int64_t spare = 0);
+  /// Waits for the number of links, and makes room for `spare` more.
+  void find(const link_search& given, std::int64_t spare = 0);
 
   /// For solids that have moved since `find`. It only queues its work, and leaves out the links that do not
   /// fit.
-  void find_again(const link_search& given, link_kind last);
+  void find_again(const link_search& given);
 
   /// Whether the last search had room for all links. It waits.
   [[nodiscard]] bool complete() const {
@@ -191,7 +185,7 @@ class link_list {
 
  private:
   /// It sizes the lists first if it is given the spare room.
-  void search(const link_search& given, link_kind last, std::optional<std::int64_t> spare);
+  void search(const link_search& given, std::optional<std::int64_t> spare);
 
   struct scratch_arrays {
     buffer<selection_counts, Backend> counts;  ///< of the surface cells, and of the links
@@ -210,17 +204,17 @@ class link_list {
 };
 
 template <backend Backend>
-void link_list<Backend>::find(const link_search& given, link_kind last, std::int64_t spare) {
-  search(given, last, spare);
+void link_list<Backend>::find(const link_search& given, std::int64_t spare) {
+  search(given, spare);
 }
 
 template <backend Backend>
-void link_list<Backend>::find_again(const link_search& given, link_kind last) {
-  search(given, last, std::nullopt);
+void link_list<Backend>::find_again(const link_search& given) {
+  search(given, std::nullopt);
 }
 
 template <backend Backend>
-void link_list<Backend>::search(const link_search& given, link_kind last, std::optional<std::int64_t> spare) {
+void link_list<Backend>::search(const link_search& given, std::optional<std::int64_t> spare) {
   scratch_.counts.make_room(backend_, 2);
   selection_counts* const counts = scratch_.counts.data();
   const auto room_for = [&](int list, std::int64_t most, std::string_view what) {
@@ -235,14 +229,13 @@ void link_list<Backend>::search(const link_search& given, link_kind last, std::o
   const std::span surface(scratch_.surface.data(), scratch_.surface.size());
   write_selected(backend_, given.part.stored, find_surface{given}, counts, surface);
 
-  const box candidates(extents{2, static_cast<int>(surface.size()),
-                               given.stencil.directions / 2 * (static_cast<int>(last) + 1)});
+  const box candidates(extents{2, static_cast<int>(surface.size()), given.stencil.directions / 2});
   const find_link finder{given, surface.data(), counts};
   count_selected(backend_, candidates, finder, counts + 1);
   if (spare) {
     const std::size_t room = room_for(1, most_links, " links");
     links_ = {backend_, room};
-    cuts_ = {backend_, room};
+    cuts_ = {backend_, given.group == link_group::smooth ? room : 0};
     members_ = {backend_, room};
     starts_ = {backend_, static_cast<std::size_t>(given.solids.slots + 1)};
     scratch_.owners = {backend_, 2 * room};

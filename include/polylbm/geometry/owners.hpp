@@ -4,6 +4,7 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/field/planar_array.hpp>
+#include <polylbm/geometry/cuts.hpp>
 #include <polylbm/geometry/patch.hpp>
 
 #include <algorithm>
@@ -20,15 +21,33 @@ using solid_slot = std::uint32_t;
 inline constexpr solid_slot no_solid = 0;
 inline constexpr solid_slot most_solids = (1U << 27U) - 1;
 
-/// Where a solid cuts the links into it: on the faces of its cells, or on its shape's true surface.
-enum class link_kind : std::uint8_t { halfway, on_surface };
+/// What a solid does to the links into it.
+enum class link_kind : std::uint8_t { halfway, on_surface, slipping, inflow, fixed_pressure, outflow };
+
+/// Each group has its own list of links, so that a pass meets no others.
+enum class link_group : std::uint8_t { plain, smooth, slip, open };
+inline constexpr int link_groups = 4;
+
+POLYLBM_HOST_DEVICE constexpr link_group group_of(link_kind kind) {
+  return kind < link_kind::inflow ? static_cast<link_group>(kind) : link_group::open;
+}
+
+/// Whether it sets the pressure, and lets through what that takes.
+POLYLBM_HOST_DEVICE constexpr bool is_outlet(link_kind kind) { return kind > link_kind::inflow; }
+
+struct link_rule {
+  link_kind kind = link_kind::halfway;
+  double parameter = 0;  ///< a slip length, or an outlet's density
+};
 
 /// What kernels know of a solid.
 struct solid_row {
   prescribed value{};
   placement where{};
   surface outline{};
-  link_kind kind = link_kind::halfway;
+  link_rule rule{};
+  const cut_point* cuts = nullptr;  ///< without them the outline cuts the links
+  std::int64_t cut_count = 0;
 
   /// The solid's vector at one of its cells, in any periodic image.
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> value_at(cell at) const {
@@ -47,6 +66,9 @@ struct owner_map {
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE bool is_solid(cell at) const { return owner(at) != no_solid; }
+
+  /// That of a fluid cell is the default.
+  [[nodiscard]] POLYLBM_HOST_DEVICE link_rule rule_at(cell at) const { return rows[owners(at)].rule; }
 
   /// The owner's vector at a solid cell.
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> value_at(cell at) const {
@@ -105,8 +127,11 @@ class cell_owners {
   /// No cell may have it as its owner any more.
   void free_slot(solid_slot slot) { free_slots_.push_back(slot); }
 
-  void describe(solid_slot slot, const patch<Backend>& cells, const prescribed& value, link_kind kind) {
-    queue_fill(backend_, rows_.data() + slot, 1, {value, cells.where(), cells.outline(), kind});
+  void describe(solid_slot slot, const patch<Backend>& cells, const prescribed& value, link_rule rule = {},
+                const buffer<cut_point, Backend>& cuts = {}) {
+    queue_fill(
+        backend_, rows_.data() + slot, 1,
+        {value, cells.where(), cells.outline(), rule, cuts.data(), static_cast<std::int64_t>(cuts.size())});
   }
 
   /// With a `previous` owner, the solid gets only the cells which that one has.

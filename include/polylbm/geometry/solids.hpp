@@ -23,6 +23,10 @@ struct solid {
   Role role{};
 };
 
+[[noreturn]] inline void refuse_handle(std::string_view noun, std::uint64_t id) {
+  fail(noun, ' ', id, " does not exist; it was removed, or never added here");
+}
+
 /// The registry of a solver's solids. Their handles rise in the order of adding, and none is used twice. Each
 /// rank keeps the cells that it stores.
 template <std::movable Role, backend Backend>
@@ -59,6 +63,7 @@ class solids {
     return found;
   }
 
+  [[nodiscard]] bool contains(std::uint64_t id) const { return records_.contains(id); }
   [[nodiscard]] bool empty() const { return records_.empty(); }
   [[nodiscard]] auto begin() const { return records_.begin(); }
   [[nodiscard]] auto end() const { return records_.end(); }
@@ -70,7 +75,7 @@ class solids {
  private:
   POLYLBM_OUT_OF_LINE auto& find(auto& records, std::uint64_t id) const {
     const auto found = records.find(id);
-    if (found == records.end()) fail(noun_, ' ', id, " does not exist; it was removed, or never added here");
+    if (found == records.end()) refuse_handle(noun_, id);
     return found->second;
   }
 

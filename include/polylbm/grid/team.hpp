@@ -5,9 +5,11 @@
 #include <polylbm/core/plain_data.hpp>
 #include <polylbm/grid/messenger.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <exception>
+#include <iterator>
 #include <memory>
 #include <numeric>
 #include <optional>
@@ -17,6 +19,12 @@
 #include <vector>
 
 namespace polylbm::detail {
+
+/// A list of sums as the numbers that they consist of.
+template <plain_data Sum>
+std::span<double> numbers_in(std::span<Sum> sums) {
+  return {reinterpret_cast<double*>(sums.data()), sums.size_bytes() / sizeof(double)};
+}
 
 /// The ranks that share a solver. Its calls are collective, and cost nothing on one rank.
 class team {
@@ -35,6 +43,20 @@ class team {
   [[nodiscard]] std::vector<T> gather(const T& own) const {
     std::vector<T> all(size(), own);
     if (!alone()) wire_->all_gather(&own, all.data(), sizeof(T));
+    return all;
+  }
+
+  /// The same for lists of any lengths, one after another.
+  template <plain_data T>
+  [[nodiscard]] std::vector<T> gather_lists(std::vector<T> own) const {
+    if (alone()) return own;
+    const std::vector<std::size_t> lengths = gather(own.size());
+    own.resize(std::ranges::max(lengths));
+    std::vector<T> padded(own.size() * size());
+    wire_->all_gather(own.data(), padded.data(), own.size() * sizeof(T));
+    std::vector<T> all;
+    for (int k = 0; k < size(); ++k)
+      std::copy_n(padded.data() + k * own.size(), lengths[k], std::back_inserter(all));
     return all;
   }
 

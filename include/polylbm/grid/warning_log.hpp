@@ -10,7 +10,16 @@
 namespace polylbm::detail {
 
 /// What is legal, but seldom meant.
-enum class doubt { empty_shape, pumping_wall, unmeasured_density, numerical_diffusion, patterns, repeated_ids };
+enum class doubt {
+  empty_shape,
+  pumping_wall,
+  unmeasured_density,
+  numerical_diffusion,
+  patterns,
+  repeated_ids,
+  no_way_out,
+  noisy_smooth_wall
+};
 
 /// Says a warning from the first rank. Collective.
 POLYLBM_OUT_OF_LINE inline void warn(const team& ranks, text_parts message) {

@@ -4,6 +4,7 @@
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/lattice.hpp>
+#include <polylbm/lb/walls/walls.hpp>
 #include <polylbm/physics/fluid/bounce_back.hpp>
 
 #include <cmath>
@@ -33,7 +34,8 @@ struct flicker_tally {
   }
 };
 
-/// A step takes J to W − J − F, where F is that sum of the coming force and W of what moving walls add. So the
+/// A step takes J to W − J − F, where F is that sum of the coming force and W of what the solids add to resting
+/// bounce-back. So the
 /// part that flickers is J + (F − W)/2.
 template <population_view View>
 struct tally_flicker {
@@ -41,7 +43,7 @@ struct tally_flicker {
 
   lattice_view<View> lattice;
   vec<double> body_force;
-  const double* wall_density;  ///< null while all walls rest
+  const double* wall_density;  ///< null while all plain walls rest
   box whole;
 
   POLYLBM_HOST_DEVICE flicker_tally operator()(cell at) const {
@@ -66,11 +68,29 @@ struct tally_flicker {
     for (int i = 0; i < directions<S> && wall_density != nullptr; ++i) {
       const cell step = velocity_of<S>(i);
       const cell there = neighbour(lattice.populations.stored(), at, step);
-      if (!lattice.walls.is_wall(there)) continue;
+      if (!lattice.walls.is_wall(there) || lattice.walls.rule_at(there).kind != link_kind::halfway) continue;
       const double inflow = dot(link_area(step, weight_of<S, double>(i)), lattice.walls.velocity(there));
       push = push - *wall_density * inflow * to_vec<double>(step);
     }
     return push;
+  }
+};
+
+/// The part of −W/2 from a link that is not plain. It depends on the flow, so the last step stands for the
+/// next.
+template <stencil S, std::floating_point Real>
+struct tally_link_push {
+  recorded_links<Real> list;
+  double reference_density;
+
+  POLYLBM_HOST_DEVICE flicker_tally operator()(cell place) const {
+    const link path = list.links[place.x];
+    flicker_tally found{};
+    for (int a = 0; a < 3; ++a) {
+      const double push = list.lost[place.x] * velocity_of<S>(path.direction)[a];
+      found.momentum[a] = exact_sum::of(-0.5 * alternating_signs(path.from)[a] * push / reference_density);
+    }
+    return found;
   }
 };
 
@@ -97,9 +117,17 @@ struct subtract_flicker {
 /// along `sheared_axis`, which is −1 without shear. Collective.
 template <population_view View, backend Backend>
 void take_out_flicker(Backend backend, const domain& parts, const tally_flicker<View>& tally,
-                      int sheared_axis) {
-  const flicker_tally all = parts.total(backend, parts.whole(), flicker_tally{}, tally);
+                      const walls<real_of<View>, Backend>& solids, int sheared_axis) {
   const View& populations = tally.lattice.populations;
+  flicker_tally own = reduce(backend, parts.own(), flicker_tally{}, tally, plus{});
+  for (const link_group group : {link_group::smooth, link_group::slip, link_group::open}) {
+    if (!solids.has(group)) continue;
+    if (solids.links_are_stale()) return;
+    const tally_link_push<stencil_of<View>, real_of<View>> push{solids.links(group),
+                                                                populations.reference_density()};
+    own = own + reduce(backend, box(extents{static_cast<int>(push.list.room)}), flicker_tally{}, push, plus{});
+  }
+  const flicker_tally all = parts.ranks().combine(own);
   vec<double> amplitude{};
   for (int a = 0; a < dimensions<stencil_of<View>> && all.cells > 0; ++a) {
     const bool lives =

@@ -12,13 +12,16 @@
 #include <polylbm/lb/policies.hpp>
 #include <polylbm/lb/quantities/view.hpp>
 #include <polylbm/lb/shear/drive.hpp>
+#include <polylbm/lb/walls/passes/context.hpp>
 #include <polylbm/lb/walls/walls.hpp>
 #include <polylbm/physics/fluid/bounce_back.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <vector>
 
 namespace polylbm::detail {
 
@@ -58,9 +61,16 @@ class flow {
   void set_body_force(const vector3& value);
 
   wall add_wall(const shape_ref& solid, const spatial<3>& velocity);
+  wall add_smooth_wall(const shape_ref& solid, const spatial<3>& velocity);
+  wall add_slip_wall(const shape_ref& solid, const slip& given);
   void set_wall_velocity(wall handle, const spatial<3>& velocity);
   void remove_wall(wall handle);
-  [[nodiscard]] wall_load load_on(wall handle, const vector3& pivot);
+  [[nodiscard]] wall_load load_on(wall handle, const vector3& pivot, resting_pressure part);
+
+  opening add_opening(const shape_ref& solid, const opening_condition& given);
+  void set_opening(opening handle, const opening_condition& given);
+  void remove_opening(opening handle);
+  [[nodiscard]] double flow_through(opening handle);
 
   void set_shear(shear_axes axes, any_shear_protocol protocol);
   void stop_shear();
@@ -131,7 +141,19 @@ class flow {
   void advance();
   void renew_claims();
   void note_new_claims();
-  void add_wall_pass();
+  [[nodiscard]] cell_set cells_for(const shape_ref& solid, const solid_condition& given);
+  std::uint64_t add_solid(const cell_set& cells, const solid_condition& given,
+                          const std::vector<cut_point>& cuts = {});
+  void set_solid(std::uint64_t id, const solid_condition& given);
+  void remove_solid(std::uint64_t id);
+
+  template <std::derived_from<pass<view>> Pass>
+  void need_pass(pass_order place) {
+    if (passes_.has(place)) return;
+    passes_.put(place, std::make_unique<Pass>(wall_context<view, Backend>{backend_, parts_, walls_, time_,
+                                                                          warnings_, options_, passes_}));
+  }
+
   [[nodiscard]] std::unique_ptr<pass<view>> new_shear_pass(const shear_plane& plane);
 
   std::size_t bytes_ = 0;

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <polylbm/backend/timeline.hpp>
-#include <polylbm/geometry/cell_set.hpp>
-#include <polylbm/geometry/owners.hpp>
-#include <polylbm/geometry/shape_ref.hpp>
 #include <polylbm/lb/checks/health.hpp>
 #include <polylbm/lb/checks/precision_limits.hpp>
 #include <polylbm/lb/checks/resolution.hpp>
@@ -16,9 +13,8 @@
 #include <polylbm/lb/quantities/line_reader.hpp>
 #include <polylbm/lb/shear/drive.hpp>
 #include <polylbm/lb/shear/pass.hpp>
-#include <polylbm/lb/walls/pass.hpp>
+#include <polylbm/lb/walls/flow_members.hpp>
 #include <polylbm/lb/walls/walls.hpp>
-#include <polylbm/physics/fluid/bounce_back.hpp>
 #include <polylbm/physics/fluid/shear.hpp>
 #include <polylbm/storage/policy.hpp>
 
@@ -31,20 +27,6 @@
 // The members of a fluid's core.
 
 namespace polylbm::detail {
-
-/// Turns a wall's cells into fluid at equilibrium, of the reference density and with the wall's velocity.
-template <population_view View>
-struct free_cells {
-  lattice_view<View> lattice;
-  solid_slot slot;
-
-  POLYLBM_HOST_DEVICE void operator()(cell image) const {
-    const cell at = wrapped(lattice.populations.stored(), image);
-    if (lattice.walls.owners(at) != slot) return;
-    fluid_cell<View>(lattice, at).set_flow(0, lattice.walls.velocity(at));
-    lattice.walls.owners(at) = no_solid;
-  }
-};
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 flow<S, P, Backend, Storage>::flow(const flow_options& given, const collision_model<kernel>& collision,
@@ -75,7 +57,7 @@ flow<S, P, Backend, Storage>::flow(const flow_options& given, const collision_mo
       store_(ranks().agreed([&] { return store(backend_, parts_.part()); })),
       order_{parts_.own()},
       forces_(backend_, parts_.part(), given.body_force),
-      walls_(backend_, parts_, velocity_set_of<S>, least_speed<P>(given.density)),
+      walls_(backend_, parts_, velocity_set_of<S>, wall_limits::of<S, P>(given.density)),
       time_(backend_, parts_.is_split()),
       workspace_(backend_) {
   for_each_cell(backend_, parts_.own(), start_flow<view>{lattice(), {{given.density}}, {}});
@@ -171,9 +153,9 @@ void flow<S, P, Backend, Storage>::check() {
   time_.throw_any_fault();
   measure_for_walls();
   walls_.balance().check(steps());
-  check_health(
-      backend_, parts_, lattice(),
-      {walls_.top_speed(), shear().velocity, options_.viscosity, options_.kT, options_.density, steps()});
+  check_health(backend_, parts_, lattice(),
+               {walls_.top_speed(false), walls_.top_speed(true), shear().velocity, options_.viscosity,
+                options_.kT, options_.density, steps()});
   check_resolution(backend_, parts_, lattice());
 }
 
@@ -182,15 +164,17 @@ void flow<S, P, Backend, Storage>::remove_flicker() {
   begin_change({"remove_flicker"});
   time_.throw_any_fault();
   measure_for_walls();
-  const double* const wall_density = walls_.have_moved() ? walls_.balance().wall_density() : nullptr;
+  const double* const wall_density =
+      walls_.have_moved(link_group::plain) ? walls_.balance().wall_density() : nullptr;
   take_out_flicker(backend_, parts_,
-                   tally_flicker<view>{lattice(), options_.body_force, wall_density, parts_.whole()},
+                   tally_flicker<view>{lattice(), options_.body_force, wall_density, parts_.whole()}, walls_,
                    is_sheared() ? shear_.planned().plane.flow : -1);
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::expect_new_density() {
-  if (walls_.have_moved() && time_.was_captured()) warn_of_unmeasured_density(ranks(), warnings_);
+  if (walls_.have_moved() && !walls_.balance().is_held() && time_.was_captured())
+    warn_of_unmeasured_density(ranks(), warnings_);
   walls_.balance().forget_density();
 }
 
@@ -230,52 +214,6 @@ void flow<S, P, Backend, Storage>::set_body_force(const vector3& value) {
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::allocate_forces(force_kind kind) {
   ranks().agree([&] { forces_.allocate(kind); });
-}
-
-template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
-void flow<S, P, Backend, Storage>::add_wall_pass() {
-  if (!passes_.has(pass_order::walls))
-    passes_.put(pass_order::walls,
-                std::make_unique<wall_pass<view, Backend>>(backend_, parts_, walls_, time_, warnings_));
-}
-
-template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
-wall flow<S, P, Backend, Storage>::add_wall(const shape_ref& solid, const spatial<3>& velocity) {
-  begin_change({"add_wall ", solid, " moving at ", velocity.uniform});
-  const cell_set cells = solid.cells(parts_, warnings_);
-  if (is_sheared()) {
-    require_clear_plane(parts_.whole(), shear_.planned().plane, [&](const box& row) {
-      return ranks().any(cells.touches(intersection(row, parts_.own())));
-    });
-  }
-  add_wall_pass();
-  const wall added = walls_.add(cells, velocity);
-  note_new_claims();
-  return added;
-}
-
-template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
-void flow<S, P, Backend, Storage>::set_wall_velocity(wall handle, const spatial<3>& velocity) {
-  begin_change({"set_wall_velocity ", handle.id, " moving at ", velocity.uniform});
-  walls_.set_velocity(handle, velocity, steps());
-  if (!walls_.links_are_stale()) measure_for_walls();  // the next step may be captured
-}
-
-template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
-void flow<S, P, Backend, Storage>::remove_wall(wall handle) {
-  begin_change({"remove_wall ", handle.id});
-  walls_.remove(handle, [&](const box& window, solid_slot slot) {
-    for_each_cell(backend_, window, free_cells<view>{lattice(), slot});
-  });
-  note_new_claims();
-}
-
-template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
-wall_load flow<S, P, Backend, Storage>::load_on(wall handle, const vector3& pivot) {
-  ranks().require_same("the load on wall ", handle.id, " about ", pivot);
-  require_finite("the torque's point", pivot);
-  time_.throw_any_fault();
-  return walls_.load_on(handle, pivot, options_.density, steps());
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>

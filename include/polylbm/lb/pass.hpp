@@ -23,7 +23,7 @@ class pass {
   virtual void prepare(const View& /*populations*/) {}
 
   /// Adds the cells whose links it will touch.
-  virtual void claim(claimed_cells& cells) const = 0;
+  virtual void claim(claimed_cells& /*cells*/) const {}
 
   /// Runs once the cells that other ranks wait for have been swept.
   virtual void after_rim(const View& /*swept*/) {}
@@ -35,7 +35,7 @@ class pass {
 /// Each phase runs the passes in this order. Where two replace the same population, the later one has the last
 /// word: the halo brings what a wall's cells on another rank sent, and shear replaces all that crossed its
 /// plane.
-enum class pass_order { halo, walls, shear };
+enum class pass_order { halo, walls, smooth_walls, slip_walls, openings, shear };
 
 /// The passes that a fluid has needed so far. One that a program never adds is not even compiled.
 template <in_flight_view View>

@@ -170,7 +170,7 @@ std::function<void()> flow<S, P, Backend, Storage>::prepare(const state_reader& 
             collision_.kernel(found.collision, found.seed),
             in.value<std::uint32_t>("fluid/couplings"),
             {backend_, parts_.part(), in.vector("fluid/applied_body_force")},
-            {backend_, parts_, velocity_set_of<S>, least_speed<P>(found.density)},
+            {backend_, parts_, velocity_set_of<S>, wall_limits::of<S, P>(found.density)},
             ranks().agreed([&] { return timeline(backend_, parts_.is_split(), step); })});
 
   for (const auto& each : force_names) {
@@ -178,10 +178,13 @@ std::function<void()> flow<S, P, Backend, Storage>::prepare(const state_reader& 
     ranks().agree([&] { fresh->cell_forces.allocate(each.first); });
     stored_fields<Backend>{backend_, parts_}.read(in, each.second, fresh->cell_forces.views()[each.first]);
   }
-  read_walls(in, parts_.part(), step, fresh->solids);
+  read_walls(in, backend_, parts_.part(), step, fresh->solids);
   // A handle from after the save must not come to name another wall.
   fresh->solids.set_last_handle(std::max(fresh->solids.all().last_handle(), walls_.all().last_handle()));
-  add_wall_pass();
+  need_pass<wall_pass<view, Backend>>(pass_order::walls);
+  need_pass<smooth_pass<view, Backend>>(pass_order::smooth_walls);
+  need_pass<slip_pass<view, Backend>>(pass_order::slip_walls);
+  need_pass<opening_pass<view, Backend>>(pass_order::openings);
   if (holds_shear(in)) {
     const shear_view planned = read_shear<S>(in);
     const bool by_function = holds_shear_function(in);

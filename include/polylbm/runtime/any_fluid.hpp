@@ -20,7 +20,7 @@ namespace detail {
 /// A fluid's core, with its policies erased.
 class flow_interface : public solver_interface<
                            one_of<populations, density, velocity, momentum_density, lasting_force, queued_force,
-                                  applied_force, raw_pressure_tensor, pressure_tensor, is_wall>,
+                                  applied_force, raw_pressure_tensor, pressure_tensor, pressure, is_wall>,
                            one_of<populations, density, velocity, momentum_density, lasting_force, queued_force,
                                   applied_force>> {
  public:
@@ -31,9 +31,16 @@ class flow_interface : public solver_interface<
   virtual void set_body_force(const vector3& value) = 0;
 
   virtual wall add_wall(const shape_ref& solid, const spatial<3>& motion) = 0;
+  virtual wall add_smooth_wall(const shape_ref& solid, const spatial<3>& motion) = 0;
+  virtual wall add_slip_wall(const shape_ref& solid, const slip& given) = 0;
   virtual void set_wall_velocity(wall handle, const spatial<3>& motion) = 0;
   virtual void remove_wall(wall handle) = 0;
-  [[nodiscard]] virtual wall_load load_on(wall handle, const vector3& pivot) = 0;
+  [[nodiscard]] virtual wall_load load_on(wall handle, const vector3& pivot, resting_pressure part) = 0;
+
+  virtual opening add_opening(const shape_ref& solid, const opening_condition& given) = 0;
+  virtual void set_opening(opening handle, const opening_condition& given) = 0;
+  virtual void remove_opening(opening handle) = 0;
+  [[nodiscard]] virtual double flow_through(opening handle) = 0;
 
   virtual void set_shear(shear_axes axes, any_shear_protocol protocol) = 0;
   virtual void stop_shear() = 0;
@@ -78,13 +85,28 @@ class erased_flow final : public erased_solver<flow_interface, Fluid> {
   wall add_wall(const shape_ref& solid, const spatial<3>& motion) override {
     return core().add_wall(solid, motion);
   }
+  wall add_smooth_wall(const shape_ref& solid, const spatial<3>& motion) override {
+    return core().add_smooth_wall(solid, motion);
+  }
+  wall add_slip_wall(const shape_ref& solid, const slip& given) override {
+    return core().add_slip_wall(solid, given);
+  }
   void set_wall_velocity(wall handle, const spatial<3>& motion) override {
     core().set_wall_velocity(handle, motion);
   }
   void remove_wall(wall handle) override { core().remove_wall(handle); }
-  [[nodiscard]] wall_load load_on(wall handle, const vector3& pivot) override {
-    return core().load_on(handle, pivot);
+  [[nodiscard]] wall_load load_on(wall handle, const vector3& pivot, resting_pressure part) override {
+    return core().load_on(handle, pivot, part);
   }
+
+  opening add_opening(const shape_ref& solid, const opening_condition& given) override {
+    return core().add_opening(solid, given);
+  }
+  void set_opening(opening handle, const opening_condition& given) override {
+    core().set_opening(handle, given);
+  }
+  void remove_opening(opening handle) override { core().remove_opening(handle); }
+  [[nodiscard]] double flow_through(opening handle) override { return core().flow_through(handle); }
 
   void set_shear(shear_axes axes, any_shear_protocol protocol) override {
     core().set_shear(axes, std::move(protocol));

@@ -68,7 +68,7 @@ struct sweep_input {
 /// The cells whose links the passes read or replace: those of the boxes, and those that the links start from.
 struct claimed_cells {
   std::vector<box> boxes;
-  link_view links;
+  std::vector<link_view> links;
 
   /// The first and the last sheet of a box along axis a.
   void add_faces(const box& region, int a) {

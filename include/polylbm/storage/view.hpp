@@ -20,34 +20,34 @@ using contents_of = typename View::template contents<Real>;
 
 /// A fluid's cells between two steps. `load` and `store` speak of their `contents`.
 template <class View>
-concept population_view =
-    stencil<typename View::stencil_type> && precision<typename View::precision_type> &&
+concept population_view = stencil<typename View::stencil_type> && precision<typename View::precision_type> &&
     cell_contents<contents_of<View, double>> && requires(const View& view, contents_of<View, double> contents) {
-      { view.template load<double>(cell{}) } -> std::same_as<decltype(contents)>;
-      view.store(cell{}, contents);
-      { view.reference_density() } -> std::convertible_to<double>;
-      { view.cells() } -> std::convertible_to<box>;
-      { view.stored() } -> std::convertible_to<box>;
-    };
+  { view.template load<double>(cell{}) } -> std::same_as<decltype(contents)>;
+  view.store(cell{}, contents);
+  { view.reference_density() } -> std::convertible_to<double>;
+  { view.cells() } -> std::convertible_to<box>;
+  { view.stored() } -> std::convertible_to<box>;
+};
 
 template <class Stored>
-  requires stencil<typename Stored::stencil_type>
+requires stencil<typename Stored::stencil_type>
 using stencil_of = typename Stored::stencil_type;
 
 template <class Stored>
-  requires precision<typename Stored::precision_type>
+requires precision<typename Stored::precision_type>
 using real_of = compute_t<typename Stored::precision_type>;
 
 template <population_view View>
 inline constexpr bool keeps_moments =
     std::same_as<contents_of<View, double>, moments<stencil_of<View>, double>>;
 
-/// The links of a step, as passes see them: what a cell has `sent` along a direction, and a way to replace what
-/// it receives along one. Replacing changes nothing that a fluid cell sent, so a pass may read and write in one
-/// launch.
+/// The links of a step, as passes see them: what a cell has `sent` along a direction, what it has `received`
+/// along one, and a way to replace that. Replacing changes nothing that a fluid cell sent, so a pass may read
+/// and write in one launch.
 template <class View>
 concept in_flight_view = population_view<View> && requires(const View& view, real_of<View> value) {
   { view.sent(cell{}, 0) } -> std::same_as<real_of<View>>;
+  { view.received(cell{}, 0) } -> std::same_as<real_of<View>>;
   view.replace_received(cell{}, 0, value);
   view.fetch_link_ahead(cell{}, 0);
 };

@@ -39,6 +39,7 @@ struct find_blown_up {
 /// The settings of a run that are known to blow a fluid up.
 struct run_settings {
   double fastest_wall;
+  double fastest_inflow;
   double shear_velocity;
   double viscosity;
   double kT;
@@ -55,6 +56,7 @@ std::string likely_cause(const symptoms& seen, const run_settings& run) {
   const double force = length_of(seen.force);
 
   if (run.fastest_wall > safe_speed) return text("a wall moves at ", run.fastest_wall, slower);
+  if (run.fastest_inflow > safe_speed) return text("an inflow has the speed ", run.fastest_inflow, slower);
   if (std::abs(run.shear_velocity) > 2 * safe_speed)
     return text("the shear's velocity is ", run.shear_velocity, slower);
   if (run.kT > safe_kT * run.density)

@@ -17,7 +17,9 @@ namespace polylbm {
 namespace detail {
 
 template <class Cell>
-concept fluid_site = stencil<typename Cell::stencil_type> && requires(const Cell& site) { site.state(); };
+concept fluid_site = stencil<typename Cell::stencil_type> && requires(const Cell& site) {
+  site.state();
+};
 
 /// What a quantity is in a wall cell, where the populations mean nothing.
 enum class in_walls { zero, moving, defined, summed };
@@ -104,6 +106,16 @@ struct momentum_density_tag : vector_quantity {
   }
 };
 
+struct scalar_pressure_tag {
+  static constexpr std::string_view name = "pressure";
+  static constexpr dimension powers = dim::pressure;
+
+  template <fluid_site Cell>
+  POLYLBM_HOST_DEVICE auto read(const Cell& site) const {
+    return site.state().excess_density * (1.0 / 3);
+  }
+};
+
 struct raw_pressure_tag {
   static constexpr std::string_view name = "raw_pressure_tensor";
   static constexpr dimension powers = dim::pressure;
@@ -171,9 +183,9 @@ struct is_wall_tag {
 };
 
 template <class Q>
-  requires std::same_as<Q, populations_tag> || std::same_as<Q, density_tag> || std::same_as<Q, velocity_tag> ||
-               std::same_as<Q, momentum_density_tag> || std::same_as<Q, raw_pressure_tag> ||
-               std::same_as<Q, pressure_tag<>>
+requires std::same_as<Q, populations_tag> || std::same_as<Q, density_tag> || std::same_as<Q, velocity_tag> ||
+    std::same_as<Q, momentum_density_tag> || std::same_as<Q, raw_pressure_tag> ||
+    std::same_as<Q, pressure_tag<>> || std::same_as<Q, scalar_pressure_tag>
 inline constexpr bool ships_with_packs<Q> = true;
 
 }  // namespace detail
@@ -192,6 +204,9 @@ inline constexpr detail::velocity_tag velocity{};
 
 /// ρu. It is written like the velocity.
 inline constexpr detail::momentum_density_tag momentum_density{};
+
+/// (ρ − ρ₀)/3, the pressure over that of the fluid's first density.
+inline constexpr detail::scalar_pressure_tag pressure{};
 
 /// Π = Σ f_i c_i c_i, which holds a lattice artefact in its viscous part.
 inline constexpr detail::raw_pressure_tag raw_pressure_tensor{};

@@ -3,6 +3,7 @@
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/geometry/links.hpp>
+#include <polylbm/lb/walls/link_speed.hpp>
 #include <polylbm/physics/fluid/bounce_back.hpp>
 
 #include <bit>
@@ -45,19 +46,29 @@ struct link_load {
   }
 };
 
-/// What one member of the list pushes into the fluid: a volume for each component of the wall's velocity, and
-/// then the volume at the velocity that it has.
-struct link_inflow {
-  velocity_set stencil;
-  link_view list;
-  const solid_row* rows;
+using link_tally = vec<double, 5>;
 
-  POLYLBM_HOST_DEVICE vec<double, 4> operator()(std::int64_t member) const {
-    const link path = list.links[list.members[member]];
-    const cell step = stencil.velocity[path.direction];
-    const vec<double> area = link_area(step, stencil.weight[path.direction]);
-    return {area[0], area[1], area[2], dot(area, rows[path.owner].value_at(path.from + step))};
+/// What one member of the list pushes into the fluid: a volume for each component of the solid's velocity, and
+/// the volume at the velocity that it has. Last comes a 1, which counts it.
+struct link_inflow : link_search {
+  link_view list;
+
+  POLYLBM_HOST_DEVICE link_tally operator()(std::int64_t member) const {
+    const link_index index = list.members[member];
+    const cell step = stencil.velocity[list.links[index].direction];
+    const double weight = stencil.weight[list.links[index].direction];
+    const vec<double> area = link_area(step, weight);
+    return {area[0], area[1], area[2],
+            pushed_volume(weight, link_speed(solids, part.stored, list, index, step)), 1};
   }
+};
+
+template <std::floating_point Real>
+struct link_loss {
+  link_view list;
+  const Real* lost;
+
+  POLYLBM_HOST_DEVICE link_tally operator()(std::int64_t member) const { return {lost[list.members[member]]}; }
 };
 
 }  // namespace polylbm::detail

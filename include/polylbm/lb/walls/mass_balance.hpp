@@ -5,6 +5,7 @@
 #include <polylbm/field/state/reader.hpp>
 #include <polylbm/field/state/writer.hpp>
 #include <polylbm/grid/warning_log.hpp>
+#include <polylbm/lb/walls/conditions.hpp>
 
 #include <algorithm>
 #include <array>
@@ -23,7 +24,14 @@ struct fluid_mass {
   double cells;
 };
 
-/// Keeps the one density ρ_w with which all moving walls push, and an account of the mass that they pump.
+/// The volume that a solid pushes into the fluid in each step.
+struct solid_inflow {
+  double volume;
+  link_kind kind;
+};
+
+/// Keeps the one density ρ_w with which all moving walls and inflows push, and an account of the mass that they
+/// pump.
 ///
 /// With each cell's own density instead, a wall would create mass wherever the pressure varies along it.
 template <backend Backend>
@@ -39,9 +47,26 @@ class mass_balance {
   [[nodiscard]] const double* wall_density() const { return shared_.data(); }
   [[nodiscard]] bool is_measured() const { return wall_density_ != 0; }
 
-  /// The caller has changed densities, or walls have come or gone.
+  /// The caller has changed densities.
   void forget_density() {
-    if (is_measured()) publish(0);
+    if (is_measured() && !held_) publish(0);
+  }
+
+  /// Outlets set the density, and let out whatever is pumped in.
+  void hold(double density, std::uint64_t step) {
+    clear_inflows(step);
+    held_ = true;
+    pumped_ = 0;
+    expected_ = density;
+    if (density != wall_density_) publish(density);
+  }
+
+  [[nodiscard]] bool is_held() const { return held_; }
+
+  /// Solids have come or gone.
+  void release() {
+    held_ = false;
+    forget_density();
   }
 
   /// What the caller has changed never counts as pumped. But it may undo the pumping, as an outlet of setters
@@ -55,11 +80,11 @@ class mass_balance {
     publish(found.density);
   }
 
-  /// The volume that a wall pushes into the fluid in each step from this one on.
-  void set_inflow(std::uint64_t wall, double volume, std::uint64_t step) {
+  /// From this step on.
+  void set_inflow(std::uint64_t wall, solid_inflow pushed, std::uint64_t step) {
     advance(step);
     inflows_.erase(wall);
-    if (volume != 0) inflows_.emplace(wall, volume);
+    if (pushed.volume != 0) inflows_.emplace(wall, pushed);
     reviewed_ = false;
   }
 
@@ -71,20 +96,21 @@ class mass_balance {
   /// Collective.
   void warn_of_pumping(const team& ranks, warning_log& warnings) {
     if (std::exchange(reviewed_, true)) return;
-    if (const pump now = strongest(); now.wall != 0) {
-      warnings.once(doubt::pumping_wall, ranks, "wall ", now.wall,
-                    " moves along its normal, and changes the mean density by ", now.rate, " in each step. ",
-                    remedy);
-    }
+    const pump now = strongest();
+    if (now.wall == 0) return;
+    const bool open = is_inflow(now.wall);
+    warnings.once(open ? doubt::no_way_out : doubt::pumping_wall, ranks, open ? "opening " : "wall ", now.wall,
+                  open ? " is an inflow with no way out" : " moves along its normal",
+                  ", and changes the mean density by ", now.rate, " in each step. ", remedy_for(now.wall));
   }
 
   void check(std::uint64_t step) {
     advance(step);
     const double share = pumped_ / (expected_ - pumped_);
     if (!(std::abs(share) >= 0.2)) return;
-    fail<std::runtime_error>("by step ", step, " wall ", pumping_wall_, " has pumped ",
-                             text_to(3, 100 * std::abs(share)), " % of the fluid's mass ",
-                             share > 0 ? "in. " : "out. ", remedy);
+    fail<std::runtime_error>("by step ", step, is_inflow(pumping_wall_) ? " opening " : " wall ", pumping_wall_,
+                             " has pumped ", text_to(3, 100 * std::abs(share)), " % of the fluid's mass ",
+                             share > 0 ? "in. " : "out. ", remedy_for(pumping_wall_));
   }
 
   void describe(state_writer& out, std::uint64_t step) {
@@ -106,9 +132,16 @@ class mass_balance {
   }
 
  private:
-  static constexpr const char* remedy =
-      "A wall's cells stay in place, so let it move along its surface, or give an inlet an outlet of the same "
-      "flow rate";
+  [[nodiscard]] bool is_inflow(std::uint64_t wall) const {
+    return inflows_.contains(wall) && is_opening(inflows_.at(wall).kind);
+  }
+
+  [[nodiscard]] const char* remedy_for(std::uint64_t wall) const {
+    return is_inflow(wall)
+               ? "Add an opening with fixed_pressure or outflow that the fluid reaches"
+               : "A wall's cells stay in place, so let it move along its surface, or give an inlet an "
+                 "outlet with add_opening";
+  }
 
   /// What all walls together add to the mean density in a step, and the one that adds most of it.
   struct pump {
@@ -119,9 +152,9 @@ class mass_balance {
   [[nodiscard]] pump strongest() const {
     constexpr double rounding = 1e-12;
     double net = 0;
-    for (const auto& [wall, volume] : inflows_) net += volume;
+    for (const auto& [wall, pushed] : inflows_) net += pushed.volume;
     if (!(std::abs(net * per_volume_) > rounding * expected_)) return {};
-    const auto along_net = [&](const auto& each) { return each.second * net; };
+    const auto along_net = [&](const auto& each) { return each.second.volume * net; };
     return {net * per_volume_, std::ranges::max_element(inflows_, {}, along_net)->first};
   }
 
@@ -141,7 +174,7 @@ class mass_balance {
 
   Backend backend_;
   buffer<double, Backend> shared_;
-  std::map<std::uint64_t, double> inflows_;
+  std::map<std::uint64_t, solid_inflow> inflows_;
   double wall_density_ = 0;
   double expected_ = 0;    ///< the mean density at `step_`, if only walls have changed it
   double pumped_ = 0;      ///< their part of that
@@ -149,6 +182,7 @@ class mass_balance {
   std::uint64_t pumping_wall_ = 0;
   std::uint64_t step_ = 0;
   bool reviewed_ = true;
+  bool held_ = false;
 };
 
 }  // namespace polylbm::detail

@@ -7,33 +7,28 @@
 #include <polylbm/geometry/owners.hpp>
 #include <polylbm/geometry/solids.hpp>
 #include <polylbm/grid/domain.hpp>
-#include <polylbm/lb/checks/precision_limits.hpp>
-#include <polylbm/lb/walls/loads.hpp>
+#include <polylbm/lb/walls/conditions.hpp>
 #include <polylbm/lb/walls/map.hpp>
 #include <polylbm/lb/walls/mass_balance.hpp>
+#include <polylbm/lb/walls/record.hpp>
+#include <polylbm/lb/walls/running_means.hpp>
+#include <polylbm/lb/walls/wall_links.hpp>
 #include <polylbm/physics/fluid/bounce_back.hpp>
-#include <polylbm/physics/fluid/equilibrium.hpp>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <set>
+#include <span>
 #include <utility>
 #include <vector>
 
-namespace polylbm {
-
-/// Names a wall of one fluid, until it is removed. A default handle names none.
-struct wall {
-  std::uint64_t id = 0;
-
-  friend bool operator==(const wall&, const wall&) = default;
-};
-
-namespace detail {
+namespace polylbm::detail {
 
 struct count_wall {
   wall_map walls;
@@ -46,34 +41,27 @@ inline std::uint64_t new_layout() {
   return ++last;
 }
 
-/// What a fluid keeps of a wall, beside its cells and their velocities.
-struct wall_role {
-  solid_slot slot = no_solid;
-  double top_speed = 0;
-  vec<double> area{};  ///< of all its links, once the walls are surveyed
-};
-
-/// The walls of a fluid; the latest one over a cell owns it. A change costs time in proportion to its wall, and
-/// the next step finds the links again, once for all changes.
+/// The walls and openings of a fluid; the latest one over a cell owns it. A change costs time in proportion to
+/// its solid, and the next step finds the links again, once for all changes.
 template <std::floating_point Real, backend Backend>
 class walls {
-  using record = solid<wall_role, Backend>;
+  using record = wall_record<Backend>;
 
  public:
-  /// A wall must rest, or reach the `least_speed` that the populations resolve.
-  walls(Backend backend, domain parts, const velocity_set& stencil, double least_speed)
+  walls(Backend backend, domain parts, const velocity_set& stencil, const wall_limits& limits)
       : backend_(backend),
         parts_(std::move(parts)),
         stencil_(&stencil),
-        least_speed_(least_speed),
+        limits_(limits),
         solids_("wall", parts_.part().stored),
         owners_(backend, parts_.part()),
-        links_(backend),
         balance_(backend) {}
 
-  wall add(const cell_set& cells, const spatial<3>& velocity) {
+  /// Returns the handle. The cuts have their speeds already.
+  std::uint64_t add(const cell_set& cells, const solid_condition& given,
+                    const std::vector<cut_point>& cuts = {}) {
     record added = ranks().agreed([&] { return record{{backend_, parts_.part(), cells}}; });
-    set_motion(added, velocity);
+    set_condition<Real>(added, given, backend_, parts_, limits_, &cuts);
     ranks().agree([&] {
       owners_.make_room();
       lengthen(backend_, receipts_, owners_.map().slots);
@@ -82,188 +70,216 @@ class walls {
     added.role.slot = owners_.take_slot();
     publish(added);
     owners_.claim(added.role.slot, added.cells);
+    ++members_[index_of(added)];
     layout_changed();
-    return {solids_.add(std::move(added))};
+    return solids_.add(std::move(added));
   }
 
-  void set_velocity(wall handle, const spatial<3>& velocity, std::uint64_t step) {
-    record& moved = solids_[handle.id];
-    set_motion(moved, velocity);
-    publish(moved);
-    if (links_stale_ || !have_moved_) return;
+  // Walls and openings share their numbers, and these refuse the other's.
+
+  [[nodiscard]] std::uint64_t id_of(wall handle) const { return checked(handle.id, link_kind::halfway); }
+  [[nodiscard]] std::uint64_t id_of(opening handle) const { return checked(handle.id, link_kind::inflow); }
+
+  /// The rule must stay in its group.
+  void set(std::uint64_t id, const solid_condition& given, std::uint64_t step) {
+    record& changed = solids_[id];
+    const bool was_outlet = is_outlet(changed.role.rule.kind);
+    set_condition<Real>(changed, given, backend_, parts_, limits_, nullptr);
+    publish(changed);
+    if (was_outlet != is_outlet(given.rule.kind)) layout_changed();
+    if (links_stale_ || !have_moved()) return;
     if (!surveyed_) return survey(step);
-    const double inflow = velocity.function ? inflows(moved.role.slot, 1)[3]
-                                            : dot<vec<double>>(moved.role.area, velocity.uniform);
-    balance_.set_inflow(handle.id, inflow, step);
+    if (!outlets_.empty()) return hold_density(step);
+    const double inflow = given.velocity.function
+                              ? ranks().combine(links_of(changed).inflows(changed.role.slot, 1, search())[0])[3]
+                              : dot<vec<double>>(changed.role.area, given.velocity.uniform);
+    balance_.set_inflow(id, {inflow, given.rule.kind}, step);
   }
 
-  /// Earlier walls take back the cells that they cover, the latest first. `release(window, slot)` must then
+  /// Earlier solids take back the cells that they cover, the latest first. `release(window, slot)` must then
   /// turn the rest into fluid.
-  void remove(wall handle, function_ref<void(const box&, solid_slot)> release) {
-    const box window = solids_[handle.id].cells.where().window;
-    const solid_slot slot = solids_[handle.id].role.slot;
+  void remove(std::uint64_t removed, function_ref<void(const box&, solid_slot)> release) {
+    const box window = solids_[removed].cells.where().window;
+    const solid_slot slot = solids_[removed].role.slot;
     const std::set<std::uint64_t> near = solids_.overlapping(window);
-    for (auto id = std::make_reverse_iterator(near.lower_bound(handle.id)); id != near.rend(); ++id)
+    for (auto id = std::make_reverse_iterator(near.lower_bound(removed)); id != near.rend(); ++id)
       owners_.claim(solids_[*id].role.slot, solids_[*id].cells, slot);
     release(window, slot);
     queue_fill(backend_, receipts_.data() + slot, 1, {});
     owners_.free_slot(slot);
-    solids_.remove(handle.id);
+    --members_[index_of(solids_[removed])];
+    solids_.remove(removed);
     layout_changed();
     if (solids_.empty()) reset();
   }
 
-  /// Whether walls have come or gone since `find_links`.
+  /// Whether solids have come or gone since `find_links`.
   [[nodiscard]] bool links_are_stale() const { return links_stale_; }
 
   void find_links(std::uint64_t step) {
-    ranks().agree([&] {
-      link_list<Backend> found(backend_);
-      found.find({*stencil_, owners_.map(), parts_.part()}, link_kind::halfway);
-      found.drop_scratch();
-      exchanged_ = {backend_, static_cast<std::size_t>(found.view().room)};
-      links_ = std::move(found);
+    links_ = ranks().agreed([&] {
+      link_sets found;
+      for (int k = 0; k < link_groups; ++k) {
+        if (members_[k] > 0) found[k] = {backend_, search(static_cast<link_group>(k))};
+      }
+      return found;
     });
     last_linked_ = solids_.last_handle();
     links_stale_ = surveyed_ = false;
-    if (have_moved_) survey(step);
+    if (have_moved()) survey(step);
   }
 
   [[nodiscard]] mass_balance<Backend>& balance() { return balance_; }
 
-  [[nodiscard]] link_view links() const { return links_.view(); }
+  /// The mass that each cell sends into an outflow, and the bend of the flow along each link into a smooth
+  /// wall.
+  [[nodiscard]] running_means<Backend>& outflows() { return outflows_; }
+  [[nodiscard]] running_means<Backend>& bends() { return bends_; }
 
-  /// Where the pass records the momentum that each link carried in the last step.
-  [[nodiscard]] Real* exchanged() const { return exchanged_.data(); }
+  /// It is the same on all ranks.
+  [[nodiscard]] bool has(link_group group) const { return members_[static_cast<int>(group)] > 0; }
 
-  /// Whether any wall has a velocity, or ever had one.
-  [[nodiscard]] bool have_moved() const { return have_moved_; }
+  [[nodiscard]] recorded_links<Real> links(link_group group) const {
+    return links_[static_cast<int>(group)].view();
+  }
+
+  [[nodiscard]] link_search search(link_group group = link_group::plain) const {
+    return {*stencil_, owners_.map(), parts_.part(), group};
+  }
+
+  /// Whether any solid has a velocity, or ever had one.
+  [[nodiscard]] bool have_moved() const { return std::ranges::count(moved_, true) > 0; }
+  [[nodiscard]] bool have_moved(link_group group) const { return moved_[static_cast<int>(group)]; }
 
   /// The load from the links and from particles in the step that has this number, which must be the last one.
-  [[nodiscard]] wall_load load_on(wall handle, const vec<double>& pivot, double reference_density,
+  /// With a `resting_density` of 0 it lacks the resting fluid's pressure.
+  [[nodiscard]] wall_load load_on(std::uint64_t id, const vec<double>& pivot, double resting_density,
                                   std::uint64_t step) {
-    const record& loaded = solids_[handle.id];
-    wall_load own = receipts_of(handle).in(step);
-    if (handle.id <= last_linked_) {
-      const segments members{links().starts + loaded.role.slot, 1};
-      sums_.make_room(backend_, members.room());
-      sum_segments(backend_, members,
-                   link_load<Real>{*stencil_, links(), map().rows, exchanged(), reference_density},
-                   sums_.data());
-      const split_load total = sums_.read();
-      own = own + (total.coarse + total.fine);
-    }
-    const wall_load sum = ranks().combine(own);
+    const record& loaded = solids_[id];
+    wall_load own = receipts_of(id).in(step);
+    if (id <= last_linked_) own = own + links_of(loaded).load_on(loaded.role.slot, search(), resting_density);
+    wall_load sum = ranks().combine(own);
+    if (id > last_linked_ && resting_density == 0) sum = sum - loaded.role.restored.resting_load;
     const vec<double> corner = to_vec<double>(loaded.cells.where().frame.lower);
     return load_of({sum[0], sum[1], sum[2]}, corner - pivot) + wall_load{0, 0, 0, sum[3], sum[4], sum[5]};
   }
 
-  /// What particles have spread on the cells that this rank has of the wall.
-  [[nodiscard]] wall_receipts receipts_of(wall handle) const {
-    return receipts_.read(solids_[handle.id].role.slot);
+  /// It is not known between loading a file of version 1 and the next step.
+  [[nodiscard]] bool knows_resting_load(std::uint64_t id) const {
+    return id <= last_linked_ || !std::isnan(solids_[id].role.restored.resting_load[0]);
   }
 
-  void set_receipts(wall handle, const wall_receipts& receipts) {
-    queue_fill(backend_, receipts_.data() + solids_[handle.id].role.slot, 1, receipts);
+  /// The mass that left the fluid through an opening in the last step.
+  [[nodiscard]] double flow_through(std::uint64_t id) {
+    const record& open = solids_[id];
+    return id > last_linked_ ? open.role.restored.flow
+                             : ranks().combine(links_of(open).lost_to(open.role.slot));
   }
 
-  [[nodiscard]] const solids<wall_role, Backend>& all() const { return solids_; }
+  /// What particles have spread on the cells that this rank has of the solid.
+  [[nodiscard]] wall_receipts receipts_of(std::uint64_t id) const {
+    return receipts_.read(solids_[id].role.slot);
+  }
+
+  void restore(std::uint64_t id, const wall_receipts& receipts, const restored_step& last) {
+    queue_fill(backend_, receipts_.data() + solids_[id].role.slot, 1, receipts);
+    solids_[id].role.restored = last;
+  }
+
+  [[nodiscard]] const solids<wall_role<Backend>, Backend>& all() const { return solids_; }
   void set_last_handle(std::uint64_t id) { solids_.set_last_handle(id); }
 
-  /// Whether a wall has a cell in the box. Collective.
+  /// Whether a solid has a cell in the box. Collective.
   [[nodiscard]] bool touch(const box& region) const {
     return !solids_.empty() && parts_.total(backend_, region, std::int64_t{0}, count_wall{map()}) > 0;
   }
 
   [[nodiscard]] wall_map map() const { return {owners_.map(), receipts_.data()}; }
 
-  /// A number that differs for any two sets of wall cells, also of different fluids. It is 0 without walls.
+  /// A number that differs for any two sets of solid cells, also of different fluids. It is 0 without solids.
   [[nodiscard]] std::uint64_t layout() const { return layout_; }
 
-  [[nodiscard]] double top_speed() const {
+  [[nodiscard]] double top_speed(bool of_openings) const {
     double speed = 0;
-    for (const auto& [id, each] : solids_) speed = std::max(speed, each.role.top_speed);
+    for (const auto& [id, each] : solids_) {
+      if (is_opening(each.role.rule.kind) == of_openings) speed = std::max(speed, each.role.top_speed);
+    }
     return speed;
   }
 
  private:
+  using link_sets = std::array<wall_links<Real, Backend>, link_groups>;
+
+  static int index_of(const record& solid) { return static_cast<int>(group_of(solid.role.rule.kind)); }
+  [[nodiscard]] wall_links<Real, Backend>& links_of(const record& solid) { return links_[index_of(solid)]; }
   [[nodiscard]] const team& ranks() const { return parts_.ranks(); }
 
-  /// Changes nothing if it throws.
-  POLYLBM_OUT_OF_LINE void set_motion(record& solid, const spatial<3>& velocity) const {
-    double fastest = 0;
-    patch_values<Backend> sampled = ranks().agreed([&] {
-      return solid.cells.sample(velocity, [&](const vec<double>& value) {
-        require_vector<Real>("the wall's velocity", value, stencil_->dimensions);
-        fastest = std::max(fastest, length_of(value));
-      });
-    });
-    fastest = ranks().combine(fastest, std::ranges::max);
-    require_at_least("the wall's speed", fastest, least_speed_);
-    solid.values = std::move(sampled);
-    solid.role.top_speed = fastest;
+  [[nodiscard]] std::uint64_t checked(std::uint64_t id, link_kind like) const {
+    if (!solids_.contains(id) || noun_of(solids_[id].role.rule.kind) != noun_of(like))
+      refuse_handle(noun_of(like), id);
+    return id;
   }
 
   void publish(const record& solid) {
-    owners_.describe(solid.role.slot, solid.cells, solid.values.view(), link_kind::halfway);
-    have_moved_ = have_moved_ || solid.role.top_speed > 0;
-  }
-
-  /// The sums of `link_inflow` for some slots, one after another. Collective.
-  [[nodiscard]] POLYLBM_OUT_OF_LINE std::vector<double> inflows(solid_slot first, std::int64_t count) {
-    const segments members{links().starts + first, count};
-    inflow_sums_.make_room(backend_, members.room());
-    sum_segments(backend_, members, link_inflow{*stencil_, links(), map().rows}, inflow_sums_.data());
-    std::vector<double> sums(4 * count);
-    copy(backend_, sums.data(), inflow_sums_.data(), sums.size() * sizeof(double));
-    ranks().combine_sums(sums);
-    return sums;
+    owners_.describe(solid.role.slot, solid.cells, solid.values.view(), solid.role.rule, solid.role.cuts);
+    if (solid.role.top_speed > 0) moved_[index_of(solid)] = true;
   }
 
   /// After this, a new uniform velocity needs no pass over the links.
-  void survey(std::uint64_t step) {
-    const std::vector<double> sums = inflows(0, map().slots);
+  POLYLBM_OUT_OF_LINE void survey(std::uint64_t step) {
+    std::vector<link_tally> sums(map().slots);
+    for (wall_links<Real, Backend>& group : links_)
+      std::ranges::transform(sums, group.inflows(0, map().slots, search()), sums.begin(), plus{});
+    ranks().combine_sums(numbers_in(std::span(sums)));
     balance_.clear_inflows(step);
+    outlets_.clear();
     for (const auto& [id, each] : solids_) {
-      const double* const own = &sums[std::size_t{4} * each.role.slot];
+      const link_tally& own = sums[each.role.slot];
       solids_[id].role.area = {own[0], own[1], own[2]};
-      balance_.set_inflow(id, own[3], step);
+      balance_.set_inflow(id, {own[3], each.role.rule.kind}, step);
+      if (is_outlet(each.role.rule.kind) && own[4] > 0) outlets_.push_back(id);
     }
+    if (!outlets_.empty()) hold_density(step);
     surveyed_ = true;
   }
 
+  void hold_density(std::uint64_t step) {
+    double sum = 0;
+    for (const std::uint64_t id : outlets_) sum += solids_[id].role.rule.parameter;
+    balance_.hold(sum / static_cast<double>(outlets_.size()), step);
+  }
+
   void layout_changed() {
-    balance_.forget_density();
+    balance_.release();
     links_stale_ = true;
     layout_ = new_layout();
   }
 
-  /// Without walls a fluid holds nothing for them.
+  /// Without solids a fluid holds nothing for them.
   void reset() {
     const std::uint64_t last_id = solids_.last_handle();
-    *this = walls(backend_, parts_, *stencil_, least_speed_);
+    *this = walls(backend_, parts_, *stencil_, limits_);
     set_last_handle(last_id);
   }
 
   Backend backend_;
   domain parts_;
   const velocity_set* stencil_;
-  double least_speed_;
-  solids<wall_role, Backend> solids_;
+  wall_limits limits_;
+  solids<wall_role<Backend>, Backend> solids_;
   cell_owners<Backend> owners_;
   buffer<wall_receipts, Backend> receipts_;
-  link_list<Backend> links_;
-  buffer<Real, Backend> exchanged_;
-  buffer<split_load, Backend> sums_;
-  buffer<vec<double, 4>, Backend> inflow_sums_;
+  link_sets links_;
+  std::array<std::int64_t, link_groups> members_{};
+  std::array<bool, link_groups> moved_{};
   mass_balance<Backend> balance_;
-  std::uint64_t last_linked_ = 0;  ///< later walls have not been through a step
+  running_means<Backend> outflows_;
+  running_means<Backend> bends_;
+  std::vector<std::uint64_t> outlets_;  ///< those that had links at the survey
+  std::uint64_t last_linked_ = 0;       ///< later solids have not been through a step
   std::uint64_t layout_ = 0;
   bool links_stale_ = false;
   bool surveyed_ = false;
-  bool have_moved_ = false;
 };
 
-}  // namespace detail
-
-}  // namespace polylbm
+}  // namespace polylbm::detail

@@ -20,9 +20,14 @@ POLYLBM_HOST_DEVICE Real bounced(int i, Real sent, Real density, Real wall_speed
   return sent - 6 * weight_of<S, Real>(i) * density * wall_speed;
 }
 
-/// By that rule a link pushes the volume A·U into the fluid in each step, with A = −6 w_i c_i.
+/// By that rule a link pushes this volume into the fluid in each step.
+POLYLBM_HOST_DEVICE inline double pushed_volume(double weight, double wall_speed) {
+  return -6 * weight * wall_speed;
+}
+
+/// The vector A for which that volume is A·U.
 POLYLBM_HOST_DEVICE inline vec<double> link_area(cell velocity, double weight) {
-  return -6 * weight * to_vec<double>(velocity);
+  return pushed_volume(weight, 1) * to_vec<double>(velocity);
 }
 
 /// Momentum exchange (Ladd, 1994): a link gives its wall (f*_i + f_ī) c_i. `exchanged` is the deviations' part

@@ -122,14 +122,16 @@ class held_cells {
 
   held_cells(Backend backend, const box& own, const claimed_cells& claimed) : own_(own) {
     const auto is_mine = [&](const box& region) { return !intersection(region, own).empty(); };
-    if (claimed.links.room == 0 && std::ranges::none_of(claimed.boxes, is_mine)) return;
+    if (std::ranges::none_of(claimed.links, &link_view::room) && std::ranges::none_of(claimed.boxes, is_mine))
+      return;
 
     const std::int64_t words = (own.volume() + 63) / 64;
     words_ = {backend, static_cast<std::size_t>(words)};
     queue_fill(backend, words_.data(), words, {});
-    const mark_held mark{index(), claimed.links.links};
-    for (const box& region : claimed.boxes) for_each_cell(backend, intersection(region, own), mark);
-    for_each_index(backend, claimed.links.room, mark);
+    for (const box& region : claimed.boxes)
+      for_each_cell(backend, intersection(region, own), mark_held{index(), nullptr});
+    for (const link_view& list : claimed.links)
+      for_each_index(backend, list.room, mark_held{index(), list.links});
 
     list_ = select_cells(backend, own, find_held{index()});
     if (constexpr int most = std::numeric_limits<int>::max(); count() > most)

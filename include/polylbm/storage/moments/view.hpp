@@ -50,6 +50,10 @@ struct moment_view {
     return held.sent(held.slot_of(at), i);
   }
 
+  [[nodiscard]] POLYLBM_HOST_DEVICE compute_t<P> received(cell at, int i) const {
+    return held.received(held.slot_of(at), i);
+  }
+
   POLYLBM_HOST_DEVICE void replace_received(cell at, int i, compute_t<P> value) const {
     held.received(held.slot_of(at), i) = value;
   }

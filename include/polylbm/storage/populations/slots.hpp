@@ -16,18 +16,16 @@ namespace polylbm::detail {
 /// and `received` are the slots of what the cell has sent along i, and of what it gets.
 template <class Slots>
 concept slot_layout = stencil<typename Slots::stencil_type> && precision<typename Slots::precision_type> &&
-                      requires(const Slots& slots) {
-                        { slots.slot(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
-                        { slots.sent(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
-                        {
-                          slots.received(cell{}, 0)
-                        } -> std::same_as<storage_t<typename Slots::precision_type>&>;
-                        { Slots::shift(0) } -> std::same_as<cell>;
-                        { Slots::outlet(0) } -> std::same_as<int>;
-                        { slots.stride(cell{}) } -> std::same_as<std::ptrdiff_t>;
-                        { slots.inner } -> std::convertible_to<box>;
-                        { slots.outer } -> std::convertible_to<box>;
-                      };
+    requires(const Slots& slots) {
+  { slots.slot(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
+  { slots.sent(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
+  { slots.received(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
+  { Slots::shift(0) } -> std::same_as<cell>;
+  { Slots::outlet(0) } -> std::same_as<int>;
+  { slots.stride(cell{}) } -> std::same_as<std::ptrdiff_t>;
+  { slots.inner } -> std::convertible_to<box>;
+  { slots.outer } -> std::convertible_to<box>;
+};
 
 template <slot_layout Slots>
 using codec_of = codec<typename Slots::precision_type>;
@@ -65,6 +63,10 @@ struct population_values {
 
   [[nodiscard]] POLYLBM_HOST_DEVICE real_of<Slots> sent(cell at, int i) const {
     return codec_of<Slots>::load(slots.sent(at, i));
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE real_of<Slots> received(cell at, int i) const {
+    return codec_of<Slots>::load(slots.received(at, i));
   }
 
   POLYLBM_HOST_DEVICE void replace_received(cell at, int i, real_of<Slots> value) const {

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <polylbm/backend/timeline.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/geometry/links.hpp>
-#include <polylbm/grid/warning_log.hpp>
 #include <polylbm/lb/lattice.hpp>
 #include <polylbm/lb/pass.hpp>
 #include <polylbm/lb/walls/mean_density.hpp>
-#include <polylbm/lb/walls/walls.hpp>
+#include <polylbm/lb/walls/passes/context.hpp>
 #include <polylbm/physics/fluid/bounce_back.hpp>
 #include <polylbm/storage/view.hpp>
 
@@ -20,6 +18,12 @@ namespace polylbm::detail {
 template <in_flight_view View>
 POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE real_of<View> density_sent(const View& view, cell at) {
   return static_cast<real_of<View>>(view.reference_density()) + zeroth_moment(all_sent(view, at));
+}
+
+/// It holds the whole of the step's force.
+template <in_flight_view View>
+POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE vec<double> momentum_sent(const View& view, cell at) {
+  return convert<double>(first_moment(all_sent(view, at)));
 }
 
 /// What comes back to a cell that has sent `out` along i, into a wall with this speed along c_i. Without a
@@ -63,39 +67,39 @@ struct reflect_link {
   }
 };
 
-/// Half-way bounce-back, with one launch for all walls. Their list of links has no spare room.
+/// Half-way bounce-back, with one launch for all plain walls. It also prepares what the later passes over
+/// solids share, so a fluid with any solid has it.
 template <in_flight_view View, backend Backend>
 class wall_pass final : public pass<View> {
  public:
-  wall_pass(Backend backend, const domain& parts, walls<real_of<View>, Backend>& solids,
-            timeline<Backend>& time, warning_log& warnings)
-      : backend_(backend), parts_(parts), walls_(solids), time_(time), warnings_(warnings) {}
+  explicit wall_pass(const wall_context<View, Backend>& fluid) : fluid_(fluid) {}
 
   void prepare(const View& populations) override {
-    if (walls_.links_are_stale()) walls_.find_links(time_.steps());
-    if (walls_.have_moved() && !walls_.balance().is_measured()) {
-      time_.capturing() ? warn_of_unmeasured_density(parts_.ranks(), warnings_)
-                        : measure_density(backend_, parts_, populations, walls_, time_);
+    auto& solids = fluid_.solids;
+    if (solids.links_are_stale()) solids.find_links(fluid_.time.steps());
+    if (solids.have_moved() && !solids.balance().is_measured()) {
+      fluid_.time.capturing() ? warn_of_unmeasured_density(fluid_.parts.ranks(), fluid_.warnings)
+                              : measure_density(fluid_.backend, fluid_.parts, populations, solids, fluid_.time);
     }
-    walls_.balance().warn_of_pumping(parts_.ranks(), warnings_);
+    solids.balance().warn_of_pumping(fluid_.parts.ranks(), fluid_.warnings);
   }
 
-  void claim(claimed_cells& cells) const override { cells.links = walls_.links(); }
+  void claim(claimed_cells& cells) const override {
+    for (int k = 0; k < link_groups; ++k)
+      cells.links.push_back(fluid_.solids.links(static_cast<link_group>(k)));
+  }
 
   void write(const lattice_view<View>& lattice) override {
-    const link_view list = walls_.links();
-    for_each_index(
-        backend_, list.room,
-        reflect_link<View>{lattice.populations, list, walls_.have_moved() ? lattice.walls.rows : nullptr,
-                           walls_.balance().wall_density(), walls_.exchanged()});
+    auto& solids = fluid_.solids;
+    const recorded_links<real_of<View>> list = solids.links(link_group::plain);
+    for_each_index(fluid_.backend, list.room,
+                   reflect_link<View>{lattice.populations, list,
+                                      solids.have_moved(link_group::plain) ? lattice.walls.rows : nullptr,
+                                      solids.balance().wall_density(), list.exchanged});
   }
 
  private:
-  Backend backend_;
-  const domain& parts_;
-  walls<real_of<View>, Backend>& walls_;
-  timeline<Backend>& time_;
-  warning_log& warnings_;
+  wall_context<View, Backend> fluid_;
 };
 
 }  // namespace polylbm::detail
