@@ -33,6 +33,17 @@ measurement time_walls(const model& kind) {
   return time_steps(kind, std::move(fluid));
 }
 
+/// A duct along x, from an inflow to a fixed pressure, around a smooth sphere.
+measurement time_channel(const model& kind) {
+  plbm::any_fluid fluid = stirred(kind);
+  const double length = side();
+  fluid.add_wall(plbm::complement{plbm::cuboid{{0, 1, 1}, {length, length - 1, length - 1}}});
+  fluid.add_wall(plbm::smooth{plbm::sphere{{length / 4, length / 2, length / 2}, length / 8}});
+  fluid.add_opening(plbm::plane{{1, 0, 0}, {1, 0, 0}}, plbm::inflow{{0.01, 0, 0}});
+  fluid.add_opening(plbm::plane{{length - 1, 0, 0}, {-1, 0, 0}}, plbm::fixed_pressure{});
+  return time_steps(kind, std::move(fluid));
+}
+
 measurement time_shear(const model& kind) {
   plbm::any_fluid fluid = stirred(kind);
   fluid.set_shear({.flow = plbm::axis::x, .normal = plbm::axis::y}, plbm::steady_shear{.velocity = 0.0123});
@@ -96,6 +107,7 @@ std::vector<row> fluid_rows(const model& plain, const model& thermal) {
   std::vector<row> all{shaped_row("trt", plain),
                        shaped_row("thermal", thermal),
                        {"walls", [=] { return time_walls(plain); }},
+                       {"channel", [=] { return time_channel(plain); }},
                        {"porous", [=] { return time_porous(plain); }},
                        {"lees_edwards", [=] { return time_shear(plain); }},
                        {"particles", [=] { return time_particles(thermal); }}};

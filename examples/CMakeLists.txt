@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-foreach(example sphere_array permeability own_models two_storages host_code polymer sheared_beads electro_osmosis charged_sphere
-                nanopore)
+foreach(example sphere_array cylinder_flow permeability own_models two_storages host_code polymer sheared_beads
+                electro_osmosis charged_sphere nanopore)
   add_executable(${example})
   polylbm_backend_sources(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE polylbm::png polylbm_cores)
@@ -21,6 +21,8 @@ function(permeability_test name expected)
     FIXTURES_REQUIRED duct PASS_REGULAR_EXPRESSION "${expected}")
 endfunction()
 permeability_test(of_a_file "along z: 12[.]7" duct.raw --size 21 21 4 --stencil d3q27 --precision float)
+permeability_test(between_pressures "along z: 12[.]7" duct.raw --size 21 21 4 --between-pressures)
+permeability_test(closed_between_pressures "no open path" duct.raw --size 21 21 4 --axis y --between-pressures)
 permeability_test(missing_file "does not exist" missing.raw --size 21 21 4)
 permeability_test(wrong_size "has 1764 bytes" duct.raw --size 21 21 5)
 permeability_test(unknown_name "d3q19, ?d3q27" duct.raw --size 21 21 4 --stencil d3q15)

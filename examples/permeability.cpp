@@ -1,6 +1,7 @@
-// The permeability of a periodic sample, from a raw file with one byte a voxel: 0 is pore, all else is solid,
-// and x runs fastest, as scanners write it. Without a file it writes a square duct to duct.raw, reads that, and
-// checks the result against its closed form.
+// The permeability of a sample, from a raw file with one byte a voxel: 0 is pore, all else is solid, and x runs
+// fastest, as scanners write it. A periodic sample is driven by a body force. Any other needs
+// --between-pressures, which seals its sides. Without a file it writes a square duct to duct.raw, reads that,
+// and checks the result against its closed form.
 //
 //   permeability rock.raw --size 200 200 200 --axis z --stencil d3q27 --precision float --collision trt
 
@@ -38,6 +39,7 @@ struct options {
   std::string file;
   std::vector<int> size{duct_width + 1, duct_width + 1, 4};  // nvcc rejects CLI11's parser for std::array
   char axis = 'z';
+  bool between_pressures = false;
   std::string stencil = "d3q19";
   std::string precision = "double";
   std::string collision = "trt";
@@ -55,26 +57,31 @@ std::vector<std::uint8_t> read_voxels(const options& given) {
   if (!std::ifstream(given.file, std::ios::binary)
            .read(reinterpret_cast<char*>(solid.data()), std::ssize(solid)))
     fail("cannot be read");
-  if (std::ranges::count(solid, 0) == std::ssize(solid))
+  if (!given.between_pressures && std::ranges::count(solid, 0) == std::ssize(solid))
     fail("has no solid, so the flow would speed up for ever");
   return solid;
 }
 
-/// Whether pores that share faces lead from a voxel to its periodic image further along the flow.
+/// Whether pores that share faces lead from end to end, or from a voxel to its periodic image further along the
+/// flow.
 bool has_open_path(const options& given, const std::vector<std::uint8_t>& solid) {
   constexpr int unseen = std::numeric_limits<int>::min();
   const std::array<std::ptrdiff_t, 3> strides{1, given.size[0], std::ptrdiff_t{given.size[0]} * given.size[1]};
   std::vector<int> travelled(solid.size(), unseen);  // along the flow, from the first voxel of the same pore
   std::queue<std::ptrdiff_t> front;
+  const int along = given.axis - 'x';
   for (std::ptrdiff_t first = 0; first < std::ssize(solid); ++first) {
     if (solid[first] != 0 || travelled[first] != unseen) continue;
+    if (given.between_pressures && first / strides[along] % given.size[along] != 0) continue;
     travelled[first] = 0;
     for (front.push(first); !front.empty(); front.pop()) {
       for (int face = 0; face < 6; ++face) {
         const int axis = face / 2, sign = face % 2 * 2 - 1, side = given.size[axis];
         const std::ptrdiff_t here = front.front(), coordinate = here / strides[axis] % side;
         const std::ptrdiff_t next = here + ((coordinate + sign + side) % side - coordinate) * strides[axis];
-        const int distance = travelled[here] + (axis == given.axis - 'x' ? sign : 0);
+        const int distance = travelled[here] + (axis == along ? sign : 0);
+        if (given.between_pressures && distance == given.size[along]) return true;
+        if (given.between_pressures && (coordinate + sign < 0 || coordinate + sign == side)) continue;
         if (solid[next] != 0 || travelled[next] == distance) continue;
         if (travelled[next] != unseen) return true;
         travelled[next] = distance;
@@ -85,26 +92,35 @@ bool has_open_path(const options& given, const std::vector<std::uint8_t>& solid)
   return false;
 }
 
-/// Darcy's k = ν ⟨ρu⟩ / F in voxels², with the mean taken over pores and solid alike.
+/// Darcy's k = ν ⟨ρu⟩ / F in voxels², with the mean taken over pores and solid alike, and with F the body force
+/// or the pressure's gradient.
 template <class Stencil, class Precision, class Collision>
 double permeability(const options& given, const std::vector<std::uint8_t>& solid) {
   constexpr double viscosity = 1.0 / 6;
   constexpr double force = 1e-6;  // small, for Stokes flow
-  const int along = given.axis - 'x';
+  const Eigen::Vector3d along = Eigen::Vector3d::Unit(given.axis - 'x');
+  const plbm::extents size{given.size[0], given.size[1], given.size[2]};
+  const int rim = given.between_pressures ? 1 : 0;  // of walls and openings
   plbm::fluid<Stencil, Precision, Collision, example_backend> fluid(
-      {.cells = {given.size[0], given.size[1], given.size[2]},
+      {.cells = {size.x + 2 * rim, size.y + 2 * rim, size.z + 2 * rim},
        .viscosity = viscosity,
-       .body_force = Eigen::Vector3d(force * Eigen::Vector3d::Unit(along))});
-  fluid.add_wall(plbm::voxel_mask{solid, plbm::array_order::x_fastest});
+       .body_force = Eigen::Vector3d((1 - rim) * force * along)});
+  fluid.add_wall(plbm::voxel_mask{solid, plbm::array_order::x_fastest, size, {rim, rim, rim}});
+  if (given.between_pressures) {
+    const double length = given.size[given.axis - 'x'];
+    fluid.add_wall(plbm::complement{plbm::cuboid{{1, 1, 1}, {size.x + 1, size.y + 1, size.z + 1}}});
+    fluid.add_opening(plbm::plane{along, along}, plbm::fixed_pressure{1 + 3 * force * length});
+    fluid.add_opening(plbm::plane{(length + 1) * along, -along}, plbm::fixed_pressure{1});
+  }
 
   const auto volume = static_cast<double>(solid.size());
-  const auto darcy = [&] { return viscosity * fluid.sum(plbm::momentum_density)[along] / force / volume; };
+  const auto darcy = [&] { return viscosity * fluid.sum(plbm::momentum_density).dot(along) / force / volume; };
   const auto outcome = plbm::simulate(
       fluid, {.last_step = given.max_steps, .until = plbm::steady_state{darcy, given.tolerance}});
   if (outcome != plbm::outcome::steady)
     throw std::runtime_error("not steady yet; raise --max-steps or --tolerance");
-  std::printf("porosity %.4f, steady after %d steps\n", 1 - fluid.sum(plbm::is_wall) / volume,
-              static_cast<int>(fluid.steps()));
+  std::printf("porosity %.4f, steady after %d steps\n",
+              static_cast<double>(std::ranges::count(solid, 0)) / volume, static_cast<int>(fluid.steps()));
   return darcy();
 }
 
@@ -123,7 +139,7 @@ double write_duct(const options& given) {
 
 int main(int argc, char** argv) try {
   options given;
-  CLI::App app("The permeability of a periodic sample. Without a file, checks a square duct.");
+  CLI::App app("The permeability of a porous sample. Without a file, checks a square duct.");
   app.option_defaults()->always_capture_default();
   auto* file =
       app.add_option("file", given.file, "One byte a voxel, x fastest; 0 is pore")->check(CLI::ExistingFile);
@@ -133,6 +149,7 @@ int main(int argc, char** argv) try {
   app.add_option("--axis", given.axis, "Direction of the flow")
       ->check(CLI::IsMember({"x", "y", "z"}))
       ->needs(file);
+  app.add_flag("--between-pressures", given.between_pressures, "For a sample that is not periodic");
   app.add_option("--stencil", given.stencil)->check(CLI::IsMember(plbm::names_of(stencils)));
   app.add_option("--precision", given.precision)->check(CLI::IsMember(plbm::names_of(plbm::precisions)));
   app.add_option("--collision", given.collision, "With bgk, the result depends on the viscosity")

@@ -58,7 +58,8 @@ endif()
 list(APPEND solvers polylbm_cores)
 
 add_library(physics_cases OBJECT
-  physics/flows.cpp physics/fluctuations.cpp physics/ions.cpp physics/particles.cpp physics/shear.cpp)
+  physics/boundaries.cpp physics/flows.cpp physics/fluctuations.cpp physics/ions.cpp physics/particles.cpp
+  physics/shear.cpp)
 
 add_executable(validate physics/validate.cpp)
 target_link_libraries(validate PRIVATE physics_cases ${solvers})
@@ -107,9 +108,11 @@ add_library(plain_tests OBJECT
   coupling/warnings_test.cpp
   lb/laws_test.cpp
   lb/mixed_test.cpp
+  lb/openings_test.cpp
   lb/quantities_test.cpp
   lb/reference_test.cpp
   lb/shear_test.cpp
+  lb/surfaces_test.cpp
   lb/thermal_test.cpp
   lb/walls_test.cpp
   grid/domain_test.cpp
@@ -123,7 +126,7 @@ set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
 if(NOT POLYLBM_GPU)
   set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endif()
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 17)
 
 add_executable(tests)
 target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)

@@ -11,6 +11,7 @@
 #include <polylbm/io/checkpoint/reader.hpp>
 #include <polylbm/io/checkpoint/writer.hpp>
 #include <polylbm/io/file.hpp>
+#include <polylbm/io/time_average.hpp>
 #include <polylbm/lb/basic_fluid.hpp>
 #include <polylbm/lb/saving.hpp>
 
@@ -58,6 +59,11 @@ class checkpoint {
   template <detail::storable_array Array>
   void keep(const std::string& name, Array& rows) {
     add(label_of_array(name), detail::array_part(ranks_, name, rows, detail::held::by_each_rank));
+  }
+
+  /// Keep the solver that it samples first.
+  void keep(const std::string& name, time_average& average) {
+    add(label_of_array(name), part_of(average, name));
   }
 
   /// An array that is the same on all ranks.

@@ -15,6 +15,7 @@
 #include <polylbm/field/field.hpp>
 #include <polylbm/geometry/shapes.hpp>
 #include <polylbm/io/simulate.hpp>
+#include <polylbm/io/time_average.hpp>
 #include <polylbm/io/vtk.hpp>
 #include <polylbm/io/vtk_series.hpp>
 #include <polylbm/kernel/fluid/collide.hpp>

@@ -5,6 +5,7 @@
 
 #include <Eigen/Geometry>
 
+#include <cmath>
 #include <limits>
 #include <vector>
 
@@ -58,6 +59,84 @@ TEST_CASE("shapes/bounded ones wrap through the periodic faces") {
   }
 }
 
+/// The corners of a cuboid, in no common order, and each triangle with vertices of its own.
+plbm::triangle_mesh mesh_of_cuboid(const Eigen::Vector3d& lower, const Eigen::Matrix3d& edges) {
+  plbm::triangle_mesh mesh{Eigen::Matrix3Xd(3, 36), Eigen::VectorXi::LinSpaced(36, 0, 35).reshaped(3, 12)};
+  for (int k = 0; k < 36; ++k) {
+    const int face = k / 6;
+    const int corner = k % 6 < 3 ? k % 6 : 6 - k % 6;
+    Eigen::Vector3d shares;
+    shares[face / 2] = face % 2;
+    shares[(face / 2 + 1) % 3] = corner % 2;
+    shares[(face / 2 + 2) % 3] = corner < 2 ? 0 : 1;
+    mesh.vertices.col(k) = lower + edges * shares;
+  }
+  return mesh;
+}
+
+TEST_CASE("shapes/ellipsoids, cones and meshes wrap too, at any angle") {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    INFO("seed " << seed);
+    const Eigen::Vector3d centre = random_array(3, 3, 12, seed);
+    const Eigen::Vector3d radii = random_array(3, 3, 2, seed + 100);
+    const Eigen::Matrix3d axes =
+        Eigen::Quaterniond(Eigen::Vector4d(random_array(4, 0, 1, seed + 200))).normalized().matrix();
+    const auto local = [&](const Eigen::Vector3d& r) {
+      return Eigen::Array3d((axes.transpose() * (r - centre)).array() / radii.array());
+    };
+    CHECK(voxels_of(plbm::ellipsoid{centre, radii, 2 * axes.col(0), axes.col(1) + axes.col(0)}) ==
+          voxels_of_images([&](const Eigen::Vector3d& r) { return local(r).square().sum() < 1; }));
+    CHECK(voxels_of(plbm::cone{centre, centre + 8 * axes.col(2), radii[0], 0.5}) ==
+          voxels_of_images([&](const Eigen::Vector3d& r) {
+            const double share = (r - centre).dot(axes.col(2)) / 8;
+            return share > 0 && share < 1 &&
+                   (r - centre).cross(axes.col(2)).norm() < std::lerp(radii[0], 0.5, share);
+          }));
+    CHECK(voxels_of(mesh_of_cuboid(centre, axes * radii.asDiagonal())) ==
+          voxels_of_images(
+              [&](const Eigen::Vector3d& r) { return (local(r) > 0).all() && (local(r) < 1).all(); }));
+  }
+  // Rays meet its edges and corners exactly.
+  CHECK(voxels_of(mesh_of_cuboid({0.5, 1.5, 2.5}, 3 * Eigen::Matrix3d::Identity())) ==
+        voxels_of(plbm::cuboid{{0.5, 1.5, 2.5}, {3.5, 4.5, 5.5}}));
+}
+
+TEST_CASE("shapes/a combination has the cells of its parts, each as it would wrap alone") {
+  const auto marks = [](const auto& solid) {
+    const std::vector<std::uint8_t> voxels = voxels_of(solid);
+    return Eigen::ArrayXi(
+        Eigen::Map<const Eigen::ArrayX<std::uint8_t>>(voxels.data(), std::ssize(voxels)).cast<int>());
+  };
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    INFO("seed " << seed);
+    const plbm::sphere ball{random_array(3, 3, 12, seed), 3.3};
+    const plbm::cone spike{random_array(3, 3, 6, seed + 100), random_array(3, 3, 6, seed + 200), 2.5};
+    const plbm::plane floor{{4, 3, 3}, random_array(3, 0, 1, seed + 300)};
+    CHECK((marks(plbm::union_of{ball, spike}) == marks(ball).max(marks(spike))).all());
+    CHECK((marks(plbm::intersection_of{ball, floor, plbm::smooth{spike}}) ==
+           marks(ball) * marks(floor) * marks(spike))
+              .all());
+    CHECK((marks(plbm::difference_of{plbm::union_of{floor, spike}, ball}) ==
+           marks(floor).max(marks(spike)) * (1 - marks(ball)))
+              .all());
+    CHECK((marks(plbm::smooth{plbm::complement{plbm::intersection_of{spike, plbm::complement{ball}}}}) ==
+           1 - marks(spike) * (1 - marks(ball)))
+              .all());
+  }
+}
+
+TEST_CASE("shapes/samples may cover a part of the box, anywhere") {
+  const std::vector<std::uint8_t> voxels{1, 1, 0, 0, 0, 0};
+  const std::vector<double> distances{-1, -1, 1, 1, 2, 2};
+  const std::vector<std::uint8_t> expected = voxels_of(plbm::cuboid{{8, -3, 20}, {9, -1, 21}});
+  CHECK(voxels_of(plbm::voxel_mask{.voxels = voxels, .cells = plbm::extents{3, 2}, .offset = {8, -3, 20}}) ==
+        expected);
+  CHECK(voxels_of(plbm::sampled_distance{
+            .values = distances, .cells = plbm::extents{3, 2}, .offset = {8, -3, 20}}) == expected);
+  CHECK(voxels_of(plbm::signed_distance{[](const Eigen::Vector3d& r) { return r.y() - 2; }}) ==
+        voxels_of(plbm::plane{{0, 2, 0}, {0, 1, 0}}));
+}
+
 TEST_CASE("shapes/a cell is solid if its centre is inside") {
   const auto count = [](const auto& solid) { return std::ranges::count(voxels_of(solid), 1); };
   CHECK(count(plbm::plane{.point = {0, 2, 0}, .normal = {0, 5, 0}}) == 9 * 2 * 6);
@@ -104,6 +183,23 @@ TEST_CASE("shapes/bad ones are refused") {
   refused(plbm::cuboid{.lower = {0, 3, 0}, .upper = {1, 2, 1}}, {"(1, 2, 1)", "(0, 3, 0)"});
   const std::vector<std::uint8_t> too_few(5);
   refused(plbm::voxel_mask{too_few}, {"has 5 values", "need 378"});
+  refused(plbm::voxel_mask{.voxels = too_few, .cells = plbm::extents{10}}, {"10 x 1 x 1", "9 x 7 x 6"});
+  const std::vector<double> holed{0, nan};
+  refused(plbm::sampled_distance{.values = holed, .cells = plbm::extents{2}}, {"value 1", "nan"});
+  refused(plbm::signed_distance{[](const Eigen::Vector3d& r) { return std::sqrt(1 - r.x()); }},
+          {"not a number"});
+  refused(plbm::ellipsoid{.radii = {1, 0, 1}}, {"radius of the ellipsoid is 0"});
+  refused(plbm::ellipsoid{{}, {1, 2, 3}, {1, 1, 0}, plbm::vector3{-2, -2, 0}}, {"along the first"});
+  refused(plbm::union_of{plbm::sphere{}, plbm::cone{.radius = 1}}, {"base to its tip", "not be zero"});
+
+  plbm::triangle_mesh mesh = mesh_of_cuboid({1, 1, 1}, Eigen::Matrix3d::Identity());
+  mesh.triangles.conservativeResize(3, 11);
+  refused(mesh, {"not closed", "edge from vertex", "(2, 1, 2)"});
+  mesh.triangles(1, 4) = 36;
+  refused(mesh, {"triangle 4 names vertex 36"});
+  mesh.vertices(0, 7) = nan;
+  refused(mesh, {"vertex 7", "nan"});
+  refused(plbm::triangle_mesh{}, {"no triangles"});
 }
 
 }  // namespace

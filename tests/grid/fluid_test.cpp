@@ -1,4 +1,6 @@
 #include <grid/runs.hpp>
+#include <support/channel.hpp>
+#include <support/warnings.hpp>
 
 namespace test {
 namespace {
@@ -6,6 +8,23 @@ namespace {
 TEST_CASE("mpi/walls, noise and particles agree with one rank") {
   for_each_noisy_lattice(
       [](const variant& kind) { check_splits(kind, uneven_cells(kind), walls_and_particles); });
+}
+
+TEST_CASE("mpi/openings, smooth walls, slip and time averages agree with one rank") {
+  const warning_trap silence;
+  const auto check = [](const variant& each) {
+    check_splits(each, each.cells(channel_cells.x, channel_cells.y, channel_cells.z), [](const variant& kind) {
+      const busy_channel run(kind);
+      plbm::time_average average(*run.fluid, plbm::velocity);
+      average.sample();
+      std::vector<array> found = run.changed_and_observed();
+      average.sample();
+      found.push_back(average.variance());
+      return found;
+    });
+  };
+  for_each_noisy_lattice(check);
+  for_each_mixed_variant(check);
 }
 
 TEST_CASE("mpi/mixed precisions round as on one rank") {

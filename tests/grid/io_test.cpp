@@ -1,5 +1,7 @@
 #include <io/study.hpp>
+#include <support/channel.hpp>
 #include <support/ranks.hpp>
+#include <support/warnings.hpp>
 
 #include <polylbm/io/vtk_series.hpp>
 #include <polylbm/png.hpp>
@@ -58,6 +60,20 @@ TEST_CASE("mpi/a checkpoint resumes bit for bit, and opens on another number of 
                    check_checkpoints<variant>);
   for_each_variant({.thermal = true, .storage = "moments"}, check_checkpoints<variant>);
   for (const char* const poisson : {"fft_poisson", "iterative_poisson"}) check_checkpoints(ion_kind(poisson));
+}
+
+TEST_CASE("mpi/a checkpoint of openings, smooth walls and slip opens on any split") {
+  const warning_trap silence;
+  const shared_folder shared;
+  const busy_channel saved(flow_kind().on(everyone()));
+  saved.fluid->step(3);
+  plbm::checkpoint(shared / "state.h5", *saved.fluid).save();
+  const std::vector<array> expected = saved.changed_and_observed();
+  for_each_split(channel_cells, [&](const plbm::communicator& ranks) {
+    const busy_channel loaded(flow_kind().on(ranks));
+    plbm::checkpoint(shared / "state.h5", *loaded.fluid).load();
+    check_same(loaded.changed_and_observed(), expected, 5 * flow_kind().rounding());
+  });
 }
 
 TEST_CASE("mpi/a picture is that of one rank") {

@@ -1,5 +1,6 @@
 add_executable(io_tests
-  checkpoint_test.cpp picture_test.cpp refusal_test.cpp safety_test.cpp simulate_test.cpp units_test.cpp vtk_test.cpp)
+  average_test.cpp checkpoint_test.cpp picture_test.cpp refusal_test.cpp safety_test.cpp simulate_test.cpp
+  units_test.cpp vtk_test.cpp)
 target_link_libraries(io_tests PRIVATE test_settings ${solvers} Catch2::Catch2WithMain)
 target_compile_definitions(io_tests PRIVATE POLYLBM_SAMPLE_CHECKPOINTS="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 polylbm_test_code(io_tests)

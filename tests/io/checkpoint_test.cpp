@@ -1,6 +1,8 @@
 #include <io/study.hpp>
+#include <support/channel.hpp>
 #include <support/each_electrolyte.hpp>
 #include <support/each_variant.hpp>
+#include <support/warnings.hpp>
 
 #include <array>
 #include <cstdint>
@@ -32,6 +34,25 @@ TEST_CASE("io/a resumed flow equals one that never stopped, bit for bit") {
   for_each_variant(check_resuming<variant>);
   for_each_thermal_variant(check_resuming<variant>);
   for_each_mixed_variant(check_resuming<variant>);
+}
+
+TEST_CASE("io/openings, smooth walls and slip resume bit for bit") {
+  const warning_trap silence;
+  const scratch_folder folder;
+  const auto check = [&](const variant& kind) {
+    for (const int before : {0, 3}) {
+      const busy_channel saved(kind);
+      busy_channel loaded(kind);
+      loaded.fluid = kind.make({.cells = saved.fluid->cells(), .viscosity = 1});
+      saved.fluid->step(before);
+      plbm::checkpoint(folder / "state.h5", *saved.fluid).save();
+      plbm::checkpoint(folder / "state.h5", *loaded.fluid).load();
+      CHECK(distance(loaded.observed(), saved.observed()) <= rounding<double>);
+      CHECK(distance(loaded.changed_and_observed(), saved.changed_and_observed()) == 0);
+    }
+  };
+  for_each_noisy_lattice(check);
+  for_each_mixed_variant(check);
 }
 
 TEST_CASE("io/resumed ions equal ones that never stopped, bit for bit") {

@@ -103,6 +103,26 @@ void split() {
   plbm::fluid<plbm::d3q19, float, plbm::trt> fluid({.cells = {18, 24, 30}, .viscosity = 0.5}, MPI_COMM_WORLD);
 }
 
+// docs/boundaries.md
+
+void open_channel(plain_fluid& fluid, plbm::vector3 (&parabola)(const Eigen::Vector3d&)) {
+  fluid.add_wall(plbm::plane{.point = {0, 1, 0}, .normal = {0, 1, 0}}, plbm::slip{.length = 4});
+  auto post = fluid.add_wall(plbm::smooth{plbm::cylinder{.center = {41, 41, 0}, .radius = 10}});
+  auto in = fluid.add_opening(plbm::plane{{1, 0, 0}, {1, 0, 0}}, plbm::inflow{parabola});
+  auto out = fluid.add_opening(plbm::plane{{441, 0, 0}, {-1, 0, 0}}, plbm::outflow{});
+  fluid.step(10000);
+  std::cout << fluid.flow_through(in) + fluid.flow_through(out) << ' ' << fluid.force_on(post).x() << '\n';
+}
+
+// docs/output.md
+
+void average_over_time(plain_fluid& fluid) {
+  plbm::time_average flow(fluid, plbm::velocity);
+  plbm::simulate(fluid, {.last_step = 10000, .tasks = {{10, [&] { flow.sample(); }}}});
+  std::cout << flow.mean(plbm::cell{1, 2, 3}) << '\n';
+  plbm::write_vtk("wake.vti", {flow.mean_field(), flow.variance_field()});
+}
+
 // docs/policies.md
 
 template <class Stencil, class Precision>

@@ -34,6 +34,15 @@ results sphere_array(depth how);
 results porous_medium(depth how);
 results cavity(depth how);
 
+results steady_cylinder(depth how);
+results shedding_cylinder(depth how);
+results smooth_sphere(depth how);
+results taylor_couette(depth how);
+results slip_channel(depth how);
+results pressure_duct(depth how);
+results leaving_sound(depth how);
+results boundary_temperature(depth how);
+
 results equipartition(depth how);
 results green_kubo(depth how);
 results single_precision(depth how);

@@ -19,6 +19,13 @@ TEST_CASE("physics/sphere array") { check_results(sphere_array(depth::brief)); }
 TEST_CASE("physics/porous medium") { check_results(porous_medium(depth::brief)); }
 TEST_CASE("physics/lid-driven cavity") { check_results(cavity(depth::brief)); }
 
+TEST_CASE("physics/a smooth sphere") { check_results(smooth_sphere(depth::brief)); }
+TEST_CASE("physics/Taylor-Couette flow") { check_results(taylor_couette(depth::brief)); }
+TEST_CASE("physics/a slip channel") { check_results(slip_channel(depth::brief)); }
+TEST_CASE("physics/a duct between two pressures") { check_results(pressure_duct(depth::brief)); }
+TEST_CASE("physics/sound leaves by an outflow") { check_results(leaving_sound(depth::brief)); }
+TEST_CASE("statistics/beside openings and slip") { check_results(boundary_temperature(depth::brief)); }
+
 TEST_CASE("physics/weak forces and long runs in float") { check_results(single_precision(depth::brief)); }
 TEST_CASE("physics/start-up of shear") { check_results(shear_start_up(depth::brief)); }
 TEST_CASE("physics/mobility of a dragged particle") { check_results(particle_mobility(depth::brief)); }

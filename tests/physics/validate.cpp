@@ -6,11 +6,15 @@
 int main() try {
   int failures = 0;
   std::printf("%-58s %-36s %10s %11s %10s\n", "case", "model", "expected", "measured", "tolerance");
-  for (const auto run :
-       {test::taylor_green, test::poiseuille, test::couette, test::sphere_array, test::porous_medium,
-        test::cavity, test::equipartition, test::green_kubo, test::single_precision, test::shear_start_up,
-        test::thermal_shear, test::particle_temperature, test::particle_mobility, test::drifting_gaussian,
-        test::electro_osmosis, test::gouy_chapman, test::pore_currents, test::ion_fluctuations}) {
+  for (const auto run : {test::taylor_green,      test::poiseuille,           test::couette,
+                         test::sphere_array,      test::porous_medium,        test::cavity,
+                         test::steady_cylinder,   test::shedding_cylinder,    test::smooth_sphere,
+                         test::taylor_couette,    test::slip_channel,         test::pressure_duct,
+                         test::leaving_sound,     test::boundary_temperature, test::equipartition,
+                         test::green_kubo,        test::single_precision,     test::shear_start_up,
+                         test::thermal_shear,     test::particle_temperature, test::particle_mobility,
+                         test::drifting_gaussian, test::electro_osmosis,      test::gouy_chapman,
+                         test::pore_currents,     test::ion_fluctuations}) {
     for (const test::result& each : run(test::depth::full)) {
       std::printf("%-58s %-36s %10.5g %11.5g ", each.what.c_str(), each.model.c_str(), each.expected,
                   each.measured);

@@ -73,14 +73,29 @@ POLYLBM_OUT_OF_LINE void stage_from_host(Backend backend, std::span<const std::b
   launch(buffer<std::byte, Backend>(backend, host).data());
 }
 
+/// Queues work that writes the values of a box to the backend's memory.
+using block_filler = std::function<void(const box&, array_order, void*)>;
+
 /// Values for each cell, of any type and backend. `fill` writes those of a box to the host.
 struct cell_source {
   number_type type;
   int components = 1;
   std::function<void(const box&, array_order, std::byte*)> fill{};
+  block_filler fill_on_backend{};  ///< empty for values that lie on the host
 
   [[nodiscard]] std::size_t cell_bytes() const { return type.bytes * components; }
 };
+
+template <backend Backend>
+POLYLBM_OUT_OF_LINE cell_source staged_source(Backend backend, number_type type, int components,
+                                              const block_filler& fill) {
+  return {type, components,
+          [=](const box& block, array_order order, std::byte* host) {
+            stage_to_host(backend, {host, block.volume() * components * type.bytes},
+                          [&](void* out) { fill(block, order, out); });
+          },
+          fill};
+}
 
 template <class Read>
 concept cell_reader = vec_like<std::invoke_result_t<Read, cell>>;
@@ -100,12 +115,11 @@ struct gather_block {
 template <backend Backend, cell_reader Read>
 cell_source source_of(Backend backend, const Read& read) {
   using value = std::invoke_result_t<Read, cell>;
-  return {type_of<typename value::value_type>, value::size,
-          [=](const box& block, array_order order, std::byte* host) {
-            stage_to_host(backend, {host, block.volume() * sizeof(value)}, [&](void* out) {
-              for_each_cell(backend, block, gather_block<Read>{read, block, order, static_cast<value*>(out)});
-            });
-          }};
+  return staged_source(
+      backend, type_of<typename value::value_type>, value::size,
+      [=](const box& block, array_order order, void* out) {
+        for_each_cell(backend, block, gather_block<Read>{read, block, order, static_cast<value*>(out)});
+      });
 }
 
 /// Takes a flat array over a box from the host.

@@ -116,11 +116,9 @@ struct reading {
 template <backend Backend, accessor A>
 cell_source reading<Backend, A>::source(Backend backend, const A& from, number_type type, double unit) {
   constexpr int size = A::value_type::size;
-  return {type, size, [=](const box& block, array_order order, std::byte* host) {
-            stage_to_host(backend, {host, block.volume() * size * type.bytes}, [&](void* numbers) {
-              read_block(backend, from, scaled_block<size>{numbers, type.bytes, unit, block, order});
-            });
-          }};
+  return staged_source(backend, type, size, [=](const box& block, array_order order, void* numbers) {
+    read_block(backend, from, scaled_block<size>{numbers, type.bytes, unit, block, order});
+  });
 }
 
 template <backend Backend, accessor A>

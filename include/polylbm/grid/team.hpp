@@ -22,7 +22,7 @@ namespace polylbm::detail {
 
 /// A list of sums as the numbers that they consist of.
 template <plain_data Sum>
-std::span<double> numbers_in(std::span<Sum> sums) {
+std::span<double> as_numbers(std::span<Sum> sums) {
   return {reinterpret_cast<double*>(sums.data()), sums.size_bytes() / sizeof(double)};
 }
 

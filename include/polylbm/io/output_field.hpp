@@ -100,6 +100,8 @@ class output_field {
                                                                  unit);
               }} {}
 
+  explicit output_field(detail::observed seen) : seen_(std::move(seen)) {}
+
   [[nodiscard]] const std::string& name() const { return seen_.name; }
 
  private:

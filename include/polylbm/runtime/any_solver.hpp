@@ -2,6 +2,7 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/field/blocks.hpp>
+#include <polylbm/field/running_sums.hpp>
 #include <polylbm/field/solver_access.hpp>
 #include <polylbm/field/solver_handle.hpp>
 #include <polylbm/field/state/reader.hpp>
@@ -11,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -40,6 +42,7 @@ class solver_interface {
   [[nodiscard]] virtual const domain& parts() const = 0;
   [[nodiscard]] virtual std::uint64_t steps() const = 0;
   [[nodiscard]] virtual std::size_t bytes() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<running_sums> new_running_sums(int components) const = 0;
 
   virtual void describe(state_writer& out) = 0;
   virtual void admit(const state_reader& in) const = 0;
@@ -69,6 +72,9 @@ class erased_solver : public Interface {
   [[nodiscard]] const domain& parts() const override { return core().parts(); }
   [[nodiscard]] std::uint64_t steps() const override { return core().steps(); }
   [[nodiscard]] std::size_t bytes() const override { return core().bytes(); }
+  [[nodiscard]] std::unique_ptr<running_sums> new_running_sums(int components) const override {
+    return running_sums_for(core(), components);
+  }
 
   void describe(state_writer& out) override { core().describe(out); }
   void admit(const state_reader& in) const override { core().admit(in); }

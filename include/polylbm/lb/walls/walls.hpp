@@ -230,7 +230,7 @@ class walls {
     std::vector<link_tally> sums(map().slots);
     for (wall_links<Real, Backend>& group : links_)
       std::ranges::transform(sums, group.inflows(0, map().slots, search()), sums.begin(), plus{});
-    ranks().combine_sums(numbers_in(std::span(sums)));
+    ranks().combine_sums(as_numbers(std::span(sums)));
     balance_.clear_inflows(step);
     outlets_.clear();
     for (const auto& [id, each] : solids_) {

@@ -161,7 +161,7 @@ class smooth_pass final : public pass<View> {
   void share_leaks() {
     std::vector<leak_tally> sums(by_wall().count);
     leaks_.download(sums);
-    ranks().add_up(numbers_in(std::span(sums)));
+    ranks().add_up(as_numbers(std::span(sums)));
     copy(fluid_.backend, leaks_.data(), sums.data(), sums.size() * sizeof(leak_tally));
   }
 
