@@ -2,6 +2,7 @@
 #include <support/each_variant.hpp>
 
 #include <polylbm/io/time_average.hpp>
+#include <polylbm/png.hpp>
 
 #include <stdexcept>
 

@@ -62,7 +62,7 @@ TEST_CASE("openings/a uniform flow passes unchanged, on any face and between fre
 
 TEST_CASE("openings/two pressures drive the flow of a body force, whatever the walls do") {
   constexpr int length = 6;
-  constexpr double force = 1e-9;
+  static constexpr double force = 1e-9;
   for_each_variant({.precision = "double", .collision = "trt"}, [](const variant& kind) {
     for (const double slip : {0.0, 0.7}) {
       const auto open = kind.make({.cells = kind.cells(length + 2, 6, 5), .viscosity = 0.3});

@@ -126,7 +126,7 @@ TEST_CASE("surfaces/every description of a sphere gives the same smooth wall") {
                      expected,
                  1) < 1e-5);
   CHECK(distance(drag_of(plbm::sampled_distance{
-                     .values = samples, .cells = covered.size(), .offset = covered.lower}) /
+                     .values = {samples.data(), samples.data() + samples.size()}, .cells = covered.size(), .offset = covered.lower}) /
                      expected,
                  1) < 1e-3);
 }
