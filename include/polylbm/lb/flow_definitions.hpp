@@ -129,7 +129,10 @@ void flow<S, P, Backend, Storage>::advance() {
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::renew_claims() {
   if (!claims_stale_) return;
-  ranks().agree([&] { store_.hold(passes_.claims()); });
+  ranks().agree([&] {
+    store_.hold(passes_.claims());
+    passes_.run(&pass<view>::locate, store_.view(time_.odd(), options_.density));
+  });
   claims_stale_ = false;
 }
 

@@ -19,11 +19,14 @@ class pass {
  public:
   virtual ~pass() = default;
 
-  /// Runs before anything has changed, and is the only phase that may allocate or refuse.
+  /// Runs before anything has changed, so it may allocate and refuse.
   virtual void prepare(const View& /*populations*/) {}
 
   /// Adds the cells whose links it will touch.
   virtual void claim(claimed_cells& /*cells*/) const {}
+
+  /// Runs once the storage has learned of all claims. It may allocate too.
+  virtual void locate(const View& /*populations*/) {}
 
   /// Runs once the cells that other ranks wait for have been swept.
   virtual void after_rim(const View& /*swept*/) {}

@@ -18,7 +18,7 @@ using store_of = typename Storage::template type<S, P, Backend>;
 /// and a source of noise, and its `step` runs that kernel and tells the passes when to read and write.
 /// The passes may touch only the cells that it was last told to `hold`.
 template <class Storage, class S, class P, class Backend>
-concept storage_for = in_flight_view<typename store_of<Storage, S, P, Backend>::view_type> &&
+concept storage_for = locates_links<typename store_of<Storage, S, P, Backend>::view_type> &&
                       std::constructible_from<store_of<Storage, S, P, Backend>, Backend, box_part> &&
                       requires(store_of<Storage, S, P, Backend> store,
                                typename store_of<Storage, S, P, Backend>::kernel_type kernel,

@@ -11,6 +11,7 @@
 #include <polylbm/stencil/stencil.hpp>
 
 #include <concepts>
+#include <cstdint>
 
 namespace polylbm::detail {
 
@@ -20,21 +21,22 @@ using contents_of = typename View::template contents<Real>;
 
 /// A fluid's cells between two steps. `load` and `store` speak of their `contents`.
 template <class View>
-concept population_view = stencil<typename View::stencil_type> && precision<typename View::precision_type> &&
+concept population_view =
+    stencil<typename View::stencil_type> && precision<typename View::precision_type> &&
     cell_contents<contents_of<View, double>> && requires(const View& view, contents_of<View, double> contents) {
-  { view.template load<double>(cell{}) } -> std::same_as<decltype(contents)>;
-  view.store(cell{}, contents);
-  { view.reference_density() } -> std::convertible_to<double>;
-  { view.cells() } -> std::convertible_to<box>;
-  { view.stored() } -> std::convertible_to<box>;
-};
+      { view.template load<double>(cell{}) } -> std::same_as<decltype(contents)>;
+      view.store(cell{}, contents);
+      { view.reference_density() } -> std::convertible_to<double>;
+      { view.cells() } -> std::convertible_to<box>;
+      { view.stored() } -> std::convertible_to<box>;
+    };
 
 template <class Stored>
-requires stencil<typename Stored::stencil_type>
+  requires stencil<typename Stored::stencil_type>
 using stencil_of = typename Stored::stencil_type;
 
 template <class Stored>
-requires precision<typename Stored::precision_type>
+  requires precision<typename Stored::precision_type>
 using real_of = compute_t<typename Stored::precision_type>;
 
 template <population_view View>
@@ -49,7 +51,26 @@ concept in_flight_view = population_view<View> && requires(const View& view, rea
   { view.sent(cell{}, 0) } -> std::same_as<real_of<View>>;
   { view.received(cell{}, 0) } -> std::same_as<real_of<View>>;
   view.replace_received(cell{}, 0, value);
-  view.fetch_link_ahead(cell{}, 0);
+};
+
+/// Where a storage keeps a link and its way back. Only the storage can read it, and it holds until the storage
+/// next learns which cells the passes claim.
+struct link_place {
+  std::uint64_t direction : 5;
+  std::uint64_t index : 59;
+
+  POLYLBM_HOST_DEVICE static link_place of(int direction, std::int64_t index) {
+    return {static_cast<std::uint64_t>(direction) % 32, static_cast<std::uint64_t>(index) % (1ULL << 59U)};
+  }
+};
+
+/// A pass with many links finds their places once, which saves most of its instructions.
+template <class View>
+concept locates_links = in_flight_view<View> && requires(const View& view, real_of<View> value) {
+  { view.locate(cell{}, 0) } -> std::same_as<link_place>;
+  { view.sent(link_place{}) } -> std::same_as<real_of<View>>;
+  view.send_back(link_place{}, value);
+  view.fetch_ahead(link_place{});
 };
 
 template <in_flight_view View>

@@ -59,7 +59,7 @@ std::uint64_t flow<S, P, Backend, Storage>::add_solid(const cell_set& cells, con
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::set_solid(std::uint64_t id, const solid_condition& given) {
   walls_.set(id, given, steps());
-  if (!walls_.links_are_stale()) measure_for_walls();  // the next step may be captured
+  walls_.links_are_stale() ? note_new_claims() : measure_for_walls();  // the next step may be captured
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>

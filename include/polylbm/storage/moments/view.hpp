@@ -8,6 +8,7 @@
 #include <polylbm/physics/fluid/moments.hpp>
 #include <polylbm/storage/blocks.hpp>
 #include <polylbm/storage/moments/held_cells.hpp>
+#include <polylbm/storage/view.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -58,8 +59,20 @@ struct moment_view {
     held.received(held.slot_of(at), i) = value;
   }
 
+  [[nodiscard]] POLYLBM_HOST_DEVICE link_place locate(cell at, int i) const {
+    return link_place::of(i, held.slot_of(at));
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE compute_t<P> sent(link_place link) const {
+    return held.sent(link.index, link.direction);
+  }
+
+  POLYLBM_HOST_DEVICE void send_back(link_place link, compute_t<P> value) const {
+    held.received(link.index, opposite_of<S>(link.direction)) = value;
+  }
+
   /// Links follow the order of memory, and so do the held cells.
-  void fetch_link_ahead(cell /*at*/, int /*i*/) const {}
+  void fetch_ahead(link_place /*link*/) const {}
 
   [[nodiscard]] vec<storage_t<P>*, moment_count<S>> pointers_at(cell at) const {
     return generate<vec<storage_t<P>*, moment_count<S>>>([&](int k) { return &planes(at, k); });

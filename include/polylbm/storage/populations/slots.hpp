@@ -16,16 +16,18 @@ namespace polylbm::detail {
 /// and `received` are the slots of what the cell has sent along i, and of what it gets.
 template <class Slots>
 concept slot_layout = stencil<typename Slots::stencil_type> && precision<typename Slots::precision_type> &&
-    requires(const Slots& slots) {
-  { slots.slot(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
-  { slots.sent(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
-  { slots.received(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
-  { Slots::shift(0) } -> std::same_as<cell>;
-  { Slots::outlet(0) } -> std::same_as<int>;
-  { slots.stride(cell{}) } -> std::same_as<std::ptrdiff_t>;
-  { slots.inner } -> std::convertible_to<box>;
-  { slots.outer } -> std::convertible_to<box>;
-};
+                      requires(const Slots& slots) {
+                        { slots.slot(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
+                        { slots.sent(cell{}, 0) } -> std::same_as<storage_t<typename Slots::precision_type>&>;
+                        {
+                          slots.received(cell{}, 0)
+                        } -> std::same_as<storage_t<typename Slots::precision_type>&>;
+                        { Slots::shift(0) } -> std::same_as<cell>;
+                        { Slots::outlet(0) } -> std::same_as<int>;
+                        { slots.stride(cell{}) } -> std::same_as<std::ptrdiff_t>;
+                        { slots.inner } -> std::convertible_to<box>;
+                        { slots.outer } -> std::convertible_to<box>;
+                      };
 
 template <slot_layout Slots>
 using codec_of = codec<typename Slots::precision_type>;
@@ -73,10 +75,24 @@ struct population_values {
     slots.received(at, i) = codec_of<Slots>::store(value);
   }
 
-  /// Tells a CPU that the link along i and its way back will be needed soon.
-  [[gnu::always_inline]] void fetch_link_ahead(cell at, int i) const {
-    __builtin_prefetch(&slots.sent(at, i));
-    __builtin_prefetch(&slots.received(at, opposite_of<stencil_type>(i)), 1);
+  // These need slots that keep a link and its way back at one index of their two planes.
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE link_place locate(cell at, int i) const {
+    return link_place::of(i, &slots.sent(at, i) - slots.planes[i]);
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE real_of<Slots> sent(link_place link) const {
+    return codec_of<Slots>::load(slots.planes[link.direction][link.index]);
+  }
+
+  POLYLBM_HOST_DEVICE void send_back(link_place link, real_of<Slots> value) const {
+    slots.planes[opposite_of<stencil_type>(link.direction)][link.index] = codec_of<Slots>::store(value);
+  }
+
+  /// Tells a CPU that both will be needed soon.
+  [[gnu::always_inline]] void fetch_ahead(link_place link) const {
+    __builtin_prefetch(&slots.planes[link.direction][link.index]);
+    __builtin_prefetch(&slots.planes[opposite_of<stencil_type>(link.direction)][link.index], 1);
   }
 };
 

@@ -10,6 +10,7 @@
 #include <polylbm/storage/view.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
 namespace polylbm::detail {
@@ -37,39 +38,50 @@ POLYLBM_HOST_DEVICE real_of<View> returning(const View& view, cell at, int i, re
       i, out, wall_density != 0 ? static_cast<real_of<View>>(wall_density) : density_sent(view, at), approach);
 }
 
+template <locates_links View>
+struct locate_link {
+  View populations;
+  const link* links;
+  link_place* places;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+    places[index] = populations.locate(links[index].from, links[index].direction);
+  }
+};
+
 /// Bounces one link back, and records the momentum that it carried.
-template <in_flight_view View>
+template <locates_links View>
 struct reflect_link {
   using S = stencil_of<View>;
 
   View populations;
-  link_view list;
+  recorded_links<real_of<View>> list;
+  const link_place* places;
   const solid_row* rows;  ///< null while all walls rest
   const double* wall_density;
-  real_of<View>* exchanged;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
 #ifndef __CUDA_ARCH__
-    // Each link misses the cache twice, and a CPU does not look far enough ahead by itself.
-    const link ahead = list.links[std::min(index + 24, list.room - 1)];
-    populations.fetch_link_ahead(ahead.from, ahead.direction);
+    // Links miss the cache, and a CPU does not look far enough ahead by itself.
+    populations.fetch_ahead(places[std::min(index + 96, list.room - 1)]);
 #endif
-    const link path = list.links[index];
-    const int i = path.direction;
-    const real_of<View> out = populations.sent(path.from, i);
+    const link_place place = places[index];
+    const real_of<View> out = populations.sent(place);
     real_of<View> back = out;
     if (rows != nullptr) {
+      const link path = list.links[index];
+      const int i = path.direction;
       const vec<double> velocity = rows[path.owner].value_at(path.from + velocity_of<S>(i));
       back = returning(populations, path.from, i, out, speed_along<S>(i, velocity), *wall_density);
     }
-    populations.replace_received(path.from, opposite_of<S>(i), back);
-    exchanged[index] = out + back;
+    populations.send_back(place, back);
+    list.exchanged[index] = out + back;
   }
 };
 
 /// Half-way bounce-back, with one launch for all plain walls. It also prepares what the later passes over
 /// solids share, so a fluid with any solid has it.
-template <in_flight_view View, backend Backend>
+template <locates_links View, backend Backend>
 class wall_pass final : public pass<View> {
  public:
   explicit wall_pass(const wall_context<View, Backend>& fluid) : fluid_(fluid) {}
@@ -89,17 +101,24 @@ class wall_pass final : public pass<View> {
       cells.links.push_back(fluid_.solids.links(static_cast<link_group>(k)));
   }
 
+  void locate(const View& populations) override {
+    const link_view list = fluid_.solids.links(link_group::plain);
+    places_ = {fluid_.backend, static_cast<std::size_t>(list.room)};
+    for_each_index(fluid_.backend, list.room, locate_link<View>{populations, list.links, places_.data()});
+  }
+
   void write(const lattice_view<View>& lattice) override {
     auto& solids = fluid_.solids;
     const recorded_links<real_of<View>> list = solids.links(link_group::plain);
     for_each_index(fluid_.backend, list.room,
-                   reflect_link<View>{lattice.populations, list,
+                   reflect_link<View>{lattice.populations, list, places_.data(),
                                       solids.have_moved(link_group::plain) ? lattice.walls.rows : nullptr,
-                                      solids.balance().wall_density(), list.exchanged});
+                                      solids.balance().wall_density()});
   }
 
  private:
   wall_context<View, Backend> fluid_;
+  buffer<link_place, Backend> places_;
 };
 
 }  // namespace polylbm::detail
