@@ -100,6 +100,23 @@ TEMPLATE_TEST_CASE("gpu/replaying a graph equals plain stepping, bit for bit", "
   check_refused<std::runtime_error>([&] { replayed.fluid.synchronize(); }, {"odd number of steps"});
 }
 
+TEST_CASE("gpu/a graph replays openings, slip and smooth walls") {
+  const warning_trap silence;
+  coupled_system<> plain;
+  coupled_system<> replayed;
+  for (coupled_system<>* const each : {&plain, &replayed}) {
+    each->fluid.add_wall(plbm::smooth{plbm::sphere{{4, 4, 0.3}, 1.4}});
+    each->fluid.add_wall(plbm::cuboid{{7, 2, 0}, {8, 6, 3}}, plbm::slip{1});
+    each->fluid.add_opening(plbm::cuboid{{0, 2, 0}, {1, 6, 3}}, plbm::inflow{{0.01, 0, 0}});
+    each->fluid.add_opening(plbm::cuboid{{0, 2, 4}, {1, 6, 6}}, plbm::outflow{});
+    each->advance(1);
+  }
+  REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);
+  replayed.replay(3);
+  plain.advance(6);
+  replayed.check_equals(plain);
+}
+
 TEST_CASE("gpu/a graph's moving walls follow a density that is set between replays") {
   warning_trap warnings;
   coupled_system<> plain;

@@ -102,6 +102,19 @@ TEST_CASE("openings/what enters by part of a face, against a porous sample, leav
   warnings.check({});
 }
 
+TEST_CASE("openings/an outflow lets the flow take its shape, as a fixed pressure does") {
+  const auto last_layer = [](const plbm::opening_condition& outlet) {
+    const auto fluid = exact_trt().make({.cells = {200, 9, 1}, .viscosity = 0.02});
+    fluid->fill(plbm::velocity, array(Eigen::Vector3d(0.02, 0, 0)));
+    fluid->add_wall(end_of(*fluid, 1, false));
+    fluid->add_opening(end_of(*fluid, 0, false), plbm::inflow{{0.02, 0}});
+    fluid->add_opening(end_of(*fluid, 0, true), outlet);
+    fluid->step(6000);
+    return array(fluid->get(plbm::velocity, {{198, 1, 0}, {199, 9, 1}}) / 0.02);
+  };
+  CHECK(distance(last_layer(plbm::outflow{}), last_layer(plbm::fixed_pressure{})) < 0.01);
+}
+
 TEST_CASE("openings/an inflow with no way out is named at the step") {
   warning_trap warnings;
   const auto make = [] {

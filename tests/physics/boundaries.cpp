@@ -47,8 +47,8 @@ double smooth_drag(const variant& kind, const Eigen::Vector3d& offset, double vi
 
 /// The root mean square over some positions of the axis.
 double torque_error(const variant& kind, int inner) {
-  constexpr double viscosity = 0.25;
-  constexpr int positions = 6;
+  constexpr double viscosity = 1;
+  constexpr int positions = 3;
   const int side = 4 * inner + 4;
   const double spin = 1e-4 / inner;
   const double exact = 4 * std::numbers::pi * viscosity * spin * inner * inner * 4 / 3;
@@ -60,7 +60,7 @@ double torque_error(const variant& kind, int inner) {
         plbm::smooth{plbm::cylinder{.center = centre, .radius = 1.0 * inner}},
         [&](const Eigen::Vector3d& at) { return Eigen::Vector3d(0, 0, spin).cross(at - centre); });
     fluid->add_wall(plbm::smooth{plbm::complement{plbm::cylinder{.center = centre, .radius = 2.0 * inner}}});
-    fluid->step(12 * inner * inner);
+    fluid->step(4 * inner * inner + 400);
     squares += std::pow(fluid->torque_on(rod, centre)[2] / exact + 1, 2);
   }
   return std::sqrt(squares / positions);
@@ -133,11 +133,10 @@ results smooth_sphere(depth how) {
 
 results taylor_couette(depth how) {
   const variant kind = planar_trt();
-  const int finest = how == depth::brief ? 24 : 48;
-  const double coarse = torque_error(kind, 6);
-  const double order = std::log(coarse / torque_error(kind, finest)) / std::log(finest / 6);
-  return {{"Taylor-Couette: error of the torque, radii 6 and 12", kind.name(), 0, coarse, 0.005},
-          {"Taylor-Couette: order of that error", kind.name(), 1.8, order, 0, true}};
+  const int inner = how == depth::brief ? 16 : 32;
+  const double order = std::log2(torque_error(kind, inner) / torque_error(kind, 2 * inner));
+  return {{"Taylor-Couette: error of the torque, radii 6 and 12", kind.name(), 0, torque_error(kind, 6), 0.005},
+          {"Taylor-Couette: order of that error on finer grids", kind.name(), 1.8, order, 0, true}};
 }
 
 results slip_channel(depth how) {

@@ -7,8 +7,9 @@
 #include <polylbm/geometry/shape_ref.hpp>
 #include <polylbm/lb/flow.hpp>
 #include <polylbm/lb/shear/drive.hpp>
-#include <polylbm/lb/walls/passes/mirror.hpp>
+#include <polylbm/lb/walls/passes/openings.hpp>
 #include <polylbm/lb/walls/passes/plain.hpp>
+#include <polylbm/lb/walls/passes/slip.hpp>
 #include <polylbm/lb/walls/passes/smooth.hpp>
 
 #include <cstdint>

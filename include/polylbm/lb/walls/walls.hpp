@@ -23,6 +23,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <map>
 #include <set>
 #include <span>
 #include <utility>
@@ -70,7 +71,7 @@ class walls {
     added.role.slot = owners_.take_slot();
     publish(added);
     owners_.claim(added.role.slot, added.cells);
-    ++members_[index_of(added)];
+    ++members_[added.role.rule.kind];
     layout_changed();
     return solids_.add(std::move(added));
   }
@@ -83,10 +84,12 @@ class walls {
   /// The rule must stay in its group.
   void set(std::uint64_t id, const solid_condition& given, std::uint64_t step) {
     record& changed = solids_[id];
-    const bool was_outlet = is_outlet(changed.role.rule.kind);
+    const link_kind before = changed.role.rule.kind;
     set_condition<Real>(changed, given, backend_, parts_, limits_, nullptr);
     publish(changed);
-    if (was_outlet != is_outlet(given.rule.kind)) layout_changed();
+    --members_[before];
+    ++members_[given.rule.kind];
+    if (is_outlet(before) != is_outlet(given.rule.kind)) layout_changed();
     if (links_stale_ || !have_moved()) return;
     if (!surveyed_) return survey(step);
     if (!outlets_.empty()) return hold_density(step);
@@ -107,7 +110,7 @@ class walls {
     release(window, slot);
     queue_fill(backend_, receipts_.data() + slot, 1, {});
     owners_.free_slot(slot);
-    --members_[index_of(solids_[removed])];
+    --members_[solids_[removed].role.rule.kind];
     solids_.remove(removed);
     layout_changed();
     if (solids_.empty()) reset();
@@ -120,7 +123,7 @@ class walls {
     links_ = ranks().agreed([&] {
       link_sets found;
       for (int k = 0; k < link_groups; ++k) {
-        if (members_[k] > 0) found[k] = {backend_, search(static_cast<link_group>(k))};
+        if (const auto group = static_cast<link_group>(k); has(group)) found[k] = {backend_, search(group)};
       }
       return found;
     });
@@ -136,8 +139,12 @@ class walls {
   [[nodiscard]] running_means<Backend>& outflows() { return outflows_; }
   [[nodiscard]] running_means<Backend>& bends() { return bends_; }
 
-  /// It is the same on all ranks.
-  [[nodiscard]] bool has(link_group group) const { return members_[static_cast<int>(group)] > 0; }
+  /// These are the same on all ranks.
+  [[nodiscard]] bool has(link_kind kind) const { return members_.contains(kind) && members_.at(kind) > 0; }
+  [[nodiscard]] bool has(link_group group) const {
+    return std::ranges::any_of(
+        members_, [&](const auto& each) { return group_of(each.first) == group && each.second > 0; });
+  }
 
   [[nodiscard]] recorded_links<Real> links(link_group group) const {
     return links_[static_cast<int>(group)].view();
@@ -270,7 +277,7 @@ class walls {
   cell_owners<Backend> owners_;
   buffer<wall_receipts, Backend> receipts_;
   link_sets links_;
-  std::array<std::int64_t, link_groups> members_{};
+  std::map<link_kind, std::int64_t> members_;
   std::array<bool, link_groups> moved_{};
   mass_balance<Backend> balance_;
   running_means<Backend> outflows_;

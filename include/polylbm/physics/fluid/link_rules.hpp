@@ -47,6 +47,12 @@ POLYLBM_HOST_DEVICE inline double mirrored_share(double slip_length, double visc
   return std::isinf(slip_length) ? 1 : slip_length / (slip_length + 3 * viscosity);
 }
 
+/// f*_i less the terms of the equilibrium at the wall's velocity U that a mirror would change, from c_i·U and
+/// the wall's push 6 w_i ρ c_i·U.
+POLYLBM_HOST_DEVICE inline double in_frame_of_wall(double sent, double push, double wall_speed) {
+  return sent - push * (0.5 + 0.75 * wall_speed);
+}
+
 /// The variance at rest of populations whose weights sum to w.
 POLYLBM_HOST_DEVICE inline double resting_variance(double weight, double density, double kT) {
   return 3 * weight * density * kT;
@@ -96,12 +102,18 @@ struct outgoing_wave {
     return (unraised_mass() - mean) / (load * weight) +
            std::sqrt((1 - r * r) * variance) / (2 * weight) * noise;
   }
-
-  /// The mean follows the flow over the time in which sound crosses the box and returns, which brings the
-  /// pressure back to the outflow's own. It does so as a mass that δρ accelerates, and so keeps kT.
-  [[nodiscard]] POLYLBM_HOST_DEVICE double next_mean(double mean, double raised, double box_length) const {
-    return mean + 6 * weight * sound_speed * raised * sound_speed / (2 * box_length);
-  }
 };
+
+/// The mean flow is that of a column of fluid beyond the outflow, which δρ accelerates. That brings the
+/// pressure back to the outflow's own, and keeps kT. This is its gain in a step, from W δρ.
+POLYLBM_HOST_DEVICE inline double gained_outflow(double weighted_raise, double column) {
+  return 6 * weighted_raise * sound_speed * sound_speed / column;
+}
+
+/// Only sound that is shorter than the column leaves. So the column is long for what the whole outflow shares.
+inline double sound_column(int box_length) { return 2.0 * box_length; }
+
+/// For the rest it is short, or the outflow would hold on to the shape of its flow, and stop vortices.
+inline constexpr double eddy_column = 32;
 
 }  // namespace polylbm::detail

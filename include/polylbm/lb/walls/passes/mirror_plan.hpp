@@ -25,7 +25,8 @@ namespace polylbm::detail {
 
 struct mirror_link {
   cell tangent{};            ///< t, which is the whole step at an outer edge
-  bool is_mirrored = false;  ///< whether it has a partner, which is the link itself if t is 0
+  cell to_partner{};         ///< t, less what a slip wall beside an outlet turns back
+  bool is_mirrored = false;  ///< whether it has a partner, which may be the link itself
 };
 
 struct find_mirror : link_search {
@@ -42,10 +43,14 @@ struct find_mirror : link_search {
     const auto beside = [&](cell offset) { return neighbour(part.stored, from, offset); };
     const cell normal = normal_part(part.stored, from, step, reflects);
     const cell tangent = step - normal;
-    mirrors[index] = {tangent,
-                      normal != cell{} && reflects(beside(step)) && reflects(beside(normal)) &&
-                          !solids.is_solid(beside(tangent)) &&
-                          normal_part(part.stored, beside(tangent), normal - tangent, reflects) == normal};
+    const auto slips = [&](cell at) { return solids.rule_at(at).kind == link_kind::slipping; };
+    const bool turns = group == link_group::open && slips(beside(tangent));
+    const cell to_partner = turns ? tangent - normal_part(part.stored, from, tangent, slips) : tangent;
+    const cell there = beside(to_partner);
+    mirrors[index] = {tangent, to_partner,
+                      normal != cell{} && reflects(beside(step)) && reflects(beside(step - to_partner)) &&
+                          !solids.is_solid(there) &&
+                          normal_part(part.stored, there, step - to_partner - to_partner, reflects) == normal};
   }
 };
 
@@ -80,10 +85,9 @@ mirror_pairs pair_links(const domain& parts, const velocity_set& stencil, const 
       found.starts.push_back(place);
     }
     if (!mirrors[k].is_mirrored) continue;
-    const cell tangent = mirrors[k].tangent;
-    const cell there = neighbour(whole, links[k].from, tangent);
-    const link_key partner =
-        link_key::of(whole, there, stencil.velocity[links[k].direction] - tangent - tangent);
+    const cell way = mirrors[k].to_partner;
+    const cell there = neighbour(whole, links[k].from, way);
+    const link_key partner = link_key::of(whole, there, stencil.velocity[links[k].direction] - way - way);
     if (parts.own().contains(there)) {
       found.partners[k] = *std::ranges::lower_bound(found.members, partner, {}, key_of);
     } else {

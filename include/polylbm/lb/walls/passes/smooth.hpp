@@ -1,31 +1,20 @@
 #pragma once
 
-#include <polylbm/backend/algorithms.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/exact_sum.hpp>
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/walls/link_speed.hpp>
 #include <polylbm/lb/walls/passes/context.hpp>
 #include <polylbm/lb/walls/passes/plain.hpp>
+#include <polylbm/lb/walls/passes/solid_means.hpp>
 #include <polylbm/physics/fluid/link_rules.hpp>
 
 #include <cmath>
-#include <cstddef>
+#include <concepts>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 namespace polylbm::detail {
-
-/// What a wall's links add to plain bounce-back, in units of the reference density, and their weights.
-struct leak_tally {
-  exact_sum mass;
-  exact_sum weight;
-
-  POLYLBM_HOST_DEVICE friend leak_tally operator+(const leak_tally& left, const leak_tally& right) {
-    return {left.mass + right.mass, left.weight + right.weight};
-  }
-};
 
 /// Until the links are settled, their records hold what would come back, and the interpolation's part of that.
 template <in_flight_view View>
@@ -80,7 +69,7 @@ struct link_leak {
   recorded_links<Real> list;
   double reference_density;
 
-  POLYLBM_HOST_DEVICE leak_tally operator()(std::int64_t member) const {
+  POLYLBM_HOST_DEVICE weighted_density operator()(std::int64_t member) const {
     const link_index index = list.members[member];
     return {exact_sum::of(list.lost[index] / reference_density),
             exact_sum::of(weight_of<S, double>(list.links[index].direction))};
@@ -92,15 +81,13 @@ template <in_flight_view View>
 struct settle_smooth_link {
   View populations;
   recorded_links<real_of<View>> list;
-  const leak_tally* leaks;
+  const weighted_density* leaks;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const link path = list.links[index];
-    const leak_tally& leak = leaks[path.owner];
-    const double share = weight_of<stencil_of<View>, double>(path.direction) / leak.weight.value();
+    const double share = weight_of<stencil_of<View>>(path.direction) * leaks[path.owner].mean();
     list.settle(populations, index,
-                static_cast<real_of<View>>(list.exchanged[index] -
-                                           share * leak.mass.value() * populations.reference_density()));
+                static_cast<real_of<View>>(list.exchanged[index] - share * populations.reference_density()));
   }
 };
 
@@ -108,9 +95,8 @@ struct settle_smooth_link {
 inline void warn_of_smooth_noise(double kT, const team& ranks, warning_log& warnings) {
   if (kT == 0) return;
   warnings.once(doubt::noisy_smooth_wall, ranks,
-                "with noise, a smooth wall does not keep kT in the layer of fluid beside it, which it may heat "
-                "by 40 % or "
-                "nearly freeze. A wall that is not smooth keeps kT");
+                "with noise, a smooth wall does not keep kT in the layer of fluid beside it, which it may "
+                "heat by 40 % or nearly freeze. A wall that is not smooth keeps kT");
 }
 
 /// Bounce-back from the true surfaces of smooth walls.
@@ -124,8 +110,7 @@ class smooth_pass final : public pass<View> {
     if (solids.has(link_group::smooth)) warn_of_smooth_noise(fluid_.options.kT, ranks(), fluid_.warnings);
     if (layout_ == solids.layout()) return;
     ranks().agree([&] {
-      leaks_ = {fluid_.backend,
-                static_cast<std::size_t>(solids.has(link_group::smooth) ? by_wall().room() : 0)};
+      leaks_ = {fluid_.backend, solids.links(link_group::smooth), solids.map().slots};
       std::vector<link_key> keys;
       for (const link& path : links_on_host(fluid_.backend, solids.links(link_group::smooth)))
         keys.push_back(
@@ -143,30 +128,16 @@ class smooth_pass final : public pass<View> {
                    interpolate_link<View>{lattice, list, fluid_.solids.bends().data(),
                                           fluid_.solids.balance().wall_density(), fluid_.parts.whole(),
                                           fluid_.passes.has(pass_order::shear)});
-    sum_segments(fluid_.backend, by_wall(),
-                 link_leak<stencil_of<View>, real_of<View>>{list, populations.reference_density()},
-                 leaks_.data());
-    if (!ranks().alone()) share_leaks();
-    for_each_index(fluid_.backend, list.room, settle_smooth_link<View>{populations, list, leaks_.data()});
+    const weighted_density* const leaks =
+        leaks_.sum(ranks(), link_leak<stencil_of<View>, real_of<View>>{list, populations.reference_density()});
+    for_each_index(fluid_.backend, list.room, settle_smooth_link<View>{populations, list, leaks});
   }
 
  private:
   [[nodiscard]] const team& ranks() const { return fluid_.parts.ranks(); }
 
-  [[nodiscard]] segments by_wall() const {
-    return {fluid_.solids.links(link_group::smooth).starts, fluid_.solids.map().slots};
-  }
-
-  /// These sums are exact, so their order does not matter.
-  void share_leaks() {
-    std::vector<leak_tally> sums(by_wall().count);
-    leaks_.download(sums);
-    ranks().add_up(as_numbers(std::span(sums)));
-    copy(fluid_.backend, leaks_.data(), sums.data(), sums.size() * sizeof(leak_tally));
-  }
-
   wall_context<View, Backend> fluid_;
-  buffer<leak_tally, Backend> leaks_;
+  solid_means<Backend> leaks_;
   std::uint64_t layout_ = 0;
 };
 
