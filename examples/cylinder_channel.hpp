@@ -1,6 +1,6 @@
 #pragma once
 
-// The benchmark of Schäfer and Turek (1996): a cylinder in a channel that is 22 diameters long and 4.1 high,
+// The benchmark of Schäfer and Turek: a cylinder in a channel that is 22 diameters long and 4.1 high,
 // with a parabolic inflow.
 
 #include <polylbm/polylbm.hpp>

@@ -30,6 +30,23 @@ TEST_CASE("ions in a fluid/uniform species push with their charge times the fiel
   });
 }
 
+TEST_CASE("ions in a fluid/a dye enters by an inflow and leaves by an outlet") {
+  const ion_variant kind = ion_variants({.poisson = "no_poisson"}).at(0);
+  const auto fluid = kind.solvent().make({.cells = {12, 2, 2}, .viscosity = 0.1});
+  const auto ions = kind.make({.cells = fluid->cells(), .kT = 1e-4});
+  const plbm::species dye = ions->add_species({.name = "dye", .diffusion = 0.005, .friction = false});
+  const plbm::signed_distance inlet{[](const Eigen::Vector3d& at) { return at.x() - 1; }};
+  const plbm::difference_of outlet{plbm::cuboid{{11, 0, 0}, {13, 2, 2}}, inlet};
+  fluid->add_opening(inlet, plbm::inflow{{0.05, 0, 0}});
+  fluid->add_opening(outlet, plbm::outflow{});
+  ions->add_boundary(inlet, plbm::fixed_density{dye, 1});
+  ions->add_boundary(outlet, plbm::fixed_density{dye, 0});
+  plbm::step(*fluid, *ions, 1500);
+  const array inside = ions->get(plbm::density_of(dye), {{1, 0, 0}, {8, 2, 2}});
+  CHECK(distance(inside, array::Ones(inside.size())) < 1e-3);
+  CHECK(ions->density(dye).maxCoeff() < 1.001);
+}
+
 TEST_CASE("ions in a fluid/without a field they add no momentum, even with noise") {
   for_each_solver([](const ion_variant& kind) {
     const auto fluid = kind.solvent(true).make({.cells = {7, 6, 5}, .viscosity = 0.2, .kT = 1e-4});

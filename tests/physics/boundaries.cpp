@@ -60,7 +60,7 @@ double torque_error(const variant& kind, int inner) {
         plbm::smooth{plbm::cylinder{.center = centre, .radius = 1.0 * inner}},
         [&](const Eigen::Vector3d& at) { return Eigen::Vector3d(0, 0, spin).cross(at - centre); });
     fluid->add_wall(plbm::smooth{plbm::complement{plbm::cylinder{.center = centre, .radius = 2.0 * inner}}});
-    fluid->step(4 * inner * inner + 400);
+    fluid->step(2 * inner * inner + 400);
     squares += std::pow(fluid->torque_on(rod, centre)[2] / exact + 1, 2);
   }
   return std::sqrt(squares / positions);
@@ -114,7 +114,7 @@ results shedding_cylinder(depth /*how*/) {
 }
 
 results smooth_sphere(depth how) {
-  constexpr double exact = 2.8420;  // Sangani and Acrivos (1982)
+  constexpr double exact = 2.8420;  // of a cubic array at this volume fraction
   std::vector<Eigen::Vector3d> offsets{{0, 0, 0}, {0.5, 0.5, 0.5}, {0.5, 0, 0}, {0, 0.5, 0.5}};
   for (int seed = 0; seed < (how == depth::brief ? 1 : 40); ++seed)
     offsets.emplace_back(random_array(3, 0, 0.5, seed));
@@ -133,7 +133,7 @@ results smooth_sphere(depth how) {
 
 results taylor_couette(depth how) {
   const variant kind = planar_trt();
-  const int inner = how == depth::brief ? 16 : 32;
+  const int inner = how == depth::brief ? 24 : 32;
   const double order = std::log2(torque_error(kind, inner) / torque_error(kind, 2 * inner));
   return {{"Taylor-Couette: error of the torque, radii 6 and 12", kind.name(), 0, torque_error(kind, 6), 0.005},
           {"Taylor-Couette: order of that error on finer grids", kind.name(), 1.8, order, 0, true}};

@@ -6,6 +6,7 @@
 #include <polylbm/lb/walls/loads.hpp>
 #include <polylbm/storage/view.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +19,19 @@ template <std::floating_point Real>
 struct recorded_links : link_view {
   Real* exchanged = nullptr;  ///< what went out plus what came back
   Real* lost = nullptr;       ///< what went out less what came back; plain walls do not record it
+
+  /// Tells a CPU of a link that comes soon, in this order or in that of the list. g++ would drop a call that
+  /// only prefetches.
+  template <locates_links View>
+  [[gnu::always_inline]] POLYLBM_HOST_DEVICE void look_ahead(
+      [[maybe_unused]] const View& populations, [[maybe_unused]] std::int64_t place,
+      [[maybe_unused]] const link_index* order = nullptr) const {
+#ifndef __CUDA_ARCH__
+    const std::int64_t soon = std::min(place + 24, room - 1);
+    const link path = links[order != nullptr ? order[soon] : soon];
+    populations.fetch_ahead(populations.locate(path.from, path.direction));
+#endif
+  }
 
   /// Hands a link's cell what comes back.
   template <in_flight_view View>

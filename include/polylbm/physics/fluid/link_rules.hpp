@@ -28,7 +28,7 @@ struct link_flows {
   [[nodiscard]] POLYLBM_HOST_DEVICE bool is_near() const { return cut < 0.5; }
 
   /// What a smooth wall adds to half-way bounce-back, which would set the flow half a link ahead to the wall's.
-  /// The first term is central linear interpolation (Ginzburg and d'Humières, 2003). For a near wall the second
+  /// The first term is Ginzburg's central linear interpolation. For a near wall the second
   /// puts a parabola through the three flows along the link in the place of that line.
   [[nodiscard]] POLYLBM_HOST_DEVICE double added(double mean_bend) const {
     return (1 - 2 * cut) * ((behind - at_wall) / (1 + 2 * cut) - (is_near() ? mean_bend : 0));

@@ -71,8 +71,10 @@ struct moment_view {
     held.received(link.index, opposite_of<S>(link.direction)) = value;
   }
 
-  /// Links follow the order of memory, and so do the held cells.
-  void fetch_ahead(link_place /*link*/) const {}
+  [[gnu::always_inline]] void fetch_ahead(link_place link) const {
+    __builtin_prefetch(&held.sent(link.index, link.direction));
+    __builtin_prefetch(&held.received(link.index, opposite_of<S>(link.direction)), 1);
+  }
 
   [[nodiscard]] vec<storage_t<P>*, moment_count<S>> pointers_at(cell at) const {
     return generate<vec<storage_t<P>*, moment_count<S>>>([&](int k) { return &planes(at, k); });

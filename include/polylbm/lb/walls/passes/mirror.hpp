@@ -59,6 +59,7 @@ struct settle_mirror_link {
   mirror_view<real_of<View>> plan;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t k) const {
+    list.look_ahead(populations, k);
     list.settle(populations, k, plan.kept[k] + plan.offers[plan.partners[k]]);
   }
 };

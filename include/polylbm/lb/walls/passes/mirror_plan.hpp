@@ -23,9 +23,23 @@
 
 namespace polylbm::detail {
 
-struct mirror_link {
-  cell tangent{};            ///< t, which is the whole step at an outer edge
-  cell to_partner{};         ///< t, less what a slip wall beside an outlet turns back
+/// A step to a neighbour, in a quarter of the bytes.
+struct short_step {
+  std::int8_t x = 0;
+  std::int8_t y = 0;
+  std::int8_t z = 0;
+
+  POLYLBM_HOST_DEVICE static short_step of(cell step) {
+    return {static_cast<std::int8_t>(step.x), static_cast<std::int8_t>(step.y),
+            static_cast<std::int8_t>(step.z)};
+  }
+  POLYLBM_HOST_DEVICE operator cell() const { return {x, y, z}; }
+};
+
+struct alignas(8) mirror_link {
+  short_step tangent{};      ///< t, which is the whole step at an outer edge
+  short_step to_partner{};   ///< t, less what is turned back
+  bool is_turned = false;    ///< whether a slip wall stands in an outlet's way
   bool is_mirrored = false;  ///< whether it has a partner, which may be the link itself
 };
 
@@ -47,7 +61,7 @@ struct find_mirror : link_search {
     const bool turns = group == link_group::open && slips(beside(tangent));
     const cell to_partner = turns ? tangent - normal_part(part.stored, from, tangent, slips) : tangent;
     const cell there = beside(to_partner);
-    mirrors[index] = {tangent, to_partner,
+    mirrors[index] = {short_step::of(tangent), short_step::of(to_partner), turns,
                       normal != cell{} && reflects(beside(step)) && reflects(beside(step - to_partner)) &&
                           !solids.is_solid(there) &&
                           normal_part(part.stored, there, step - to_partner - to_partner, reflects) == normal};

@@ -31,6 +31,7 @@ struct offer_at_opening : mirror_kernel<View> {
     bool summed = false;
     outgoing_wave wave;
     for (link_index member = plan.starts[site]; member < plan.starts[site + 1]; ++member) {
+      this->list.look_ahead(this->populations, member, plan.members);
       const link_index k = plan.members[member];
       const link path = this->list.links[k];
       const link_rule rule = this->solids.rows[path.owner].rule;
@@ -63,9 +64,11 @@ struct offer_at_opening : mirror_kernel<View> {
 
   /// The share of a link that follows the outlet's rule.
   [[nodiscard]] POLYLBM_HOST_DEVICE double openness(link_index k) const {
-    if (!this->plan.mirrors[k].is_mirrored) return 0;
-    const link_rule in_the_way = this->solids.rule_at(cell_along_face(k));
-    return in_the_way.kind == link_kind::slipping ? mirrored_share(in_the_way.parameter, this->viscosity) : 1;
+    const mirror_link mirror = this->plan.mirrors[k];
+    if (!mirror.is_mirrored) return 0;
+    return mirror.is_turned
+               ? mirrored_share(this->solids.rule_at(cell_along_face(k)).parameter, this->viscosity)
+               : 1;
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE double closing_speed(link_index k) const {

@@ -16,6 +16,7 @@ struct offer_at_slip_wall : mirror_kernel<View> {
   POLYLBM_HOST_DEVICE void operator()(std::int64_t site) const {
     const mirror_view<real_of<View>>& plan = this->plan;
     for (link_index member = plan.starts[site]; member < plan.starts[site + 1]; ++member) {
+      this->list.look_ahead(this->populations, member, plan.members);
       const link_index k = plan.members[member];
       const link path = this->list.links[k];
       const real_of<View> out = this->populations.sent(path.from, path.direction);

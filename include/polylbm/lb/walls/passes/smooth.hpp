@@ -31,6 +31,7 @@ struct interpolate_link {
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     const View& populations = lattice.populations;
+    list.look_ahead(populations, index);
     const cell at = list.links[index].from;
     const int i = list.links[index].direction;
     const cell step = velocity_of<S>(i);
