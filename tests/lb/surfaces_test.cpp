@@ -125,8 +125,9 @@ TEST_CASE("surfaces/every description of a sphere gives the same smooth wall") {
                                              plbm::sphere{{12, 12, 12}, 2}}) /
                      expected,
                  1) < 1e-5);
-  CHECK(distance(drag_of(plbm::sampled_distance{
-                     .values = {samples.data(), samples.data() + samples.size()}, .cells = covered.size(), .offset = covered.lower}) /
+  CHECK(distance(drag_of(plbm::sampled_distance{.values = {samples.data(), samples.data() + samples.size()},
+                                                .cells = covered.size(),
+                                                .offset = covered.lower}) /
                      expected,
                  1) < 1e-3);
 }

@@ -24,8 +24,8 @@ POLYLBM_HOST_DEVICE constexpr std::uint64_t low_products(std::uint64_t word, std
 /// A round of Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). Each word lies in the low half of a wider
 /// one, whose high half means nothing. The key's low word is first.
 template <class Wide>
-requires std::same_as<scalar_of<Wide>, std::uint64_t> POLYLBM_HOST_DEVICE constexpr void philox_round(
-    vec<Wide, 4>& counter, std::uint64_t key, std::uint64_t round) {
+  requires std::same_as<scalar_of<Wide>, std::uint64_t>
+POLYLBM_HOST_DEVICE constexpr void philox_round(vec<Wide, 4>& counter, std::uint64_t key, std::uint64_t round) {
   const Wide first = low_products(counter[0], 0xD2511F53U);
   const Wide second = low_products(counter[2], 0xCD9E8D57U);
   counter[0] = (second >> 32U) ^ counter[1] ^ (key + round * 0x9E3779B9U);

@@ -140,11 +140,9 @@ complement(complement<Shape>) -> complement<complement<Shape>>;
 /// A shape of the user's own: a function that says whether a point is solid. It is asked about each cell's
 /// centre, on the calling thread.
 template <class Function>
-concept shape_function = !requires {
-  typename Function::Scalar;
-}
-&&requires(const Function& function, const Eigen::Vector3d& position) {
-  { function(position) } -> std::same_as<bool>;
-};
+concept shape_function = !requires { typename Function::Scalar; } &&
+                         requires(const Function& function, const Eigen::Vector3d& position) {
+                           { function(position) } -> std::same_as<bool>;
+                         };
 
 }  // namespace polylbm

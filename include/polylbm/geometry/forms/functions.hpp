@@ -24,11 +24,9 @@ form<ask_function<Function>> form_of(const Function& solid, const box_part& /*pa
 }
 
 template <class Function>
-concept takes_coordinates = !requires {
-  typename Function::Scalar;
-}
-&&!shape_function<Function> && (std::invocable<const Function&, double, double, double> ||
-                                std::invocable<const Function&, double, double>);
+concept takes_coordinates = !requires { typename Function::Scalar; } && !shape_function<Function> &&
+                            (std::invocable<const Function&, double, double, double> ||
+                             std::invocable<const Function&, double, double>);
 
 /// A common mistake gets one error, with its remedy.
 template <takes_coordinates Function>

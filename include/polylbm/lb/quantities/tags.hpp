@@ -17,9 +17,7 @@ namespace polylbm {
 namespace detail {
 
 template <class Cell>
-concept fluid_site = stencil<typename Cell::stencil_type> && requires(const Cell& site) {
-  site.state();
-};
+concept fluid_site = stencil<typename Cell::stencil_type> && requires(const Cell& site) { site.state(); };
 
 /// What a quantity is in a wall cell, where the populations mean nothing.
 enum class in_walls { zero, moving, defined, summed };
@@ -183,9 +181,9 @@ struct is_wall_tag {
 };
 
 template <class Q>
-requires std::same_as<Q, populations_tag> || std::same_as<Q, density_tag> || std::same_as<Q, velocity_tag> ||
-    std::same_as<Q, momentum_density_tag> || std::same_as<Q, raw_pressure_tag> ||
-    std::same_as<Q, pressure_tag<>> || std::same_as<Q, scalar_pressure_tag>
+  requires std::same_as<Q, populations_tag> || std::same_as<Q, density_tag> || std::same_as<Q, velocity_tag> ||
+               std::same_as<Q, momentum_density_tag> || std::same_as<Q, raw_pressure_tag> ||
+               std::same_as<Q, pressure_tag<>> || std::same_as<Q, scalar_pressure_tag>
 inline constexpr bool ships_with_packs<Q> = true;
 
 }  // namespace detail
