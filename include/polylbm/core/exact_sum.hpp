@@ -21,7 +21,7 @@ struct exact_sum {
     return {{take(0x1p16), take(0x1p34), take(0x1p52)}};
   }
 
-  [[nodiscard]] double value() const { return parts[0] + (parts[1] + parts[2]); }
+  [[nodiscard]] POLYLBM_HOST_DEVICE double value() const { return parts[0] + (parts[1] + parts[2]); }
 
   POLYLBM_HOST_DEVICE friend exact_sum operator+(const exact_sum& left, const exact_sum& right) {
     return {left.parts + right.parts};

@@ -23,7 +23,8 @@ using row_marker = function_ref<void(cell, std::span<std::uint8_t>)>;
 template <std::predicate<cell> Inside>
 auto marking(Inside inside) {
   return [inside](cell first, std::span<std::uint8_t> marks) {
-    const Inside test = inside;  // no store can alias a local copy, so the loop vectorises
+    // No store can alias a local copy, so the loop vectorises.
+    const Inside test = inside;  // NOLINT(performance-unnecessary-copy-initialization)
     for (int x = 0; x < static_cast<int>(marks.size()); ++x) marks[x] |= test(first + cell{x, 0, 0}) ? 1U : 0U;
   };
 }

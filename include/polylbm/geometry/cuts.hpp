@@ -35,7 +35,7 @@ std::vector<cut_point> find_cuts(const cell_set& cells, const box_part& part, co
       const cell from = neighbour(part.stored, wrapped(part.stored, at), -step);
       if (!part.own.contains(from) || cells.contains(where.image_of(from))) continue;
       const cell inside = where.unwrapped(at);
-      found.push_back({link_key::of(part.whole, from, step),
+      found.push_back({key_of_link(part.whole, from, step),
                        {crossing_of(holds, centre_of<double>(inside - step), centre_of<double>(inside)), 0}});
     }
   });
@@ -48,8 +48,8 @@ template <on_demand = void>
 void sample_cuts(std::vector<cut_point>& cuts, const placement& where, const box& whole,
                  function_ref<vec<double>(const vec<double>&)> vector_at) {
   for (auto& [key, values] : cuts) {
-    const vec<double> step = to_vec<double>(key.step());
-    const vec<double> inside = centre_of<double>(where.unwrapped(key.from(whole) + key.step()));
+    const vec<double> step = to_vec<double>(step_of(key));
+    const vec<double> inside = centre_of<double>(where.unwrapped(start_of(key, whole) + step_of(key)));
     values[1] = dot(step, vector_at(inside - (1 - values[0]) * step));
   }
 }

@@ -18,23 +18,18 @@
 namespace polylbm::detail {
 
 /// Names the link from a cell of the box to one of its 26 neighbours. Without a step it names the cell.
-struct link_key {
-  std::uint64_t number = 0;
+enum class link_key : std::uint64_t {};
 
-  POLYLBM_HOST_DEVICE static link_key of(const box& whole, cell from, cell step = {}) {
-    return {static_cast<std::uint64_t>(27 * memory_index(whole, from) + memory_index(steps(), step))};
-  }
+POLYLBM_HOST_DEVICE constexpr box all_steps() { return {{-1, -1, -1}, {2, 2, 2}}; }
 
-  [[nodiscard]] cell from(const box& whole) const {
-    return cell_in_memory(whole, static_cast<std::int64_t>(number / 27));
-  }
-  [[nodiscard]] cell step() const { return cell_in_memory(steps(), static_cast<std::int64_t>(number % 27)); }
+POLYLBM_HOST_DEVICE inline link_key key_of_link(const box& whole, cell from, cell step = {}) {
+  return static_cast<link_key>(27 * memory_index(whole, from) + memory_index(all_steps(), step));
+}
 
-  friend auto operator<=>(const link_key&, const link_key&) = default;
-
- private:
-  POLYLBM_HOST_DEVICE static box steps() { return {{-1, -1, -1}, {2, 2, 2}}; }
-};
+inline cell start_of(link_key key, const box& whole) {
+  return cell_in_memory(whole, static_cast<std::int64_t>(key) / 27);
+}
+inline cell step_of(link_key key) { return cell_in_memory(all_steps(), static_cast<std::int64_t>(key) % 27); }
 
 template <int Size>
 struct keyed {
@@ -48,9 +43,9 @@ POLYLBM_HOST_DEVICE std::int64_t place_of(link_key key, const keyed<Size>* list,
   std::int64_t low = 0;
   for (std::int64_t high = length; low < high;) {
     const std::int64_t middle = (low + high) / 2;
-    list[middle].key.number < key.number ? low = middle + 1 : high = middle;
+    list[middle].key < key ? low = middle + 1 : high = middle;
   }
-  return low < length && list[low].key.number == key.number ? low : length;
+  return low < length && list[low].key == key ? low : length;
 }
 
 /// Stores the entries of all ranks as one list. Collective.
@@ -62,7 +57,7 @@ void put_keyed(state_writer& out, const std::string& group, const team& ranks,
   std::vector<std::uint64_t> keys;
   std::vector<double> values;
   for (const keyed<Size>& each : all) {
-    keys.push_back(each.key.number);
+    keys.push_back(static_cast<std::uint64_t>(each.key));
     append(values, each.values);
   }
   out.put(group + "/key", keys);
@@ -82,7 +77,7 @@ std::vector<keyed<Size>> read_keyed(const state_reader& in, const std::string& g
     in.refuse("the keys of '", group, "' do not rise, or leave the box");
   std::vector<keyed<Size>> own;
   for (std::size_t row = 0; row < rows; ++row) {
-    if (const link_key key{keys[row]}; part.own.contains(key.from(part.whole)))
+    if (const link_key key{keys[row]}; part.own.contains(start_of(key, part.whole)))
       own.push_back({key, row_of<Size>(values, row)});
   }
   return own;

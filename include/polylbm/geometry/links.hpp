@@ -129,7 +129,7 @@ struct finish_link : link_search {
   [[nodiscard]] POLYLBM_HOST_DEVICE link_cut cut_of(const link& path) const {
     const solid_row& solid = solids.rows[path.owner];
     const cell step = stencil.velocity[path.direction];
-    const std::int64_t entry = place_of(link_key::of(part.whole, path.from, step), solid.cuts, solid.cut_count);
+    const std::int64_t entry = place_of(key_of_link(part.whole, path.from, step), solid.cuts, solid.cut_count);
     const cell inside = solid.where.unwrapped(path.from + step);
     const double fraction = entry < solid.cut_count ? solid.cuts[entry].values[0]
                                                     : solid.outline.crossing(centre_of<double>(inside - step),

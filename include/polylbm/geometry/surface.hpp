@@ -10,10 +10,10 @@
 
 namespace polylbm::detail {
 
-/// The share of the way from a point outside a solid to one inside at which it begins.
+/// The share of the way from a point outside a solid to one inside at which it begins. As it is constexpr, a
+/// GPU can call it too.
 template <std::predicate<vec<double>> Holds>
-POLYLBM_HOST_DEVICE double crossing_of(const Holds& holds, const vec<double>& outside,
-                                       const vec<double>& inside) {
+constexpr double crossing_of(const Holds& holds, const vec<double>& outside, const vec<double>& inside) {
   double share = 0.5;
   for (int halving = 2; halving < 28; ++halving)
     share += (holds(outside + share * (inside - outside)) ? -1.0 : 1.0) / (1 << halving);

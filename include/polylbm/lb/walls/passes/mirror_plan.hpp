@@ -82,30 +82,31 @@ template <on_demand = void>
 mirror_pairs pair_links(const domain& parts, const velocity_set& stencil, const std::vector<link>& links,
                         const std::vector<mirror_link>& mirrors) {
   const box& whole = parts.whole();
-  const auto key_of = [&](link_index k) {
-    return link_key::of(whole, links[k].from, stencil.velocity[links[k].direction]);
+  const auto own_key = [&](link_index k) {
+    return key_of_link(whole, links[k].from, stencil.velocity[links[k].direction]);
   };
   mirror_pairs found;
   found.partners.resize(links.size());
   std::iota(found.partners.begin(), found.partners.end(), 0);
   found.members = found.partners;
-  std::ranges::sort(found.members, {}, key_of);
+  std::ranges::sort(found.members, {}, own_key);
 
   std::vector<std::tuple<int, link_key, link_index>> remote;
   for (link_index place = 0; place < links.size(); ++place) {
     const link_index k = found.members[place];
-    if (const link_key here = link_key::of(whole, links[k].from); place == 0 || here != found.cells.back()) {
+    if (const link_key here = key_of_link(whole, links[k].from); place == 0 || here != found.cells.back()) {
       found.cells.push_back(here);
       found.starts.push_back(place);
     }
     if (!mirrors[k].is_mirrored) continue;
     const cell way = mirrors[k].to_partner;
     const cell there = neighbour(whole, links[k].from, way);
-    const link_key partner = link_key::of(whole, there, stencil.velocity[links[k].direction] - way - way);
+    const link_key partner = key_of_link(whole, there, stencil.velocity[links[k].direction] - way - way);
     if (parts.own().contains(there)) {
-      found.partners[k] = *std::ranges::lower_bound(found.members, partner, {}, key_of);
+      found.partners[k] = *std::ranges::lower_bound(found.members, partner, {}, own_key);
     } else {
-      remote.emplace_back(parts.owner(there), std::min(partner, key_of(k)), k);  // both ranks sort a pair alike
+      remote.emplace_back(parts.owner(there), std::min(partner, own_key(k)),
+                          k);  // both ranks sort a pair alike
     }
   }
   found.starts.push_back(static_cast<link_index>(links.size()));

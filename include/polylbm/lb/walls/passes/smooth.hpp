@@ -115,7 +115,7 @@ class smooth_pass final : public pass<View> {
       std::vector<link_key> keys;
       for (const link& path : links_on_host(fluid_.backend, solids.links(link_group::smooth)))
         keys.push_back(
-            link_key::of(fluid_.parts.whole(), path.from, velocity_of<stencil_of<View>>(path.direction)));
+            key_of_link(fluid_.parts.whole(), path.from, velocity_of<stencil_of<View>>(path.direction)));
       solids.bends().cover(fluid_.backend, keys);
     });
     layout_ = solids.layout();
