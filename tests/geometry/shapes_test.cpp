@@ -96,7 +96,9 @@ TEST_CASE("shapes/ellipsoids, cones and meshes wrap too, at any angle") {
           voxels_of_images(
               [&](const Eigen::Vector3d& r) { return (local(r) > 0).all() && (local(r) < 1).all(); }));
   }
-  // Rays meet its edges and corners exactly.
+}
+
+TEST_CASE("shapes/a ray may meet a mesh's edges and corners exactly") {
   CHECK(voxels_of(mesh_of_cuboid({0.5, 1.5, 2.5}, 3 * Eigen::Matrix3d::Identity())) ==
         voxels_of(plbm::cuboid{{0.5, 1.5, 2.5}, {3.5, 4.5, 5.5}}));
 }

@@ -135,7 +135,7 @@ TEST_CASE("surfaces/every description of a sphere gives the same smooth wall") {
 TEST_CASE("surfaces/what would be wrong is refused, and noise brings a warning") {
   warning_trap warnings;
   const auto fluid =
-      variants({.collision = "trt", .thermal = true}).at(0).make({.cells = {8, 8, 1}, .viscosity = 0.1});
+      variants({.collision = "mrt", .thermal = true}).at(0).make({.cells = {8, 8, 1}, .viscosity = 0.1});
   const plbm::cylinder rod{.center = {4, 4, 0}, .radius = 2};
   const std::vector<std::uint8_t> voxels(64, 1);
   check_refused([&] { fluid->add_wall(rod, plbm::slip{1}); }, {"cylinder", "cannot slip", "staircase"});
