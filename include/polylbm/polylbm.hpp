@@ -7,6 +7,7 @@
 
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/mixed.hpp>
+#include <polylbm/coupling/bodies/suspension.hpp>
 #include <polylbm/coupling/ions.hpp>
 #include <polylbm/coupling/particles/charges.hpp>
 #include <polylbm/coupling/particles/coupling.hpp>

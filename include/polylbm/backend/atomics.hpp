@@ -5,6 +5,7 @@
 #include <atomic>
 #include <bit>
 #include <concepts>
+#include <type_traits>
 
 // Operations on shared values, for bodies on either backend. On words the outcome does not depend on their
 // order.
@@ -12,6 +13,9 @@
 namespace polylbm::detail {
 
 using atomic_word = unsigned long long;  // NOLINT(google-runtime-int): the type that CUDA's atomics take
+
+template <class Word>
+concept word_for_atomics = std::same_as<Word, atomic_word> || std::same_as<Word, unsigned>;
 
 #ifdef __CUDA_ARCH__
 
@@ -23,9 +27,17 @@ POLYLBM_HOST_DEVICE inline void atomic_set_bits(atomic_word& target, atomic_word
   atomicOr(&target, bits);
 }
 POLYLBM_HOST_DEVICE inline int count_bits(atomic_word word) { return __popcll(word); }
+POLYLBM_HOST_DEVICE inline int lowest_bit(unsigned word) { return __ffs(static_cast<int>(word)) - 1; }
 
-POLYLBM_HOST_DEVICE inline void atomic_raise(atomic_word& target, atomic_word value) {
-  if (value > *static_cast<volatile atomic_word*>(&target))
+/// For a word that others may change meanwhile.
+POLYLBM_HOST_DEVICE inline unsigned atomic_read(unsigned& target) { return target; }
+POLYLBM_HOST_DEVICE inline unsigned atomic_swap(unsigned& target, unsigned value) {
+  return atomicExch(&target, value);
+}
+
+template <word_for_atomics Word>
+POLYLBM_HOST_DEVICE void atomic_raise(Word& target, std::type_identity_t<Word> value) {
+  if (value > *static_cast<volatile Word*>(&target))
     atomicMax(&target, value);  // most threads need not queue
 }
 
@@ -56,10 +68,20 @@ POLYLBM_HOST_DEVICE inline void atomic_set_bits(atomic_word& target, atomic_word
 }
 
 POLYLBM_HOST_DEVICE inline int count_bits(atomic_word word) { return std::popcount(word); }
+POLYLBM_HOST_DEVICE inline int lowest_bit(unsigned word) { return std::countr_zero(word); }
 
-POLYLBM_HOST_DEVICE inline void atomic_raise(atomic_word& target, atomic_word value) {
+POLYLBM_HOST_DEVICE inline unsigned atomic_read(unsigned& target) {
+  return std::atomic_ref(target).load(std::memory_order_relaxed);
+}
+
+POLYLBM_HOST_DEVICE inline unsigned atomic_swap(unsigned& target, unsigned value) {
+  return std::atomic_ref(target).exchange(value, std::memory_order_relaxed);
+}
+
+template <word_for_atomics Word>
+POLYLBM_HOST_DEVICE void atomic_raise(Word& target, std::type_identity_t<Word> value) {
   const std::atomic_ref shared(target);
-  atomic_word seen = shared.load(std::memory_order_relaxed);
+  Word seen = shared.load(std::memory_order_relaxed);
   while (value > seen && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
   }
 }

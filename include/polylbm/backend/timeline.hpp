@@ -14,35 +14,49 @@
 namespace polylbm::detail {
 
 /// What a kernel can find wrong.
-enum class fault : atomic_word { odd_replay = 1, position, friction, force, charge, id };
+enum class fault : atomic_word { odd_replay = 1, position, friction, force, charge, id, body_value, body_speed, crowding };
 
 /// The first fault since the host last looked, in a word that is 0 while there is none.
 struct fault_record {
   atomic_word* code = nullptr;
 
-  POLYLBM_HOST_DEVICE void report(fault cause, std::int64_t particle = 0) const {
-    atomic_raise(*code, ~(static_cast<atomic_word>(particle) << 8U | static_cast<atomic_word>(cause)));
+  /// `culprit` is a particle's index or a body's id.
+  POLYLBM_HOST_DEVICE static atomic_word code_of(fault cause, atomic_word culprit) {
+    return ~(culprit << 8U | static_cast<atomic_word>(cause));
+  }
+
+  POLYLBM_HOST_DEVICE void report(fault cause, atomic_word culprit = 0) const {
+    atomic_raise(*code, code_of(cause, culprit));
   }
   POLYLBM_HOST_DEVICE explicit operator bool() const { return *code != 0; }
 };
 
 [[noreturn]] inline void throw_fault(atomic_word code) {
-  const atomic_word particle = ~code >> 8U;
+  const atomic_word culprit = ~code >> 8U;
   constexpr const char* skipped = "; that call for particles, and any since, did nothing";
   switch (static_cast<fault>(~code & 0xFFU)) {
     case fault::position:
-      fail("the position of particle ", particle, " is out of range; it must be finite, within ±1e15 cells",
+      fail("the position of particle ", culprit, " is out of range; it must be finite, within ±1e15 cells",
            skipped);
     case fault::friction:
-      fail("the friction of particle ", particle, " is out of range; it must be finite, and 0 or greater",
+      fail("the friction of particle ", culprit, " is out of range; it must be finite, and 0 or greater",
            skipped);
     case fault::force:
-      fail("the force on particle ", particle, " is not finite; check its velocity, and the fluid's there",
+      fail("the force on particle ", culprit, " is not finite; check its velocity, and the fluid's there",
            skipped);
     case fault::charge:
-      fail("the charge of particle ", particle, " is not finite", skipped);
+      fail("the charge of particle ", culprit, " is not finite", skipped);
     case fault::id:
-      fail("the id of particle ", particle, " is negative; it must be 0 or greater", skipped);
+      fail("the id of particle ", culprit, " is negative; it must be 0 or greater", skipped);
+    case fault::body_value:
+      fail("the value for body ", culprit, " is out of range; it must be finite, lie in the stencil's plane, and ",
+           "not make the body too fast. That call did nothing");
+    case fault::body_speed:
+      fail<std::runtime_error>("body ", culprit, " has become too fast for the lattice, and has stopped moving; ",
+                               "lower the forces that drive it");
+    case fault::crowding:
+      fail<std::runtime_error>("the bodies overlap so far that their contacts or links are too many to hold; ",
+                               "this run is lost");
     default:
       fail<std::runtime_error>(
           "a graph was replayed an odd number of steps after its capture; the fluid is lost");

@@ -25,9 +25,6 @@
 
 namespace polylbm::detail {
 
-class state_reader;
-class state_writer;
-
 /// The core of a fluid: all of its state and its work, for every collision. `basic_fluid` documents the calls.
 ///
 /// Its members are defined apart from it, so that `polylbm::prebuilt` can compile them once. It does not move,
@@ -38,6 +35,7 @@ class flow {
 
  public:
   using stencil_type = S;
+  using precision_type = P;
   using backend_type = Backend;
   using real = compute_t<P>;
   using view = typename store::view_type;
@@ -121,6 +119,14 @@ class flow {
   [[nodiscard]] std::uint32_t couplings() const { return couplings_; }
   void count_coupling() { ++couplings_; }
 
+  // What free bodies need.
+
+  [[nodiscard]] bool has_suspension() const { return bodies_ != nullptr; }
+  /// A null pointer takes them away.
+  void set_bodies(std::shared_ptr<free_bodies<view>> bodies);
+  void step_with_bodies(std::int64_t count);
+  void note_new_claims();
+
   // What a checkpoint needs. `lb/saving.hpp` defines these.
 
   void describe(state_writer& out);
@@ -140,7 +146,7 @@ class flow {
   void measure_for_walls();
   void advance();
   void renew_claims();
-  void note_new_claims();
+  [[nodiscard]] bool has_bodies() const { return bodies_ != nullptr && !bodies_->is_empty(); }
   [[nodiscard]] cell_set cells_for(const shape_ref& solid, const solid_condition& given);
   std::uint64_t add_solid(const cell_set& cells, const solid_condition& given,
                           const std::vector<cut_point>& cuts = {});
@@ -171,6 +177,7 @@ class flow {
   workspace<Backend> workspace_;
   warning_log warnings_;
   pass_list<view> passes_;
+  free_bodies<view>* bodies_ = nullptr;  ///< one of the passes
   bool claims_stale_ = false;  ///< whether the storage has yet to learn which cells the passes touch
   std::uint32_t couplings_ = 0;
 };

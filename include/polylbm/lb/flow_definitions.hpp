@@ -87,9 +87,11 @@ domain flow<S, P, Backend, Storage>::checked_domain(const flow_options& given,
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 auto flow<S, P, Backend, Storage>::lattice() const -> lattice_view<view> {
   const step_clock clock = time_.clock();
+  wall_map solid_cells = walls_.map();
+  if (has_bodies()) solid_cells.cover = bodies_->cover();
   return {.populations = store_.view(time_.odd(), options_.density),
           .forces = forces_.views(),
-          .walls = walls_.map(),
+          .walls = solid_cells,
           .viscosity = options_.viscosity,
           .kT = options_.kT,
           .clock = clock,
@@ -98,6 +100,15 @@ auto flow<S, P, Backend, Storage>::lattice() const -> lattice_view<view> {
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::step(std::int64_t count) {
+  if (has_bodies()) {
+    fail<std::logic_error>(
+        "this fluid has free bodies, and cannot step without them; call step(fluid, suspension, count)");
+  }
+  step_with_bodies(count);
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::step_with_bodies(std::int64_t count) {
   ranks().require_same("step ", count);
   if (parts_.is_split()) time_.require_no_capture();
   require_steps(count);
@@ -106,18 +117,24 @@ void flow<S, P, Backend, Storage>::step(std::int64_t count) {
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::advance() {
-  passes_.run(&pass<view>::prepare, store_.view(time_.odd(), options_.density));
+  passes_.run(&pass<view>::prepare, lattice());
   renew_claims();
+  vec<double> body_force = options_.body_force;
+  if (has_bodies()) {
+    body_force = body_force + bodies_->counterforce();
+    bodies_->move_cover(lattice());
+    store_.hold_moving([&] { bodies_->claim_moving(lattice().populations); }, time_.clock().faults);
+  }
   const conditions<real> shared{static_cast<real>(options_.viscosity), static_cast<real>(options_.density),
                                 static_cast<real>(options_.kT), 0};
   std::optional<lattice_view<view>> swept;
   store_.step(
-      kernel_, {shared, time_.clock(), forces_.source(options_.body_force)},
+      kernel_, {shared, time_.clock(), forces_.source(body_force)},
       {.order = order_,
        .after_rim = [&] { passes_.run(&pass<view>::after_rim, store_.view(!time_.odd(), options_.density)); },
        .after_sweep =
            [&] {
-             forces_.note_step(options_.body_force);
+             forces_.note_step(body_force);
              time_.count_step();
              couplings_ = 0;
              swept = lattice();
@@ -134,6 +151,13 @@ void flow<S, P, Backend, Storage>::renew_claims() {
     passes_.run(&pass<view>::locate, store_.view(time_.odd(), options_.density));
   });
   claims_stale_ = false;
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::set_bodies(std::shared_ptr<free_bodies<view>> bodies) {
+  bodies_ = bodies.get();
+  passes_.put(pass_order::bodies, std::move(bodies));
+  claims_stale_ = true;
 }
 
 /// The next step may be captured, and so cannot allocate, unless it must find links anyway.
@@ -165,6 +189,8 @@ void flow<S, P, Backend, Storage>::check() {
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::remove_flicker() {
   begin_change({"remove_flicker"});
+  if (has_bodies())
+    fail<std::logic_error>("flicker cannot be removed beside free bodies, since it would take their momentum");
   time_.throw_any_fault();
   measure_for_walls();
   const double* const wall_density =
@@ -183,7 +209,7 @@ void flow<S, P, Backend, Storage>::expect_new_density() {
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::measure_for_walls() {
-  measure_density(backend_, parts_, lattice().populations, walls_, time_);
+  measure_density(backend_, parts_, lattice(), walls_, time_);
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>

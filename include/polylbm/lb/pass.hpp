@@ -7,6 +7,7 @@
 
 #include <array>
 #include <concepts>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -20,7 +21,7 @@ class pass {
   virtual ~pass() = default;
 
   /// Runs before anything has changed, so it may allocate and refuse.
-  virtual void prepare(const View& /*populations*/) {}
+  virtual void prepare(const lattice_view<View>& /*lattice*/) {}
 
   /// Adds the cells whose links it will touch.
   virtual void claim(claimed_cells& /*cells*/) const {}
@@ -37,8 +38,32 @@ class pass {
 
 /// Each phase runs the passes in this order. Where two replace the same population, the later one has the last
 /// word: the halo brings what a wall's cells on another rank sent, and shear replaces all that crossed its
-/// plane.
-enum class pass_order { halo, walls, smooth_walls, slip_walls, openings, shear };
+/// plane, and free bodies take over what the others have done to the cells that they cover.
+enum class pass_order { halo, walls, smooth_walls, slip_walls, openings, shear, bodies };
+
+class state_reader;
+class state_writer;
+
+/// The pass of solids that move from cell to cell.
+template <in_flight_view View>
+class free_bodies : public pass<View> {
+ public:
+  [[nodiscard]] virtual bool is_empty() const = 0;
+  [[nodiscard]] virtual cover_map cover() const = 0;
+
+  /// What they add to the body force.
+  [[nodiscard]] virtual vec<double> counterforce() const = 0;
+
+  /// Covers and frees cells, before the sweep.
+  virtual void move_cover(const lattice_view<View>& lattice) = 0;
+
+  /// Claims the cells whose links it will touch in this step.
+  virtual void claim_moving(const View& populations) = 0;
+
+  // A checkpoint keeps them with their fluid.
+  virtual void describe(state_writer& out) = 0;
+  [[nodiscard]] virtual std::function<void()> prepare_loading(const state_reader& in) = 0;
+};
 
 /// The passes that a fluid has needed so far. One that a program never adds is not even compiled.
 template <in_flight_view View>
@@ -47,7 +72,7 @@ class pass_list {
   [[nodiscard]] bool has(pass_order place) const { return passes_[static_cast<int>(place)] != nullptr; }
 
   /// A null pass empties its place.
-  void put(pass_order place, std::unique_ptr<pass<View>> given) {
+  void put(pass_order place, std::shared_ptr<pass<View>> given) {
     passes_[static_cast<int>(place)] = std::move(given);
   }
 
@@ -67,7 +92,7 @@ class pass_list {
   }
 
  private:
-  std::array<std::unique_ptr<pass<View>>, static_cast<int>(pass_order::shear) + 1> passes_;
+  std::array<std::shared_ptr<pass<View>>, static_cast<int>(pass_order::bodies) + 1> passes_;
 };
 
 /// The populations travel while the interior is swept, if the storage sweeps the rim first.

@@ -25,7 +25,7 @@ struct read_contents {
   wall_map walls;
 
   POLYLBM_HOST_DEVICE vec<real_of<View>, contents_of<View, double>::size> operator()(cell at) const {
-    if (walls.is_wall(at)) return {};
+    if (walls.is_solid(at)) return {};
     return populations.template load<real_of<View>>(at);
   }
 };
@@ -131,6 +131,7 @@ void flow<S, P, Backend, Storage>::describe(state_writer& out) {
     stored_fields<Backend>{backend_, parts_}.put(out, name, now.forces[kind]);
   describe_walls(out, backend_, parts_, walls_, options_.density, steps());
   if (is_sheared()) describe_shear(out, shear_.planned(), static_cast<bool>(shear_.function()));
+  if (bodies_) bodies_->describe(out);
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
@@ -142,6 +143,8 @@ void flow<S, P, Backend, Storage>::admit(const state_reader& in) const {
   if (holds_shear_function(in) && !shear_.function())
     in.refuse(
         "its fluid is sheared by a function, which no file can hold; pass that to set_shear before loading");
+  if (in.has("suspension/id") && !bodies_)
+    in.refuse("its fluid has free bodies; give this one a suspension before loading");
 }
 
 /// Builds all but the populations beside the present state, since those are too large to hold twice.
@@ -195,7 +198,9 @@ std::function<void()> flow<S, P, Backend, Storage>::prepare(const state_reader& 
     fresh->shear = new_shear_pass(planned.plane);
   }
 
-  return [this, fresh, &in] {
+  const std::function<void()> take_bodies = bodies_ ? bodies_->prepare_loading(in) : [] {};
+
+  return [this, fresh, take_bodies, &in] {
     options_ = std::move(fresh->options);
     kernel_ = std::move(fresh->collide);
     couplings_ = fresh->couplings;
@@ -205,6 +210,7 @@ std::function<void()> flow<S, P, Backend, Storage>::prepare(const state_reader& 
     shear_ = std::move(fresh->drive);
     passes_.put(pass_order::shear, std::move(fresh->shear));
     claims_stale_ = true;
+    take_bodies();
     with_saved_contents<S, real>(in, [&]<cell_contents Saved>(const Saved& /*kind*/) {
       using writer = write_contents<view, Saved>;
       in.read(name_of_contents<Saved>, parts_.whole(), parts_.own(),

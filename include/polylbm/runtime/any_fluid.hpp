@@ -1,5 +1,6 @@
 #pragma once
 
+#include <polylbm/coupling/bodies/pass.hpp>
 #include <polylbm/coupling/particles/coupling.hpp>
 #include <polylbm/coupling/particles/staging.hpp>
 #include <polylbm/coupling/solvent.hpp>
@@ -47,6 +48,7 @@ class flow_interface : public solver_interface<
   [[nodiscard]] virtual shear_state shear() const = 0;
 
   [[nodiscard]] virtual solvent& as_solvent() = 0;
+  [[nodiscard]] virtual std::weak_ptr<suspension_interface> suspend(const suspension_options& given) = 0;
 
   virtual void velocity_at(const particle_vectors& positions, const writable_particle_vectors& results,
                            const particle_options& given) = 0;
@@ -58,6 +60,10 @@ class flow_interface : public solver_interface<
 };
 
 inline solvent& solvent_of(flow_interface& core) { return core.as_solvent(); }
+
+inline std::weak_ptr<suspension_interface> new_suspension(flow_interface& core, const suspension_options& given) {
+  return core.suspend(given);
+}
 
 template <>
 struct point_coupling<flow_interface> {
@@ -115,6 +121,9 @@ class erased_flow final : public erased_solver<flow_interface, Fluid> {
   [[nodiscard]] shear_state shear() const override { return core().shear(); }
 
   [[nodiscard]] solvent& as_solvent() override { return solvent_; }
+  [[nodiscard]] std::weak_ptr<suspension_interface> suspend(const suspension_options& given) override {
+    return new_suspension(core(), given);
+  }
 
   void velocity_at(const particle_vectors& positions, const writable_particle_vectors& results,
                    const particle_options& given) override {

@@ -16,7 +16,8 @@ using store_of = typename Storage::template type<S, P, Backend>;
 
 /// A storage owns the memory, the sweep and the plan of its halos. Its `kernel_type` is made from a collision
 /// and a source of noise, and its `step` runs that kernel and tells the passes when to read and write.
-/// The passes may touch only the cells that it was last told to `hold`.
+/// The passes may touch only the cells that it was last told to `hold`, and those that they
+/// `claim` from its view within `hold_moving`, which neither allocates nor waits.
 template <class Storage, class S, class P, class Backend>
 concept storage_for = locates_links<typename store_of<Storage, S, P, Backend>::view_type> &&
                       std::constructible_from<store_of<Storage, S, P, Backend>, Backend, box_part> &&
@@ -25,6 +26,7 @@ concept storage_for = locates_links<typename store_of<Storage, S, P, Backend>::v
                                typename store_of<Storage, S, P, Backend>::halo_type halo,
                                sweep_input<compute_t<P>> input, step_phases phases) {
                         store.hold(claimed_cells{});
+                        store.hold_moving(phases.read, fault_record{});
                         store.step(kernel, input, phases);
                         halo.send(store.view(false, 1.0));
                         halo.receive(store.view(false, 1.0));

@@ -69,6 +69,7 @@ struct sweep_input {
 struct claimed_cells {
   std::vector<box> boxes;
   std::vector<link_view> links;
+  std::int64_t moving = 0;  ///< at most so many more are claimed for one step at a time
 
   /// The first and the last sheet of a box along axis a.
   void add_faces(const box& region, int a) {

@@ -42,6 +42,19 @@ void for_each_turn(cpu /*backend*/, std::int64_t count, const Body& body) {
   for (std::int64_t index = 0; index < count; ++index) body(index);
 }
 
+template <std::invocable<int, batch_lane> Body>
+void for_each_batch(cpu /*backend*/, int count, const Body& body) {
+  share_among_threads(count, cells_worth_threads / 4, [&](std::int64_t batch) {
+    body(static_cast<int>(batch), batch_lane{0, 1});
+  });
+}
+
+/// Calls `term.finish(batch, sum)` with each sum.
+template <std::invocable<int, batch_lane> Term>
+void sum_batches(cpu backend, int count, const Term& term) {
+  for_each_batch(backend, count, [&](int batch, batch_lane all) { term.finish(batch, term(batch, all)); });
+}
+
 constexpr std::int64_t count_rows(const box& region) {
   return region.empty() ? 0 : std::int64_t{region.size().y} * region.size().z;
 }

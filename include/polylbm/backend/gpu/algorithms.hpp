@@ -89,6 +89,36 @@ void sort_by_key(Backend backend, const sort_job& job, buffer<std::byte, Backend
   sort(scratch.data());
 }
 
+template <plain_data Body>
+__global__ void __launch_bounds__(batch_size) batch_kernel(const __grid_constant__ Body body) {
+  await_earlier_kernels();
+  body(static_cast<int>(blockIdx.x), batch_lane{static_cast<int>(threadIdx.x), batch_size});
+}
+
+template <plain_data Term>
+struct batch_sum {
+  Term term;
+
+  __device__ void operator()(int batch, batch_lane own) const {
+    auto part = term(batch, own);
+    using block_reduce = cub::BlockReduce<decltype(part), batch_size>;
+    __shared__ typename block_reduce::TempStorage scratch;
+    part = block_reduce(scratch).Reduce(part, plus{});
+    if (own.lane == 0) term.finish(batch, part);
+  }
+};
+
+template <plain_data Body>
+void for_each_batch(gpu backend, int count, const Body& body) {
+  static_assert(batch_size == block_size);
+  launch_early<batch_kernel<Body>>(backend, count, body);
+}
+
+template <std::invocable<int, batch_lane> Term>
+void sum_batches(gpu backend, int count, const Term& term) {
+  for_each_batch(backend, count, batch_sum<Term>{term});
+}
+
 /// A block for each piece.
 template <plain_data Term, plain_data T>
 __global__ void __launch_bounds__(block_size)

@@ -51,7 +51,7 @@ POLYLBM_OUT_OF_LINE void read_stretch(const read_term<quantity_view<View, Q>>& t
   read_packs<double>(view.lattice.populations, values.cells, [view, values](const auto& cells, const auto& f) {
     values.put_pack(cells, as_vec(view.quantity.read(fluid_cells(view.lattice, cells, f))));
   });
-  for (int k = 0; view.lattice.walls.slots > 0 && k < values.cells.length; ++k) {
+  for (int k = 0; view.lattice.walls.has_any() && k < values.cells.length; ++k) {
     const cell at = values.cells.at(k);
     if (view.lattice.walls.is_wall(at))
       values.put(k, term.skips(at) ? decltype(view.in_wall(at)){} : view.in_wall(at));

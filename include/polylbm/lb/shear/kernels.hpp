@@ -41,7 +41,7 @@ struct plane_kernel {
   lattice_view<View> lattice;
   box faces;  ///< of the scratch, around which neighbours wrap
   raw_view<Real, true> scratch;
-  int length;     ///< of the whole box, along the flow
+  box rows;       ///< the same two rows of the whole box
   bool is_moved;  ///< whether the scratch holds the shift's whole cells already
 
   [[nodiscard]] POLYLBM_HOST_DEVICE int flow() const { return lattice.shear.plane.flow; }
@@ -71,17 +71,25 @@ struct scatter_plane : plane_kernel<View, Normal> {
   POLYLBM_HOST_DEVICE void operator()(const cell face) const {
     const int flow = this->flow();
     const int in = -this->outward(face);
-    const row_shift shift(in * shear_of(this->lattice).offset, this->length);
+    const int length = this->rows.size()[flow];
+    const double offset = shear_of(this->lattice).offset;
+    const row_shift shift(in * offset, length);
     const int moved = face[flow] + (this->is_moved ? 0 : shift.cells);
-    const cell opposite = replaced(face, flow, moved < this->length ? moved : moved - this->length);
+    const cell opposite = replaced(face, flow, moved < length ? moved : moved - length);
     const cell next = neighbour(this->faces, opposite, replaced({}, flow, 1));
+    const raw_view<body_number, true>& covered = this->lattice.walls.cover.at_plane;
     int k = 0;
     for_each_direction<stencil_of<View>>([&](int i) {
       const cell c = velocity_of<stencil_of<View>>(i);
       if (c[Normal] != in) return;
       // The two rows are each other's neighbours.
-      const real_of<View> near = this->scratch(neighbour(this->faces, opposite, -c), k);
-      const real_of<View> far = this->scratch(neighbour(this->faces, next, -c), k++);
+      real_of<View> near = this->scratch(neighbour(this->faces, opposite, -c), k);
+      real_of<View> far = this->scratch(neighbour(this->faces, next, -c), k++);
+      if (covered.data != nullptr && covered(face) == no_body) {  // a body's pass adds its share
+        const cells_across from(this->rows, {flow, Normal}, offset, face, -c);
+        if (covered(from.cells[0]) != no_body) near = 0;
+        if (covered(from.cells[1]) != no_body) far = 0;
+      }
       this->lattice.populations.replace_received(this->in_box(face), i, shift.between(near, far));
     });
   }

@@ -28,7 +28,7 @@ class shear_pass final : public pass<View> {
         time_(time),
         rows_(backend, parts, plane) {}
 
-  void prepare(const View& /*populations*/) override {
+  void prepare(const lattice_view<View>& /*lattice*/) override {
     if (!drive_.function()) return;
     if (time_.capturing()) {
       fail<std::logic_error>(
@@ -58,7 +58,7 @@ class shear_pass final : public pass<View> {
     }
     sweep_cells(backend_, rows_.leaving().cells(),
                 Kernel<View, Normal>{{lattice, scratch.cells(), unchecked<true>(scratch),
-                                      parts_.whole().size()[plane_.flow], rows_.is_moved()}});
+                                      rows_at_plane(parts_.whole(), plane_.normal), rows_.is_moved()}});
   }
 
   Backend backend_;

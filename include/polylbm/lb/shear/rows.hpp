@@ -50,9 +50,7 @@ class shear_rows {
   }
 
   [[nodiscard]] box faces_of(int rank) const {
-    const box own = parts_.own_of(rank);
-    const int a = plane_.normal;
-    return with_rows(own, own.lower[a] == 0 ? 0 : 1, own.upper[a] == parts_.whole().upper[a] ? 2 : 1);
+    return detail::faces_of(parts_.whole(), parts_.own_of(rank), plane_.normal);
   }
 
   /// One cell for streaming, and along the flow one more for the interpolation.

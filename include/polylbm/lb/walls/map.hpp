@@ -5,6 +5,7 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
 #include <polylbm/geometry/owners.hpp>
+#include <polylbm/lb/walls/cover.hpp>
 #include <polylbm/physics/fluid/bounce_back.hpp>
 
 #include <cstdint>
@@ -28,12 +29,17 @@ struct wall_receipts {
   }
 };
 
-/// Which wall owns each cell, how it moves, and what it has received. A default map has no walls.
+/// Which wall owns each cell, how it moves, and what it has received. A default map has no walls. To all
+/// but the walls' own links, a cell that a free body covers is a wall too.
 struct wall_map : owner_map {
   wall_receipts* receipts = nullptr;  ///< by slot
+  cover_map cover{};
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_wall(cell at) const { return is_solid(at); }
-  [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> velocity(cell solid) const { return value_at(solid); }
+  [[nodiscard]] bool has_any() const { return slots > 0 || cover.bodies.data != nullptr; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_wall(cell at) const { return is_solid(at) || cover.covers(at); }
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> velocity(cell solid) const {
+    return is_solid(solid) ? value_at(solid) : cover.velocity(solid);
+  }
 };
 
 }  // namespace polylbm::detail

@@ -4,6 +4,7 @@
 #include <polylbm/core/exact_sum.hpp>
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/warning_log.hpp>
+#include <polylbm/lb/lattice.hpp>
 #include <polylbm/lb/walls/walls.hpp>
 #include <polylbm/storage/view.hpp>
 
@@ -33,11 +34,12 @@ struct tally_mass {
 
 /// Measures the fluid's mean density, if a moving wall needs it. Collective.
 template <population_view View, backend Backend>
-void measure_density(Backend backend, const domain& parts, const View& populations,
+void measure_density(Backend backend, const domain& parts, const lattice_view<View>& lattice,
                      walls<real_of<View>, Backend>& solids, const timeline<Backend>& time) {
+  const View& populations = lattice.populations;
   if (!solids.have_moved() || solids.balance().is_measured()) return;
   const mass_tally all =
-      parts.total(backend, parts.whole(), mass_tally{}, tally_mass<View>{populations, solids.map()});
+      parts.total(backend, parts.whole(), mass_tally{}, tally_mass<View>{populations, lattice.walls});
   solids.balance().measure({populations.reference_density() * (1 + all.excess.value() / all.cells), all.cells},
                            time.steps());
 }

@@ -61,6 +61,7 @@ struct settle_held {
   step_clock clock;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(std::int64_t slot) const {
+    if (!list[slot]) return;
     const cell at = list[slot].at;
     const auto f = generate<distribution<S, compute_t<P>>>([&](int i) { return held.received(slot, i); });
     put_moments<P>(moments_of(f), at, clock.step(), [&](int k) -> auto& { return after(at, k); });

@@ -20,20 +20,28 @@
 #include <cstdint>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 namespace polylbm::detail {
+
+inline constexpr int not_held = -1;
 
 /// Which of 64 consecutive cells are held, and the slot of the first that is.
 struct alignas(16) held_word {
   atomic_word bits;
   int first_slot;
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE int slot_of(atomic_word bit) const {
+    const held_word word = *this;
+    return (word.bits & bit) == 0 ? not_held : word.first_slot + count_bits(word.bits & (bit - 1));
+  }
 };
 
-inline constexpr int not_held = -1;
-
-/// Numbers the held cells in the order of memory.
+/// Numbers the held cells. Those that are held for good come first, in the order of memory, so that their slots
+/// stay as they are.
 struct held_index {
-  held_word* words = nullptr;  ///< null while no cell is held
+  held_word* words = nullptr;   ///< null while no cell is held
+  held_word* moving = nullptr;  ///< null while none is held for single steps
   box cells{};
 
   [[nodiscard]] POLYLBM_HOST_DEVICE held_word& word_of(cell at) const { return words[place_of(at) / 64]; }
@@ -42,21 +50,25 @@ struct held_index {
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE int slot_of(cell at) const {
-    const held_word word = word_of(at);
-    return (word.bits & bit_of(at)) == 0 ? not_held
-                                         : word.first_slot + count_bits(word.bits & (bit_of(at) - 1));
+    const int slot = word_of(at).slot_of(bit_of(at));
+    return slot != not_held || moving == nullptr ? slot : moving[place_of(at) / 64].slot_of(bit_of(at));
+  }
+
+  POLYLBM_HOST_DEVICE void claim_moving(cell at) const {
+    if ((word_of(at).bits & bit_of(at)) == 0) atomic_set_bits(moving[place_of(at) / 64].bits, bit_of(at));
   }
 
   /// Calls `visit(k, slot)` for each held cell of a line that is consecutive in memory.
   template <std::invocable<int, int> Visit>
   void for_each_in(const cell_line& line, const Visit& visit) const {
-    if (words == nullptr) return;
     const auto first = static_cast<std::int64_t>(place_of(line.first));
-    for (std::int64_t w = first / 64; 64 * w < first + line.length; ++w) {
-      int slot = words[w].first_slot;
-      for (atomic_word left = words[w].bits; left != 0; left &= left - 1, ++slot) {
-        const std::int64_t k = 64 * w + std::countr_zero(left) - first;
-        if (k >= 0 && k < line.length) visit(static_cast<int>(k), slot);
+    for (const held_word* const set : {words, moving}) {
+      for (std::int64_t w = first / 64; set != nullptr && 64 * w < first + line.length; ++w) {
+        int slot = set[w].first_slot;
+        for (atomic_word left = set[w].bits; left != 0; left &= left - 1, ++slot) {
+          const std::int64_t k = 64 * w + std::countr_zero(left) - first;
+          if (k >= 0 && k < line.length) visit(static_cast<int>(k), slot);
+        }
       }
     }
   }
@@ -114,15 +126,44 @@ struct number_held {
   }
 };
 
+/// Gives each word's moving cells the next free slots. Their order changes from run to run, and no result with
+/// it. The list has 64 slots beyond `last`, which all words share that come too late.
+struct number_moving {
+  held_index index;
+  held_cell* list;
+  atomic_word* next;
+  atomic_word last;
+  fault_record faults;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t w) const {
+    held_word& word = index.moving[w];
+    if (word.bits == 0) return;
+    const atomic_word first = atomic_add(*next, count_bits(word.bits));
+    word.first_slot = static_cast<int>(first < last ? first : last);
+    if (first > last) return faults.report(fault::crowding);
+    int slot = word.first_slot;
+    for (atomic_word left = word.bits; left != 0; left &= left - 1)
+      list[slot++] = {cell_in_memory(index.cells, 64 * w + count_bits(~left & (left - 1))), true};
+  }
+};
+
+struct copy_held {
+  const held_cell* from;
+  held_cell* to;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t slot) const { to[slot] = from[slot]; }
+};
+
 /// A default one holds no cell.
 template <stencil S, std::floating_point Real, backend Backend>
 class held_cells {
  public:
   held_cells() = default;
 
-  held_cells(Backend backend, const box& own, const claimed_cells& claimed) : own_(own) {
+  held_cells(Backend backend, const box& own, const claimed_cells& claimed) : backend_(backend), own_(own) {
     const auto is_mine = [&](const box& region) { return !intersection(region, own).empty(); };
-    if (std::ranges::none_of(claimed.links, &link_view::room) && std::ranges::none_of(claimed.boxes, is_mine))
+    if (claimed.moving == 0 && std::ranges::none_of(claimed.links, &link_view::room) &&
+        std::ranges::none_of(claimed.boxes, is_mine))
       return;
 
     const std::int64_t words = (own.volume() + 63) / 64;
@@ -134,25 +175,50 @@ class held_cells {
       for_each_index(backend, list.room, mark_held{index(), list.links});
 
     list_ = select_cells(backend, own, find_held{index()});
-    if (constexpr int most = std::numeric_limits<int>::max(); count() > most)
-      fail<std::length_error>(count(), " cells lie at walls or faces; a rank that stores moments can have ",
-                              most);
-    for_each_index(backend, count(), number_held{index(), list_.data()});
+    lasting_ = room();
+    const std::int64_t all = claimed.moving == 0 ? lasting_ : std::min(lasting_ + claimed.moving, own.volume()) + 64;
+    if (constexpr int most = std::numeric_limits<int>::max(); all > most)
+      fail<std::length_error>(all, " cells lie at walls or faces; a rank that stores moments can have ", most);
+    for_each_index(backend, lasting_, number_held{index(), list_.data()});
+    if (all > lasting_) {
+      const auto shorter = std::exchange(list_, {backend, static_cast<std::size_t>(all)});
+      for_each_index(backend, lasting_, copy_held{shorter.data(), list_.data()});
+      moving_ = {backend, words_.size()};
+      next_ = {backend, 1};
+      forget_moving();
+    }
     values_ = {backend, static_cast<std::size_t>(2 * directions<S> * plane())};
   }
 
-  [[nodiscard]] std::int64_t count() const { return static_cast<std::int64_t>(list_.size()); }
+  void renew_moving(function_ref<void()> claim, fault_record faults) {
+    forget_moving();
+    claim();
+    for_each_index(backend_, static_cast<std::int64_t>(moving_.size()),
+                   number_moving{index(), list_.data(), next_.data(), static_cast<atomic_word>(room() - 64), faults});
+  }
+
+  [[nodiscard]] std::int64_t room() const { return static_cast<std::int64_t>(list_.size()); }
   [[nodiscard]] const held_cell* list() const { return list_.data(); }
   [[nodiscard]] held_view<S, Real> view() const { return {index(), values_.data(), plane()}; }
 
  private:
-  [[nodiscard]] held_index index() const { return {words_.data(), own_}; }
+  [[nodiscard]] held_index index() const { return {words_.data(), moving_.data(), own_}; }
+
+  void forget_moving() const {
+    queue_fill(backend_, moving_.data(), moving_.size(), {});
+    queue_fill(backend_, list_.data() + lasting_, room() - lasting_, {});
+    queue_fill(backend_, next_.data(), 1, lasting_);
+  }
 
   /// An odd number of warps, which keeps the planes out of each other's cache sets.
-  [[nodiscard]] std::ptrdiff_t plane() const { return ((count() + 31) / 32 | 1) * 32; }
+  [[nodiscard]] std::ptrdiff_t plane() const { return ((room() + 31) / 32 | 1) * 32; }
 
+  Backend backend_{};
   box own_;
+  std::int64_t lasting_ = 0;
   buffer<held_word, Backend> words_;
+  buffer<held_word, Backend> moving_;
+  buffer<atomic_word, Backend> next_;
   buffer<held_cell, Backend> list_;
   buffer<Real, Backend> values_;
 };

@@ -67,6 +67,7 @@ class moment_storage {
   }
 
   void hold(const claimed_cells& cells) { held_ = {backend_, grids_[0].view().cells(), cells}; }
+  void hold_moving(function_ref<void()> claim, fault_record faults) { held_.renew_moving(claim, faults); }
 
   /// The sweep takes all cells at once, so the halos travel after it.
   void step(const kernel_type& collide, const sweep_input<Real>& input, const step_phases& phases) {
@@ -83,7 +84,7 @@ class moment_storage {
     phases.after_sweep();
     phases.read();
     phases.write();
-    for_each_index(backend_, held_.count(),
+    for_each_index(backend_, held_.room(),
                    settle_held<S, P>{held_.view(), held_.list(), work.after, input.clock});
   }
 

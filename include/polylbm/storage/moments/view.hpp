@@ -45,6 +45,9 @@ struct moment_view {
         [&](int k) { planes(at, k) = codec<P>::store(static_cast<compute_t<P>>(sums[k])); });
   }
 
+  /// Holds a cell for the coming step.
+  POLYLBM_HOST_DEVICE void claim(cell at) const { held.claim_moving(at); }
+
   // These take a held cell, within a step.
 
   [[nodiscard]] POLYLBM_HOST_DEVICE compute_t<P> sent(cell at, int i) const {

@@ -92,6 +92,7 @@ class population_storage {
 
   /// The links of all cells are in memory anyway.
   void hold(const claimed_cells& /*cells*/) {}
+  void hold_moving(function_ref<void()> /*claim*/, fault_record /*faults*/) {}
 
   /// What a cell has sent stays in memory until the next sweep, so the passes read after this one.
   void step(const kernel_type& collide, const sweep_input<compute_t<P>>& input, const step_phases& phases) {

@@ -86,12 +86,12 @@ class wall_pass final : public pass<View> {
  public:
   explicit wall_pass(const wall_context<View, Backend>& fluid) : fluid_(fluid) {}
 
-  void prepare(const View& populations) override {
+  void prepare(const lattice_view<View>& lattice) override {
     auto& solids = fluid_.solids;
     if (solids.links_are_stale()) solids.find_links(fluid_.time.steps());
     if (solids.have_moved() && !solids.balance().is_measured()) {
       fluid_.time.capturing() ? warn_of_unmeasured_density(fluid_.parts.ranks(), fluid_.warnings)
-                              : measure_density(fluid_.backend, fluid_.parts, populations, solids, fluid_.time);
+                              : measure_density(fluid_.backend, fluid_.parts, lattice, solids, fluid_.time);
     }
     solids.balance().warn_of_pumping(fluid_.parts.ranks(), fluid_.warnings);
   }

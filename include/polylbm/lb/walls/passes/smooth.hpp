@@ -106,7 +106,7 @@ class smooth_pass final : public pass<View> {
  public:
   explicit smooth_pass(const wall_context<View, Backend>& fluid) : fluid_(fluid) {}
 
-  void prepare(const View& /*populations*/) override {
+  void prepare(const lattice_view<View>& /*lattice*/) override {
     auto& solids = fluid_.solids;
     if (solids.has(link_group::smooth)) warn_of_smooth_noise(fluid_.options.kT, ranks(), fluid_.warnings);
     if (layout_ == solids.layout()) return;

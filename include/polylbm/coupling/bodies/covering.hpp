@@ -1,0 +1,246 @@
+#pragma once
+
+// Before each sweep the bodies free the cells that they have left, bid for those that they hold, and survey
+// their windows. A body takes over the momentum of a cell that it covers and pays for one that it frees; the
+// mass beyond the first density's goes out over its links. Where bodies overlap, the later one has the cell, so
+// the map follows from their footings alone.
+
+#include <polylbm/backend/atomics.hpp>
+#include <polylbm/core/config.hpp>
+#include <polylbm/coupling/bodies/window.hpp>
+#include <polylbm/lb/fluid_cell.hpp>
+#include <polylbm/lb/lattice.hpp>
+#include <polylbm/physics/fluid/cell_state.hpp>
+
+#include <concepts>
+
+namespace polylbm::detail {
+
+/// Marks a bid for a cell that was fluid.
+inline constexpr body_number newly_covered = 1U << 31U;
+
+/// What cells give a body: a load, a mass, their number, and the load's virial.
+struct cell_gifts : vec<double, 14> {
+  POLYLBM_HOST_DEVICE void add(const vec<double>& momentum, double mass, const vec<double>& lever) {
+    const vec6 load = arm_of(momentum, lever);
+    const symmetric3 moment = outer(momentum, lever);
+    unrolled<6>([&](int k) {
+      elements[k] += load[k];
+      elements[8 + k] -= moment[k];
+    });
+    elements[6] += mass;
+  }
+
+  POLYLBM_HOST_DEVICE void count_cells(int count) { elements[7] += count; }
+
+  POLYLBM_HOST_DEVICE void add_to(body_sums& sums) const {
+    sums.links.add_exchange(generate<vec6>([&](int k) { return elements[k]; }), elements[6]);
+    sums.links.cells += elements[7];
+    sums.virial = sums.virial + generate<symmetric3>([&](int k) { return elements[8 + k]; });
+  }
+};
+
+/// What is in the fluid's cells.
+template <population_view View>
+struct swept_cells {
+  View populations;
+  force_views<real_of<View>> forces;
+
+  [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE low_moments<double> contents(cell at) const {
+    return low_moments_of(populations.template load<double>(at));
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool has_forces() const { return static_cast<bool>(forces.queued); }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> force(cell at) const {
+    const vec<double> queued = load_vec<double, 3>(forces.queued, at);
+    return forces.lasting ? queued + load_vec<double, 3>(forces.lasting, at) : queued;
+  }
+};
+
+/// Stands for that where the map is only built again.
+struct empty_cells {
+  POLYLBM_HOST_DEVICE static low_moments<double> contents(cell /*at*/) { return {}; }
+  POLYLBM_HOST_DEVICE static bool has_forces() { return false; }
+  POLYLBM_HOST_DEVICE static vec<double> force(cell /*at*/) { return {}; }
+};
+
+template <class Cells>
+concept fluid_cells_for_bodies = requires(const Cells& cells) {
+  { cells.contents(cell{}) } -> std::same_as<low_moments<double>>;
+  { cells.force(cell{}) } -> std::same_as<vec<double>>;
+};
+
+/// A body that `moves` first takes its present place as its footing. The windows of the step before follow the
+/// present ones.
+struct place_body {
+  body_arrays all;
+  int count;
+  bool moves;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+    body_state& state = all.states[index];
+    if (moves) state.take_footing(all.frame.images(), all.frame.dimensions);
+    const placed_body placed = all.placed[index] = state.placed(all.frame.part.whole.size());
+    if (moves) all.windows[count + index] = all.windows[index];
+    all.windows[index] = {placed.images, placed.centre, window_plan::of(state.reach(), all.frame.dimensions).size,
+                          all.frame.part};
+  }
+};
+
+/// It starts the batch's sums.
+template <fluid_cells_for_bodies Cells>
+struct free_left_cells {
+  body_arrays all;
+  const body_window* earlier;
+  wall_map walls;
+  Cells fluid;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE cell_gifts operator()(int number, batch_lane own) const {
+    const body_batch batch = all.batches[number];
+    const body_window window = earlier[batch.body];
+    const placed_body& body = all.placed[batch.body];
+    const box& whole = all.frame.part.whole;
+    cell_gifts gifts{};
+    batch.share(own, batch.plan.rows(), [&](int row) {
+      const cell start = batch.plan.start_of(row);
+      for_each_bit(batch.masks[row].covered, [&](int bit) {
+        const cell at = window.at(start + cell{bit, 0, 0});
+        const vec<double> lever = body.find(whole.contains(at) ? at : wrapped(whole, at)).lever;
+        if (body.holds(lever) && !walls.is_solid(at)) return;
+        walls.cover.bodies(at) = no_body;
+        if (walls.is_solid(at) || !all.frame.part.own.contains(at)) return;
+        const low_moments<double> found = fluid.contents(at);
+        gifts.add(-1.0 * found.first, -found.zeroth, lever);
+      });
+    });
+    return gifts;
+  }
+
+  POLYLBM_HOST_DEVICE void finish(int number, const cell_gifts& gifts) const {
+    body_sums sums{};
+    gifts.add_to(sums);
+    all.batch_sums[number] = sums;
+  }
+};
+
+/// Calls `visit(cell)` if a cell of the window lies in its body and in a region.
+template <std::invocable<cell> Visit>
+POLYLBM_HOST_DEVICE void if_held(const placed_body& body, const body_window& window, cell local,
+                                 const box& region, Visit visit) {
+  if (!body.holds(window.point(local).lever)) return;
+  if (const cell at = window.at(local); region.contains(at)) visit(at);
+}
+
+struct bid_for_cells {
+  body_arrays all;
+  wall_map walls;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(int number, batch_lane own) const {
+    const body_batch batch = all.batches[number];
+    const body_window window = all.windows[batch.body];
+    const placed_body body = all.placed[batch.body];
+    const body_number me = batch.body + 1;
+    batch.share(own, batch.plan.rows(), [&](int row) {
+      const cell start = batch.plan.start_of(row);
+      if (!batch.plan.core().contains(start + cell{1, 0, 0})) return;
+      for (int bit = 1; bit + 1 < batch.plan.bits_from(start); ++bit) {
+        if_held(body, window, start + cell{bit, 0, 0}, all.frame.part.stored, [&](cell at) {
+          const body_number before = atomic_read(walls.cover.bodies(at));
+          if (before == me || walls.is_solid(at)) return;
+          atomic_raise(walls.cover.bodies(at), before == no_body || before > newly_covered ? me | newly_covered : me);
+        });
+      }
+    });
+  }
+};
+
+/// Writes the masks, and takes what the covered cells give.
+template <fluid_cells_for_bodies Cells>
+struct survey_window {
+  body_arrays all;
+  wall_map walls;
+  Cells fluid;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE cell_gifts operator()(int number, batch_lane own) const {
+    const body_batch batch = all.batches[number];
+    const body_window window = all.windows[batch.body];
+    const box_part& part = all.frame.part;
+    const body_number me = batch.body + 1;
+    cell_gifts gifts{};
+    batch.share(own, batch.plan.rows(), [&](int row) {
+      const cell start = batch.plan.start_of(row);
+      const int bits = batch.plan.bits_from(start);
+      row_masks masks{};
+      unsigned fresh = 0;
+      unsigned owned = 0;
+      for (int bit = 0; bit < bits; ++bit) {
+        const cell at = window.at(start + cell{bit, 0, 0});
+        const bool is_own = part.own.contains(at);
+        if (!is_own && !part.stored.contains(at)) continue;
+        const body_number bid = atomic_read(walls.cover.bodies(at));
+        const bool is_mine = (bid & ~newly_covered) == me;
+        const bool is_free = bid == no_body && !walls.is_solid(at);
+        owned |= unsigned{is_own} << bit;
+        fresh |= (bid >> 31U) << bit;
+        masks.covered |= unsigned{is_mine} << bit;
+        masks.fluid |= unsigned{is_free} << bit;
+        masks.blocked |= unsigned{!is_mine && !is_free} << bit;
+      }
+      masks.fluid &= owned;
+      masks.covered &= batch.plan.core().contains(start + cell{1, 0, 0}) ? (1U << (bits - 1)) - 2 : 0;
+      batch.masks[row] = masks;
+
+      gifts.count_cells(count_bits(masks.covered & owned));
+      for_each_bit(masks.covered & (fluid.has_forces() ? ~0U : fresh), [&](int bit) {
+        const cell local = start + cell{bit, 0, 0};
+        const cell at = window.at(local);
+        const bool is_fresh = (fresh >> bit & 1U) != 0;
+        if (is_fresh) atomic_swap(walls.cover.bodies(at), me);
+        if (!part.own.contains(at)) return;
+        low_moments<double> found{};
+        if (is_fresh) found = fluid.contents(at);
+        gifts.add(fluid.has_forces() ? found.first + fluid.force(at) : found.first, found.zeroth,
+                  window.point(local).lever);
+      });
+    });
+    return gifts;
+  }
+
+  POLYLBM_HOST_DEVICE void finish(int number, const cell_gifts& gifts) const {
+    gifts.add_to(all.batch_sums[number]);
+  }
+};
+
+/// Covers the cells of a body that has just been added, as a wall would.
+struct cover_at_once {
+  placed_body body;
+  body_window window;
+  box stored;
+  wall_map walls;
+  body_number me;
+
+  POLYLBM_HOST_DEVICE void operator()(cell local) const {
+    if_held(body, window, local, stored, [&](cell at) {
+      if (!walls.is_solid(at)) walls.cover.bodies(at) = me;
+    });
+  }
+};
+
+/// Turns the cells of a body that is removed into fluid at equilibrium, with its velocity.
+template <population_view View>
+struct uncover_at_once {
+  lattice_view<View> lattice;
+  body_window window;
+  body_number me;
+
+  POLYLBM_HOST_DEVICE void operator()(cell local) const {
+    const cell at = window.at(local);
+    const cover_map& cover = lattice.walls.cover;
+    if (!lattice.populations.stored().contains(at) || cover.bodies(at) != me) return;
+    if (lattice.populations.cells().contains(at)) fluid_cell<View>(lattice, at).set_flow(0, cover.velocity(at));
+    cover.bodies(at) = no_body;
+  }
+};
+
+}  // namespace polylbm::detail

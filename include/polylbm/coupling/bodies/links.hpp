@@ -1,0 +1,197 @@
+#pragma once
+
+// A body's links are never listed: they are where the masks of two rows meet. One pass sums over them, and once
+// the bodies' motions are known a second one bounces them.
+//
+// Between a covered cell and a wall or another body, what has streamed stays as it is, and counts as exchanged.
+// That carries the pressure over the part of a surface that has no fluid before it.
+
+#include <polylbm/core/config.hpp>
+#include <polylbm/coupling/bodies/window.hpp>
+#include <polylbm/physics/bodies/rigid.hpp>
+#include <polylbm/physics/fluid/bounce_back.hpp>
+#include <polylbm/storage/view.hpp>
+
+#include <bit>
+#include <concepts>
+
+namespace polylbm::detail {
+
+/// A link into a body, along direction i.
+template <std::floating_point Real>
+struct body_link {
+  int i;
+  vec<Real> direction;
+  vec<Real> lever;  ///< of its middle
+  Real pushed;      ///< 6wρ times the speed along it that the surface has beyond the body's motion
+
+  /// `start` is where the link's first cell lies.
+  template <stencil S>
+  POLYLBM_HOST_DEVICE static body_link of(const placed_body& body, int i, const image_point& start) {
+    const vec<double> c = to_vec<double>(velocity_of<S>(i));
+    const image_point middle{start.lever + 0.5 * c, start.image};
+    const bool slips = start.image != 0 || body.swims();
+    return {i, convert<Real>(c), convert<Real>(middle.lever),
+            slips ? static_cast<Real>(6 * weight_of<S>(i) * body.density * dot(c, body.slip(middle))) : 0};
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real, 6> arm() const { return arm_of(direction, lever); }
+};
+
+/// How a body returns its links in this step.
+template <stencil S, std::floating_point Real>
+struct body_bounce {
+  vec<Real, 6> motion;
+  Real density;
+  Real returned;
+
+  POLYLBM_HOST_DEVICE explicit body_bounce(const placed_body& body)
+      : motion(convert<Real>(body.motion)),
+        density(static_cast<Real>(body.density)),
+        returned(static_cast<Real>(body.returned)) {}
+
+  POLYLBM_HOST_DEVICE Real operator()(const body_link<Real>& link, Real sent) const {
+    return bounced<S>(link.i, sent, density, dot(link.arm(), motion)) +
+           (weight_of<S, Real>(link.i) * returned - link.pushed);
+  }
+};
+
+/// Calls `from_fluid(i, start)` for the links that start at this rank's fluid cells, and `from_solid(i, end)`
+/// for the others that end in its covered cells. Both take the window's coordinates. Links across the shear
+/// plane are left out.
+template <stencil S, std::invocable<int, cell> FromFluid, std::invocable<int, cell> FromSolid>
+POLYLBM_HOST_DEVICE void for_each_link(const body_batch& batch, const body_window& window, const box& own_cells,
+                                       batch_lane own, FromFluid from_fluid, FromSolid from_solid) {
+  batch.share(own, batch.plan.rows(), [&](int row) {
+    const unsigned covered = batch.masks[row].covered;
+    if (covered == 0) return;
+    const cell start = batch.plan.start_of(row);
+    for (int i = 0; i < directions<S>; ++i) {
+      const cell c = velocity_of<S>(i);
+      const row_masks behind = batch.masks[row - batch.plan.rows_along(c)];
+      const auto ends_of = [&](unsigned starts, auto visit) {
+        for_each_bit(covered & (c.x < 0 ? starts >> 1U : starts << c.x), [&](int bit) {
+          const cell end = start + cell{bit, 0, 0};
+          if (window.is_beyond(end) == window.is_beyond(end - c)) visit(end);
+        });
+      };
+      ends_of(behind.fluid, [&](cell end) { from_fluid(i, end - c); });
+      ends_of(behind.blocked, [&](cell end) {
+        if (own_cells.contains(window.at(end))) from_solid(i, end);
+      });
+    }
+  });
+}
+
+/// For a storage that keeps only the links that it is asked for.
+template <in_flight_view View>
+struct claim_body_links {
+  body_arrays all;
+  View populations;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(int number, batch_lane own) const {
+    const body_batch batch = all.batches[number];
+    const body_window window = all.windows[batch.body];
+    const auto claim = [&](int /*i*/, cell local) { populations.claim(window.at(local)); };
+    for_each_link<stencil_of<View>>(batch, window, populations.cells(), own, claim, claim);
+  }
+};
+
+/// Link sums as numbers that a backend can add.
+template <std::floating_point Real>
+using flat_sums = vec<Real, sizeof(drag_sums<Real>) / sizeof(Real)>;
+
+template <std::floating_point Real>
+POLYLBM_HOST_DEVICE void add_sums(drag_sums<double>& sums, const flat_sums<Real>& more) {
+  sums = std::bit_cast<drag_sums<double>>(std::bit_cast<flat_sums<double>>(sums) + convert<double>(more));
+}
+
+/// What a covered cell has exchanged along a link with a cell that is not fluid.
+template <in_flight_view View>
+struct solid_exchange {
+  using S = stencil_of<View>;
+  using Real = real_of<View>;
+
+  vec<Real> force;
+  vec<Real> lever;
+  Real mass;
+
+  POLYLBM_HOST_DEVICE solid_exchange(const View& populations, const body_window& window, int i, cell end) {
+    const Real in = populations.received(window.at(end), i);
+    const Real out = populations.sent(window.at(end), opposite_of<S>(i));
+    const vec<Real> c = to_vec<Real>(velocity_of<S>(i));
+    force = (in + out) * c;
+    lever = convert<Real>(window.point(end).lever) - Real{0.5} * c;
+    mass = in - out;
+  }
+};
+
+template <in_flight_view View>
+struct sum_body_links {
+  using S = stencil_of<View>;
+  using Real = real_of<View>;
+
+  body_arrays all;
+  View populations;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE flat_sums<Real> operator()(int number, batch_lane own) const {
+    const body_batch batch = all.batches[number];
+    const body_window window = all.windows[batch.body];
+    const placed_body& body = all.placed[batch.body];
+    drag_sums<Real> sums{};
+    for_each_link<S>(
+        batch, window, populations.cells(), own,
+        [&](int i, cell start) {
+          const auto link = body_link<Real>::template of<S>(body, i, window.point(start));
+          sums.add_link(link.arm(), weight_of<S, Real>(i), populations.sent(window.at(start), i), link.pushed, 1);
+        },
+        [&](int i, cell end) {
+          const solid_exchange<View> passed(populations, window, i, end);
+          sums.add_exchange(arm_of(passed.force, passed.lever), passed.mass);
+        });
+    return std::bit_cast<flat_sums<Real>>(sums);
+  }
+
+  POLYLBM_HOST_DEVICE void finish(int number, const flat_sums<Real>& sums) const {
+    add_sums(all.batch_sums[number].links, sums);
+  }
+};
+
+/// It sums Σ r F, for the stress.
+template <in_flight_view View>
+struct bounce_body_links {
+  using S = stencil_of<View>;
+  using Real = real_of<View>;
+
+  body_arrays all;
+  View populations;
+
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE symmetric<Real, 3> operator()(int number, batch_lane own) const {
+    const body_batch batch = all.batches[number];
+    const body_window window = all.windows[batch.body];
+    const placed_body& body = all.placed[batch.body];
+    const body_bounce<S, Real> bounce(body);
+    symmetric<Real, 3> moment{};
+    for_each_link<S>(
+        batch, window, populations.cells(), own,
+        [&](int i, cell start) {
+          const auto link = body_link<Real>::template of<S>(body, i, window.point(start));
+          const Real sent = populations.sent(window.at(start), i);
+          const Real back = bounce(link, sent);
+          populations.replace_received(window.at(start), opposite_of<S>(i), back);
+          moment = moment + outer((sent + back) * link.direction, link.lever);
+        },
+        [&](int i, cell end) {
+          const solid_exchange<View> passed(populations, window, i, end);
+          moment = moment + outer(passed.force, passed.lever);
+        });
+    return moment;
+  }
+
+  POLYLBM_HOST_DEVICE void finish(int number, const symmetric<Real, 3>& moment) const {
+    symmetric3& virial = all.batch_sums[number].virial;
+    virial = virial - symmetric3{convert<double>(moment)};
+  }
+};
+
+}  // namespace polylbm::detail
