@@ -1,4 +1,5 @@
 #include "beads.hpp"
+#include "colloids.hpp"
 #include "ion_rows.hpp"
 #include "machine.hpp"
 #include "peer.hpp"
@@ -110,7 +111,9 @@ std::vector<row> fluid_rows(const model& plain, const model& thermal) {
                        {"channel", [=] { return time_channel(plain); }},
                        {"porous", [=] { return time_porous(plain); }},
                        {"lees_edwards", [=] { return time_shear(plain); }},
-                       {"particles", [=] { return time_particles(thermal); }}};
+                       {"particles", [=] { return time_particles(thermal); }},
+                       {"colloids", [=] { return time_colloids(thermal, 0.2); }},
+                       {"colloids_dilute", [=] { return time_colloids(thermal, 0); }}};
   if (plain.is_mixed()) return all;
   append(all, {shaped_row("odd_cube", plain, {250, 250, 250}),
                shaped_row("brick", plain, {300, 200, 100}),

@@ -37,7 +37,8 @@ function(polylbm_fluid_parts result backend stencil precision)
   set(storages ${ARGN} populations)
   list(GET storages 0 storage)
   set(core "flow<${stencil}, ${type}, ${backend}, store_${storage}>")
-  set(parts "class ${core}" "struct point_coupling<${core}>" "class flow_solvent<${core}>")
+  set(parts "class ${core}" "struct point_coupling<${core}>" "class flow_solvent<${core}>"
+    "class body_pass<${core}>")
   set(writable populations_tag density_tag velocity_tag momentum_density_tag
     force_tag<force_kind::lasting> force_tag<force_kind::queued> force_tag<force_kind::applied>)
   polylbm_add_quantities(${backend} quantity_view "${core}::view" "${writable}"
@@ -125,7 +126,7 @@ function(polylbm_add_prebuilt)
   endif()
   foreach(backend IN LISTS backends)
     set(declarations "")
-    set(parts "class link_list<${backend}>")
+    set(parts "class link_list<${backend}>" "class body_core<${backend}>")
     if(backend STREQUAL cpu)
       list(APPEND parts ${host_parts})
     endif()

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 foreach(example sphere_array cylinder_flow permeability own_models two_storages host_code polymer sheared_beads
-                electro_osmosis charged_sphere nanopore)
+                sheared_colloids swimmers electro_osmosis charged_sphere nanopore)
   add_executable(${example})
   polylbm_backend_sources(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE polylbm::png polylbm_cores)

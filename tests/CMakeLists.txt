@@ -58,8 +58,8 @@ endif()
 list(APPEND solvers polylbm_cores)
 
 add_library(physics_cases OBJECT
-  physics/boundaries.cpp physics/flows.cpp physics/fluctuations.cpp physics/ions.cpp physics/particles.cpp
-  physics/shear.cpp)
+  physics/bodies.cpp physics/boundaries.cpp physics/flows.cpp physics/fluctuations.cpp physics/ions.cpp
+  physics/particles.cpp physics/shear.cpp)
 
 add_executable(validate physics/validate.cpp)
 target_link_libraries(validate PRIVATE physics_cases ${solvers})
@@ -96,6 +96,8 @@ add_library(plain_tests OBJECT
   runtime/solvers_test.cpp
   ek/boundaries_test.cpp
   coupling/solvent_test.cpp
+  coupling/bodies_test.cpp
+  coupling/contacts_test.cpp
   ek/electrostatics_test.cpp
   ek/limits_test.cpp
   ek/reference_test.cpp
@@ -126,7 +128,7 @@ set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
 if(NOT POLYLBM_GPU)
   set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endif()
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 17)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 18)
 
 add_executable(tests)
 target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)

@@ -6,6 +6,7 @@
 #pragma GCC diagnostic ignored "-Wshadow"  // the caller may have global names like ours
 
 #include <polylbm/core/errors.hpp>
+#include <polylbm/coupling/bodies/suspension.hpp>
 #include <polylbm/ek/saving.hpp>
 #include <polylbm/io/checkpoint/arrays.hpp>
 #include <polylbm/io/checkpoint/reader.hpp>
@@ -31,7 +32,8 @@ namespace polylbm {
 /// them, so they must outlive it. On several ranks its calls are collective.
 class checkpoint {
  public:
-  template <detail::solver... Solvers>
+  template <class... Solvers>
+    requires((detail::solver<Solvers> || std::same_as<Solvers, suspension>) && ...)
   explicit checkpoint(std::filesystem::path file, Solvers&... solvers) : file_(std::move(file)) {
     (keep(solvers), ...);
   }
@@ -52,6 +54,12 @@ class checkpoint {
          [&solver](const detail::state_reader& in) { return core_of(solver).prepare(in); },
          [&solver] { return solver.steps(); }, &last_file_of(solver)});
     ranks_ = ranks;
+    if constexpr (detail::fluid_solver<Solver>) fluid_ = &core_of(solver).parts();
+  }
+
+  /// A fluid's bodies are always kept with it, so this only checks that their fluid came first.
+  void keep(const suspension& bodies) const {
+    if (&bodies_in(bodies)->parts() != fluid_) detail::fail("a suspension is kept with its fluid; keep that first");
   }
 
   /// A host array with a row for each of this rank's particles: a `std::vector` of numbers or of plain records,
@@ -167,6 +175,7 @@ class checkpoint {
 
   std::filesystem::path file_;
   detail::team ranks_;
+  const detail::domain* fluid_ = nullptr;
   std::map<std::string, detail::checkpoint_part> parts_;
 };
 

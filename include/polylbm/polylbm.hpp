@@ -18,6 +18,7 @@
 #include <polylbm/io/simulate.hpp>
 #include <polylbm/io/time_average.hpp>
 #include <polylbm/io/vtk.hpp>
+#include <polylbm/io/vtk_bodies.hpp>
 #include <polylbm/io/vtk_series.hpp>
 #include <polylbm/kernel/fluid/collide.hpp>
 #include <polylbm/kernel/fluid/halo.hpp>

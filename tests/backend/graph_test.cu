@@ -100,6 +100,30 @@ TEMPLATE_TEST_CASE("gpu/replaying a graph equals plain stepping, bit for bit", "
   check_refused<std::runtime_error>([&] { replayed.fluid.synchronize(); }, {"odd number of steps"});
 }
 
+TEMPLATE_TEST_CASE("gpu/a graph replays bodies, and their arrays in device memory", "", coupled_system<>,
+                   system_of_moments) {
+  TestType systems[2];
+  caller_array<double> pulls{std::vector<double>{0.01, -0.02, 0, 0, 0.03, 0.01}};
+  caller_array<double> places[2] = {caller_array<double>{6}, caller_array<double>{6}};
+  std::vector<plbm::suspension> bodies;
+  const auto advance = [&](int k, int steps) {
+    bodies[k].set(plbm::external_force, pulls.span());
+    plbm::step(systems[k].fluid, bodies[k], steps);
+    bodies[k].get(plbm::position, places[k].span());
+  };
+  for (const int k : {0, 1}) {
+    bodies.emplace_back(systems[k].fluid).add({.shape = plbm::sphere{{0.2, 0.3, 0.4}, 2}});
+    bodies[k].add({.shape = plbm::sphere{{4.4, 0.2, 0.5}, 2}, .velocity = {-0.02, -0.02, 0}});
+    advance(k, 1);
+  }
+  REQUIRE(systems[1].capture([&] { advance(1, 4); }) == cudaSuccess);
+  systems[1].replay(10);
+  advance(0, 40);
+  systems[1].check_equals(systems[0]);
+  CHECK(places[1].on_host() == places[0].on_host());
+  CHECK(bodies[1].get(plbm::velocity) == bodies[0].get(plbm::velocity));
+}
+
 TEST_CASE("gpu/a graph replays openings, slip and smooth walls") {
   const warning_trap silence;
   coupled_system<> plain;

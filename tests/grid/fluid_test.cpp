@@ -1,5 +1,6 @@
 #include <grid/runs.hpp>
 #include <support/channel.hpp>
+#include <support/colloids.hpp>
 #include <support/warnings.hpp>
 
 namespace test {
@@ -25,6 +26,23 @@ TEST_CASE("mpi/openings, smooth walls, slip and time averages agree with one ran
   };
   for_each_noisy_lattice(check);
   for_each_mixed_variant(check);
+}
+
+TEST_CASE("mpi/bodies cross the ranks' borders and the shear plane as on one rank") {
+  for_each_noisy_lattice([](const variant& each) {
+    const auto [x, y, z] = busy_colloids::cells;
+    const auto run = [](const variant& kind) {
+      busy_colloids colloids(kind);
+      crowd(colloids);
+      colloids.advance(6).bodies.remove({3});
+      colloids.bodies.add({.shape = ball(kind, {12.3, 11.5, 3}, 2), .velocity = kind.vector(0.01, 0, 0)});
+      colloids.bodies.set(plbm::external_torque, Eigen::Vector3d(0, 0, 0.01).replicate(1, 3).eval());
+      std::vector<array> found = colloids.advance(6).observed();
+      found.emplace_back(colloids.fluid->force_on({1}) / 100);
+      return found;
+    };
+    check_splits(each, each.cells(x, y, z), run, 1e-11);
+  });
 }
 
 TEST_CASE("mpi/mixed precisions round as on one rank") {

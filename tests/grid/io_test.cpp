@@ -1,5 +1,6 @@
 #include <io/study.hpp>
 #include <support/channel.hpp>
+#include <support/colloids.hpp>
 #include <support/ranks.hpp>
 #include <support/warnings.hpp>
 
@@ -53,6 +54,20 @@ void check_checkpoints(const Kind& kind) {
   resumed.kept_in(shared / "alone.h5").load();
   CHECK(std::abs(resumed.beads.cols() - alone.beads.cols() / everyone().size()) <= 1);
   check_same(resumed.advance(2).observed(), expected, tolerance);
+}
+
+TEST_CASE("mpi/a suspension resumes on the same ranks bit for bit, and on one") {
+  const shared_folder shared;
+  busy_colloids saved(plain_kind().on(everyone()));
+  busy_colloids split(saved.kind);
+  busy_colloids alone(plain_kind());
+  crowd(saved);
+  plbm::checkpoint(shared / "state.h5", *saved.advance(7).fluid).save();
+  plbm::checkpoint(shared / "state.h5", *split.fluid).load();
+  plbm::checkpoint(shared / "state.h5", *alone.fluid).load();
+  const std::vector<array> expected = saved.advance(4).observed();
+  check_same(split.advance(4).observed(), expected, 0);
+  check_same(alone.advance(4).observed(), expected, 5 * saved.kind.rounding());
 }
 
 TEST_CASE("mpi/a checkpoint resumes bit for bit, and opens on another number of ranks") {

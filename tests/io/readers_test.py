@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import ODD_NAME, SceneTest, cell_values
+from vtkmodules.util.numpy_support import vtk_to_numpy
 
 SPECIES = 'SO₄ "²/⁻"'
 ARRAYS = {
@@ -66,6 +67,25 @@ class Readers(SceneTest):
             self.play("files", ranks)
             self.check_images(".pvti")
             self.check_checkpoint()
+
+    def test_bodies(self):
+        for ranks in (1, 2):
+            self.play("bodies", ranks)
+            self.assertEqual(self.image("none.vtp").GetNumberOfPoints(), 0)
+            points = self.image("bodies.vtp")
+            self.assertEqual(points.GetNumberOfVerts(), 2)
+            assert_allclose(vtk_to_numpy(points.GetPoints().GetData()), [[26, 8, 10], [8, 18, 6]])
+            expected = {
+                "id": [1, 2],
+                "radius": [5, 2 * 16 ** (1 / 3)],
+                "radii": [[5, 5, 5], [8, 4, 4]],
+                "orientation": [[1, 0, 0, 0], [0.5**0.5, 0, 0, 0.5**0.5]],
+                "heading": [[1, 0, 0], [0, 1, 0]],
+                "velocity": [[0.08, 0.16, 0], [0, 0, 0]],
+                "angular_velocity": [[0, 0, 0], [0, 0, 0.04]],
+            }
+            for name, values in expected.items():
+                assert_allclose(vtk_to_numpy(points.GetPointData().GetArray(name)), values, atol=1e-15)
 
     def test_series_on_several_ranks(self):
         self.play("job", 2)

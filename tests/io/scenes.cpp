@@ -52,6 +52,15 @@ void files(const stage& here) {
   run.kept_in(here.folder / "state.h5").save();
 }
 
+void bodies(const stage& here) {
+  const auto fluid = flow_kind().on(here.ranks).make({.cells = {16, 14, 12}, .viscosity = 0.1});
+  plbm::suspension colloids(*fluid);
+  plbm::write_vtk(here.folder / "none", colloids);
+  colloids.add({.shape = plbm::sphere{{-3, 4, 5}, 2.5}, .velocity = {0.01, 0.02, 0}});
+  colloids.add({.shape = plbm::ellipsoid{{4, 9, 3}, {4, 2, 2}, {0, 1, 0}}, .angular_velocity = {0, 0, 0.01}});
+  plbm::write_vtk(here.folder / "bodies.vtp", colloids, {.units = {2, 0.25}});
+}
+
 /// A job for a queue. On one rank it prints each step and waits for a key, so that a test can choose its
 /// moment.
 void job(const stage& here) {
@@ -99,7 +108,7 @@ int main(int argc, char** argv) try {
   polylbm::on_warning([](std::string_view /*message*/) {});  // the study's walls overlap, and so pump a little
   const std::vector<std::string> words(argv + 1, argv + argc);
   const std::map<std::string, std::function<void(const test::stage&)>> scenes{
-      {"files", test::files}, {"job", test::job}, {"load", test::load}, {"sample", test::sample}};
+      {"files", test::files}, {"bodies", test::bodies}, {"job", test::job}, {"load", test::load}, {"sample", test::sample}};
   const bool split = words.size() > 2;
   if (split) MPI_Init(&argc, &argv);
   scenes.at(words.at(0))(

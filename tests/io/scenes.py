@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPImageDataReader
+from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPImageDataReader, vtkXMLPolyDataReader
 
 ODD_NAME = 'l\'été "<&>"'
 
@@ -32,7 +32,8 @@ class SceneTest(unittest.TestCase):
         return np.fromfile(self.folder / f"{name}.f64").reshape(*cells, -1)
 
     def image(self, name):
-        reader = vtkXMLPImageDataReader() if name.endswith(".pvti") else vtkXMLImageDataReader()
+        readers = {".vti": vtkXMLImageDataReader, ".pvti": vtkXMLPImageDataReader, ".vtp": vtkXMLPolyDataReader}
+        reader = readers[Path(name).suffix]()
         complaints = []
         for event in ("ErrorEvent", "WarningEvent"):
             reader.AddObserver(event, lambda *report: complaints.append(report))

@@ -51,6 +51,16 @@ results thermal_shear(depth how);
 results particle_temperature(depth how);
 results particle_mobility(depth how);
 
+results settling_sphere(depth how);
+results spinning_sphere(depth how);
+results jeffery_orbit(depth how);
+results body_temperature(depth how);
+results body_diffusion(depth how);
+results squirmer_speed(depth how);
+results lubrication_force(depth how);
+results suspension_viscosity(depth how);
+results dense_shear(depth how);
+
 results drifting_gaussian(depth how);
 results electro_osmosis(depth how);
 results gouy_chapman(depth how);

@@ -8,8 +8,8 @@ namespace test {
 namespace {
 
 /// Particles of mass 10 in lattice units, integrated by the caller in its own units.
-struct suspension {
-  suspension(const plbm::particle_options& given, const Eigen::Matrix3Xd& cells)
+struct bead_bath {
+  bead_bath(const plbm::particle_options& given, const Eigen::Matrix3Xd& cells)
       : options(given),
         length(given.units.cell_size),
         time(given.units.time_step),
@@ -54,7 +54,7 @@ results particle_temperature(depth how) {
   for (const variant& kind : variants({"d3q19", "", "mrt", true})) {
     for (const plbm::particle_options& options : posings) {
       const auto fluid = kind.make({.cells = {side, side, side}, .viscosity = 1.0 / 6, .kT = kT, .seed = 5});
-      suspension beads(options, by_cell(random_array(3 * count, side / 2.0, side / 2.0, 1), 3));
+      bead_bath beads(options, by_cell(random_array(3 * count, side / 2.0, side / 2.0, 1), 3));
       estimate temperature;
       for (int step = -400; step < (how == depth::brief ? 6000 : 40000); ++step) {
         beads.step(*fluid, 0.1, Eigen::Vector3d::Zero(), true);
@@ -75,12 +75,12 @@ results particle_mobility(depth /*how*/) {
   for (const variant& kind : variants({"d3q19", "", "trt"})) {
     for (const plbm::particle_options& options : posings) {
       // Its place in the cell is held, since the mobility's constant part depends on it.
-      const suspension start(options, Eigen::Vector3d(0.3, 0.9, 0.6));
+      const bead_bath start(options, Eigen::Vector3d(0.3, 0.9, 0.6));
       const auto mobility = [&](int side) {
         const auto fluid = kind.make({.cells = {side, side, side},
                                       .viscosity = viscosity,
                                       .body_force = {-force / (side * side * side), 0, 0}});
-        suspension bead = start;
+        bead_bath bead = start;
         for (int step = 0; step < side * side; ++step) bead.step(*fluid, 1, {force, 0, 0}, false);
         const double mean_flow = fluid->sum(plbm::momentum_density)[0] / (side * side * side);
         return (bead.lattice_velocities()(0) - mean_flow) / force;

@@ -34,6 +34,16 @@ TEST_CASE("statistics/Green-Kubo") { check_results(green_kubo(depth::brief)); }
 TEST_CASE("statistics/a thermal fluid under shear") { check_results(thermal_shear(depth::brief)); }
 TEST_CASE("statistics/temperature of particles") { check_results(particle_temperature(depth::brief)); }
 
+TEST_CASE("physics/a settling sphere") { check_results(settling_sphere(depth::brief)); }
+TEST_CASE("physics/a sphere spins in shear") { check_results(spinning_sphere(depth::brief)); }
+TEST_CASE("physics/Jeffery's orbit") { check_results(jeffery_orbit(depth::brief)); }
+TEST_CASE("statistics/temperature of a body") { check_results(body_temperature(depth::brief)); }
+TEST_CASE("statistics/diffusion of a body") { check_results(body_diffusion(depth::brief)); }
+TEST_CASE("physics/a squirmer's speed") { check_results(squirmer_speed(depth::brief)); }
+TEST_CASE("physics/lubrication") { check_results(lubrication_force(depth::brief)); }
+TEST_CASE("physics/a suspension's viscosity") { check_results(suspension_viscosity(depth::brief)); }
+TEST_CASE("physics/a dense suspension under shear") { check_results(dense_shear(depth::brief)); }
+
 TEST_CASE("physics/a Gaussian of ions spreads and drifts") { check_results(drifting_gaussian(depth::brief)); }
 TEST_CASE("physics/electro-osmosis in a slit") { check_results(electro_osmosis(depth::brief)); }
 TEST_CASE("physics/Gouy-Chapman layer") { check_results(gouy_chapman(depth::brief)); }

@@ -9,4 +9,8 @@ namespace polylbm::detail {
 template <class T>
 concept on_demand = std::is_void_v<T>;
 
+/// Within a template, it puts that off until the template itself is used.
+template <class Parameter>
+using on_use = std::enable_if_t<sizeof(Parameter) != 0>;
+
 }  // namespace polylbm::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <polylbm/coupling/bodies/suspension.hpp>
 #include <polylbm/ek/basic_electrolyte.hpp>
 #include <polylbm/ek/poisson/conjugate_gradients.hpp>
 #include <polylbm/grid/team.hpp>
@@ -220,6 +221,20 @@ stepper stepper_of(Solver& solver) {
 template <detail::solver Solver>
 outcome simulate(Solver& solver, const plan& given) {
   return detail::follow_plan(detail::stepper_of(solver), given);
+}
+
+/// A fluid with its bodies. Their steady state is awaited without removing flicker.
+template <detail::fluid_solver Fluid>
+outcome simulate(Fluid& fluid, suspension& bodies, const plan& given) {
+  detail::stepper both = detail::stepper_of(fluid);
+  both.step = [&](std::int64_t count) { step(fluid, bodies, count); };
+  both.remove_flicker = [] {};
+  both.settings = [&, core = bodies_in(fluid, bodies)] {
+    std::vector<std::string> all = detail::settings_of(fluid);
+    for (const std::string& each : detail::listed_options(core->options())) all.push_back(each);
+    return all;
+  };
+  return detail::follow_plan(std::move(both), given);
 }
 
 /// Both together, by the fluid's step count.

@@ -31,6 +31,13 @@ struct vtk_options {
 
 namespace detail {
 
+inline double time_of(const units& scale, std::uint64_t step) { return static_cast<double>(step) * scale.time_step; }
+
+POLYLBM_OUT_OF_LINE inline std::string time_stamp(const units& scale, std::uint64_t step) {
+  return xml(R"(<FieldData><DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">)",
+             time_of(scale, step), "</DataArray></FieldData>\n");
+}
+
 /// Fields of one box, as VTK's image data with a value for each cell.
 template <on_demand = void>
 class vtk_image {
@@ -55,9 +62,6 @@ class vtk_image {
   }
 
   [[nodiscard]] const team& ranks() const { return parts_.ranks; }
-  [[nodiscard]] double time_of(std::uint64_t step) const {
-    return static_cast<double>(step) * scale_.time_step;
-  }
   [[nodiscard]] std::optional<std::uint64_t> steps() const {
     return steps_ ? std::optional(steps_()) : std::nullopt;
   }
@@ -129,14 +133,9 @@ class vtk_image {
                source.components, '"');
   }
 
-  [[nodiscard]] POLYLBM_OUT_OF_LINE std::string time_stamp(std::uint64_t step) const {
-    return xml(R"(<FieldData><DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">)",
-               time_of(step), "</DataArray></FieldData>\n");
-  }
-
   void write_piece(replacement& file, const std::vector<cell_source>& sources, std::uint64_t step) const {
     const box cells = piece_of(ranks().rank());
-    std::string head = xml(vtk_opening("ImageData"), "<ImageData ", geometry_of(cells), ">\n", time_stamp(step),
+    std::string head = xml(vtk_opening("ImageData"), "<ImageData ", geometry_of(cells), ">\n", time_stamp(scale_, step),
                            "<Piece Extent=", extent_of(cells), ">\n<CellData>\n");
     std::uint64_t offset = 0;
     for (std::size_t k = 0; k < sources.size(); ++k) {
@@ -162,7 +161,7 @@ class vtk_image {
   [[nodiscard]] std::string index_of_pieces(const path& stem, const std::vector<cell_source>& sources,
                                             std::uint64_t step) const {
     std::string index = xml(vtk_opening("PImageData"), "<PImageData ", geometry_of(region_),
-                            " GhostLevel=\"0\">\n", time_stamp(step), "<PCellData>\n");
+                            " GhostLevel=\"0\">\n", time_stamp(scale_, step), "<PCellData>\n");
     for (std::size_t k = 0; k < sources.size(); ++k)
       index += xml("<PDataArray ", attributes_of(k, sources[k]), "/>\n");
     index += "</PCellData>\n";

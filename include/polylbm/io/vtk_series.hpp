@@ -4,11 +4,13 @@
 #include <polylbm/grid/shares.hpp>
 #include <polylbm/io/file.hpp>
 #include <polylbm/io/vtk.hpp>
+#include <polylbm/io/vtk_bodies.hpp>
 #include <polylbm/io/xml.hpp>
 
 #include <charconv>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <iomanip>
 #include <optional>
 #include <span>
@@ -60,9 +62,23 @@ std::vector<frame> frames_in(const path& name) {
   return frames;
 }
 
+/// What a series has its frames from: a `vtk_image` or `vtk_points`.
+struct frame_source {
+  team ranks;
+  std::function<std::optional<std::uint64_t>()> steps;
+  std::function<path(const path&, std::uint64_t)> write;
+
+  template <std::copy_constructible Writer>
+  static frame_source of(const Writer& writer) {
+    return {writer.ranks(), [writer] { return writer.steps(); },
+            [writer](const path& stem, std::uint64_t step) { return writer.write(stem, step); }};
+  }
+};
+
 template <on_demand Use = void>
 class series_writer {
  public:
+  series_writer(const path& file, frame_source source, const units& scale);
   series_writer(const path& file, const std::vector<output_field>& fields, const vtk_options& options);
 
   /// By default it is at the step that the first field's solver has reached.
@@ -73,7 +89,8 @@ class series_writer {
 
   void list(const frame& added);
 
-  vtk_image<Use> image_;
+  frame_source source_;
+  units scale_;
   path stem_;
   std::vector<frame> frames_;  ///< on the first rank
   std::string stamp_;          ///< of the index, as this series last left it
@@ -82,11 +99,15 @@ class series_writer {
 template <on_demand Use>
 series_writer<Use>::series_writer(const path& file, const std::vector<output_field>& fields,
                                   const vtk_options& options)
-    : image_(fields, options) {
-  image_.ranks().require_same("a series in ", file.string());
+    : series_writer(file, frame_source::of(vtk_image<Use>(fields, options)), options.units) {}
+
+template <on_demand Use>
+series_writer<Use>::series_writer(const path& file, frame_source source, const units& scale)
+    : source_(std::move(source)), scale_(scale) {
+  source_.ranks.require_same("a series in ", file.string());
   stem_ = std::filesystem::absolute(stem_of(file, {".pvd"}));
   static_cast<void>(xml_quoted(stem_.filename().string()));
-  on_first_rank(image_.ranks(), [&] {
+  on_first_rank(source_.ranks, [&] {
     require_writable(index());
     require_writable(stem_.native() + "_0000000000.rank00000.vti");
     frames_ = frames_in(index());
@@ -95,12 +116,12 @@ series_writer<Use>::series_writer(const path& file, const std::vector<output_fie
 
 template <on_demand Use>
 void series_writer<Use>::write(std::optional<std::uint64_t> step) {
-  if (!step) step = image_.steps();
+  if (!step) step = source_.steps();
   if (!step) fail("these fields belong to no solver; pass the step to write()");
-  image_.ranks().require_same("a frame at step ", *step);
-  const double time = image_.time_of(*step);
-  const path written = image_.write(text(stem_.native(), '_', std::setfill('0'), std::setw(8), *step), *step);
-  on_first_rank(image_.ranks(), [&] {
+  source_.ranks.require_same("a frame at step ", *step);
+  const double time = time_of(scale_, *step);
+  const path written = source_.write(text(stem_.native(), '_', std::setfill('0'), std::setw(8), *step), *step);
+  on_first_rank(source_.ranks, [&] {
     list({time, xml("<DataSet timestep=\"", time, "\" file=", xml_quoted(written.filename().string()), "/>")});
   });
 }
@@ -125,7 +146,7 @@ void series_writer<Use>::list(const frame& added) {
 
 }  // namespace detail
 
-/// A time series for ParaView: a `.pvd` file that lists one image for each `write`, and is valid after each.
+/// A time series for ParaView: a `.pvd` file that lists one frame for each `write`, and is valid after each.
 ///
 /// It continues a series that is there already. A write takes the place of all frames from its time on, so a
 /// run that is resumed, or started afresh, lists no frame twice.
@@ -135,6 +156,11 @@ class vtk_series {
   vtk_series(const std::filesystem::path& file, const std::vector<output_field>& fields,
              const vtk_options& options = {})
       : writer_(file, fields, options) {}
+
+  /// The same for the bodies of a suspension. As a template it leaves a braced list of fields unambiguous.
+  template <std::same_as<suspension> Bodies>
+  vtk_series(const std::filesystem::path& file, const Bodies& bodies, const vtk_options& options = {})
+      : writer_(file, detail::frame_source::of(detail::vtk_points<detail::on_use<Bodies>>(bodies, options)), options.units) {}
 
   /// Writes a frame at the step that the first field's solver has reached.
   void write() { writer_.write(std::nullopt); }

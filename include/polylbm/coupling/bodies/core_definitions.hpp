@@ -29,8 +29,7 @@ body_core<Backend>::body_core(const body_carrier<Backend>& fluid) : fluid_(fluid
 
 template <backend Backend>
 void body_core<Backend>::set_options(const suspension_options& given) {
-  ranks().require_same("a suspension with gravity ", given.gravity, ", repulsion ", given.repulsion, ' ',
-                       given.balance_forces, given.lubrication);
+  ranks().require_same("a suspension with ", with_commas(listed_options(given)));
   ranks().agree([&] { fluid_.time.require_no_capture(); });
   require_sound(given, frame().dimensions);
   options_ = given;

@@ -2,13 +2,16 @@
 
 // What a user says of free bodies, and can ask of them.
 
+#include <polylbm/core/on_demand.hpp>
 #include <polylbm/core/values.hpp>
 #include <polylbm/geometry/shapes.hpp>
 #include <polylbm/lb/quantities/tags.hpp>
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <variant>
+#include <vector>
 
 namespace polylbm {
 
@@ -47,6 +50,13 @@ struct suspension_options {
 };
 
 namespace detail {
+
+/// Each option's name and value.
+template <on_demand = void>
+std::vector<std::string> listed_options(const suspension_options& given) {
+  return {text("gravity ", given.gravity), text("balance_forces ", given.balance_forces),
+          text("repulsion ", given.repulsion), text("lubrication ", given.lubrication)};
+}
 
 enum class body_value {
   position,

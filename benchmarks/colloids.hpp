@@ -1,0 +1,27 @@
+#pragma once
+
+#include "../examples/packing.hpp"
+#include "machine.hpp"
+#include "solvers.hpp"
+
+#include <polylbm/polylbm.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace bench {
+
+/// Spheres of radius 4 at random, at this volume fraction; there is at least one.
+inline measurement time_colloids(const model& kind, double fraction) {
+  constexpr double radius = 4;
+  plbm::any_fluid fluid = stirred(kind);
+  plbm::suspension colloids(fluid);
+  const double count = fraction * std::pow(side() / radius, 3) / (4 * std::numbers::pi / 3);
+  const packing spheres(3, side(), std::max(static_cast<int>(count), 1), radius, 1, 5);
+  for (const auto& centre : spheres.centres().colwise()) colloids.add({.shape = plbm::sphere{centre, radius}});
+  plbm::step(fluid, colloids);
+  return measure(fluid, kind.cell_bytes(), 2, [&] { plbm::step(fluid, colloids); });
+}
+
+}  // namespace bench
