@@ -77,13 +77,15 @@ TEST_CASE("forces/a fluid holds only what it uses") {
       return static_cast<double>(fluid->bytes()) / static_cast<double>(fluid->bounds().volume()) /
              (kind.single() ? 4 : 8);
     };
+    const int moments = (kind.dimensions + 1) * (kind.dimensions + 2) / 2;
+    const int held = kind.keeps_moments() && kind.backend == "gpu" ? 2 * moments : kind.directions();
     fluid->step(1);
     CHECK(fluid->sum(plbm::queued_force).isZero(0));
-    CHECK(values_per_cell() < kind.directions() + 0.1);
+    CHECK(values_per_cell() < held + 0.1);
     fluid->remove_wall(fluid->add_wall(plbm::sphere{.radius = 3}));
-    CHECK(values_per_cell() < kind.directions() + 0.1);
+    CHECK(values_per_cell() < held + 0.1);
     fluid->add(plbm::queued_force, kind.vector(1e-5, 0, 0));
-    CHECK(values_per_cell() < kind.directions() + 6.1);
+    CHECK(values_per_cell() < held + 6.1);
   });
 }
 
