@@ -68,7 +68,9 @@ class packing {
       for (const int other : near) {
         const Eigen::Vector3d apart = way(centres_.col(k), other);
         if (apart.norm() >= 1.001 * diameter_) continue;
-        centres_.col(k) = folded(centres_.col(k) - (1.01 * diameter_ - apart.norm()) * apart.normalized());
+        const Eigen::Vector3d push = (1.01 * diameter_ - apart.norm()) / 2 * apart.normalized();
+        centres_.col(k) = folded(centres_.col(k) - push + random_step(0.2 * stride));
+        centres_.col(other) = folded(centres_.col(other) + push);
         overlapped = true;
       }
       ++k;

@@ -135,7 +135,10 @@ TEST_CASE("bodies/they follow a uniform flow, also in touch and across the shear
   bodies.add({.shape = plbm::sphere{{4.3, 13, 13.2}, 4}, .velocity = flow});
   const Eigen::Matrix3Xd start = bodies.get(plbm::position);
   plbm::step(*fluid, bodies, 400);
-  CHECK(((bodies.get(plbm::position) - start).colwise() - 400 * flow).norm() < 0.002 * 400 * flow.norm());
+  // The number of covered cells changes by a few, and with it the mass that shares the momentum.
+  const Eigen::Vector3d now = by_cell(fluid->get(plbm::velocity), 3).rowwise().mean();
+  CHECK((now - flow).norm() < 0.005 * flow.norm());
+  CHECK(((bodies.get(plbm::position) - start).colwise() - 400 * now).norm() < 0.002 * 400 * flow.norm());
 }
 
 TEST_CASE("bodies/the update is stable from a density ratio of 0.1 to 100") {

@@ -26,6 +26,7 @@
 //   for_each_turn          the same for calls that `add_in_turn` to shared reals; the CPU keeps their order
 //   for_each_batch         independent batches, whose items a GPU shares among the lanes of a block
 //   sum_batches            the same, with a sum over the lanes of each
+//   list_batches           the same, where the lanes of each write a list together, in their order
 //   reduce                 combines a term of each cell, in an order that repeats
 //   count_selected         counts the cells that have a value, and then `write_selected` lists those values
 //   sort_by_key            a stable sort of numbers by small keys
@@ -40,7 +41,7 @@ struct backend_base {
   std::size_t* bytes_held = nullptr;  ///< where buffers count their memory, in the copy that a solver keeps
 };
 
-/// One of those who share a batch. It takes every `lanes`th item, from its own number on.
+/// One of those who share a batch.
 struct batch_lane {
   int lane;
   int lanes;

@@ -37,6 +37,33 @@ struct read_patch_value {
   }
 };
 
+/// A surface as a row of numbers.
+struct surface_row : vec<double, 17> {
+  static surface_row of(const surface& given) {
+    surface_row row{1.0 * static_cast<int>(given.kind), given.inverted ? 1.0 : 0.0, given.along_axes ? 1.0 : 0.0,
+                    given.radius, given.half_length};
+    for (int a = 0; a < 3; ++a) {
+      row[5 + a] = given.centre[a];
+      row[8 + a] = given.along[a];
+      row[11 + a] = given.period[a];
+      row[14 + a] = given.farthest[a];
+    }
+    return row;
+  }
+
+  [[nodiscard]] surface read() const {
+    const auto whole = [&](int k, double most) {
+      if (!(elements[k] >= 0 && elements[k] <= most)) fail("column ", k, " of a surface is ", elements[k]);
+      return static_cast<int>(elements[k]);
+    };
+    const auto vector_at = [&](int k) { return vec<double>{elements[k], elements[k + 1], elements[k + 2]}; };
+    const auto cell_at = [&](int k, double most) { return cell{whole(k, most), whole(k + 1, most), whole(k + 2, most)}; };
+    return {static_cast<surface::form>(whole(0, static_cast<int>(surface::form::cuboid))), elements[1] != 0,
+            vector_at(5), vector_at(8), elements[3], elements[4], cell_at(11, largest_coordinate), cell_at(14, 1000),
+            elements[2] != 0};
+  }
+};
+
 template <backend Backend>
 class patch_table {
  public:
@@ -53,6 +80,7 @@ class patch_table {
     const bool varies = parts_->ranks.any(value.each != nullptr);
     for (const cell corner : {where.frame.lower, window.lower, window.upper}) append(places_, corner);
     append(uniform_, value.uniform);
+    append(surfaces_, surface_row::of(cells.outline()));
     varies_.push_back(as_flag(varies));
     masks_.push_back({parts_, window, source_of(backend_, read_mask{cells.view()})});
     if (varies)
@@ -62,6 +90,7 @@ class patch_table {
   POLYLBM_OUT_OF_LINE void put(state_writer& out, const std::string& group) const {
     out.put(group + "/place", places_, 9);
     out.put(group + "/value", uniform_, 3);
+    out.put(group + "/surface", surfaces_, surface_row::size);
     out.put(group + "/varies", varies_);
     out.put(group + "/masks", {type_of<std::uint8_t>, {cells_in(masks_)}}, masks_);
     out.put(group + "/values", {type_of<double>, {cells_in(values_), 3}}, values_);
@@ -78,6 +107,7 @@ class patch_table {
   std::shared_ptr<const shares> parts_;
   std::vector<int> places_;
   std::vector<double> uniform_;
+  std::vector<double> surfaces_;
   std::vector<std::uint8_t> varies_;
   std::vector<spread_array> masks_;
   std::vector<spread_array> values_;
@@ -121,6 +151,9 @@ void read_patches(const state_reader& in, const std::string& group, std::uint64_
   const std::vector<int> places = in.numbers<int>(group + "/place", {rows, 9});
   const std::vector<double> uniform = in.numbers<double>(group + "/value", {rows, 3});
   const std::vector<std::uint8_t> varies = in.numbers<std::uint8_t>(group + "/varies", {rows});
+  const std::vector<double> surfaces = in.has(group + "/surface")  // version 1 has none
+                                           ? in.numbers<double>(group + "/surface", {rows, surface_row::size})
+                                           : std::vector<double>(rows * surface_row::size);
   const auto corner = [&](std::size_t row, int k) {
     const int* const found = &places[9 * row + 3 * k];
     if (std::any_of(found, found + 3, [](int at) { return std::abs(1.0 * at) > 2 * largest_coordinate; }))
@@ -143,7 +176,8 @@ void read_patches(const state_reader& in, const std::string& group, std::uint64_
       const box window{corner(row, 1), corner(row, 2)};
       const window_values<vec<std::uint8_t, 1>> mask(in, masks, mask_starts[row], window, part);
       stored_patch found{
-          {part, moved(part.whole, corner(row, 0)), window, marking([&](cell at) { return mask(at)[0] != 0; })},
+          {part, moved(part.whole, corner(row, 0)), window, marking([&](cell at) { return mask(at)[0] != 0; }),
+ surface_row{row_of<surface_row::size>(surfaces, row)}.read()},
           to_result(row_of<3>(uniform, row))};
       if (varies[row] == 0) return found;
       const auto each =

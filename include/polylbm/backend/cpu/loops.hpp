@@ -55,6 +55,15 @@ void sum_batches(cpu backend, int count, const Term& term) {
   for_each_batch(backend, count, [&](int batch, batch_lane all) { term.finish(batch, term(batch, all)); });
 }
 
+/// Each lane says how much it has. `lister.open(batch, total)` then finds room for that, and each lane writes
+/// after those before it.
+template <std::invocable<int, batch_lane> Lister>
+void list_batches(cpu backend, int count, const Lister& lister) {
+  for_each_batch(backend, count, [&](int batch, batch_lane all) {
+    lister.write(batch, all, lister.open(batch, lister(batch, all)), {});
+  });
+}
+
 constexpr std::int64_t count_rows(const box& region) {
   return region.empty() ? 0 : std::int64_t{region.size().y} * region.size().z;
 }

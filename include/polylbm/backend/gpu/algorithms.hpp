@@ -89,14 +89,24 @@ void sort_by_key(Backend backend, const sort_job& job, buffer<std::byte, Backend
   sort(scratch.data());
 }
 
+/// Batches mostly wait for memory, so a multiprocessor should hold many. A body that needs more registers than
+/// that leaves it says so.
 template <plain_data Body>
-__global__ void __launch_bounds__(batch_size) batch_kernel(const __grid_constant__ Body body) {
+inline constexpr int resident_batches = [] {
+  if constexpr (requires { Body::resident; }) return Body::resident;
+  return 8;
+}();
+
+template <plain_data Body>
+__global__ void __launch_bounds__(batch_size, resident_batches<Body>) batch_kernel(const __grid_constant__ Body body) {
   await_earlier_kernels();
   body(static_cast<int>(blockIdx.x), batch_lane{static_cast<int>(threadIdx.x), batch_size});
 }
 
 template <plain_data Term>
 struct batch_sum {
+  static constexpr int resident = resident_batches<Term>;
+
   Term term;
 
   __device__ void operator()(int batch, batch_lane own) const {
@@ -105,6 +115,24 @@ struct batch_sum {
     __shared__ typename block_reduce::TempStorage scratch;
     part = block_reduce(scratch).Reduce(part, plus{});
     if (own.lane == 0) term.finish(batch, part);
+  }
+};
+
+template <plain_data Lister>
+struct batch_list {
+  Lister lister;
+
+  __device__ void operator()(int batch, batch_lane own) const {
+    using amount = decltype(lister(batch, own));
+    using block_scan = cub::BlockScan<amount, batch_size>;
+    __shared__ typename block_scan::TempStorage scratch;
+    __shared__ decltype(lister.open(batch, amount{})) room;
+    amount before;
+    amount total;
+    block_scan(scratch).ExclusiveScan(lister(batch, own), before, amount{}, plus{}, total);
+    if (own.lane == 0) room = lister.open(batch, total);
+    __syncthreads();
+    lister.write(batch, own, room, before);
   }
 };
 
@@ -117,6 +145,11 @@ void for_each_batch(gpu backend, int count, const Body& body) {
 template <std::invocable<int, batch_lane> Term>
 void sum_batches(gpu backend, int count, const Term& term) {
   for_each_batch(backend, count, batch_sum<Term>{term});
+}
+
+template <std::invocable<int, batch_lane> Lister>
+void list_batches(gpu backend, int count, const Lister& lister) {
+  for_each_batch(backend, count, batch_list<Lister>{lister});
 }
 
 /// A block for each piece.

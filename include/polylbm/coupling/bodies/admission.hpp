@@ -4,6 +4,7 @@
 
 #include <polylbm/core/errors.hpp>
 #include <polylbm/core/on_demand.hpp>
+#include <polylbm/coupling/bodies/link_list.hpp>
 #include <polylbm/coupling/bodies/options.hpp>
 #include <polylbm/coupling/bodies/state.hpp>
 #include <polylbm/coupling/bodies/values.hpp>
@@ -47,6 +48,8 @@ void require_fit(const body_state& state, const body_box& frame) {
     fail("body ", state.id, " has a radius of ", state.least_radius(), " cells; the lattice resolves none below ",
          least_body_radius, ". Use finer cells, or a point particle");
   }
+  if (const int most = largest_body_radius(frame.dimensions); state.reach() > most)
+    fail("body ", state.id, " has a radius of ", state.reach(), " cells; it can have at most ", most);
   for (int a = 0; a < frame.dimensions; ++a) {
     if (const int side = frame.part.whole.upper[a]; !(3 * state.reach() <= side + 1e-9)) {
       fail("body ", state.id, " has a radius of ", state.reach(), " cells; it must be at most a third of the ",

@@ -63,6 +63,7 @@ struct body_carrier {
   Backend backend;
   const domain& parts;
   const flow_options& options;
+  const velocity_set& stencil;
   timeline<Backend>& time;
   workspace<Backend>& memory;
   double least_momentum;  ///< that its precision resolves
@@ -111,6 +112,7 @@ class body_core : public suspension_interface {
   void make_ready();
   void place();
   void bid();
+  void list_links();
   void solve();
 
   void uncover_all();

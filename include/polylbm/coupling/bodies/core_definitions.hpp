@@ -118,7 +118,7 @@ void body_core<Backend>::lay_out() {
   if (!roster_) return;
   layout_ = ranks().agreed([&] {
     fluid_.time.require_no_capture();
-    return body_layout<Backend>(fluid_.backend, roster_->present(), frame(), fluid_.options.density);
+    return body_layout<Backend>(fluid_.backend, roster_->present(), frame(), fluid_.stencil, fluid_.options.density);
   });
   roster_.reset();
   map_anew();
@@ -129,9 +129,10 @@ void body_core<Backend>::lay_out() {
 template <backend Backend>
 void body_core<Backend>::map_anew() {
   if (size_ == 0) return void(map_ = {});
+  layout_.batches.keep_up(layout_.states.data());
   const body_arrays all = layout_.arrays(frame());
   for_each_cell(fluid_.backend, all.frame.part.stored, clear_cell<body_number>{unchecked<true>(map_.view()), 1});
-  for_each_index(fluid_.backend, layout_.count(), place_body{all, layout_.count(), false});
+  for_each_index(fluid_.backend, layout_.count(), place_body{all, layout_.count(), false, layout_.links_used.data()});
   for_each_batch(fluid_.backend, layout_.count_batches(), bid_for_cells{all, walls()});
   sum_batches(fluid_.backend, layout_.count_batches(), survey_window<empty_cells>{all, walls(), {}});
 }
@@ -290,7 +291,8 @@ void body_core<Backend>::balance() {
 
 template <backend Backend>
 void body_core<Backend>::place() {
-  for_each_index(fluid_.backend, layout_.count(), place_body{layout_.arrays(frame()), layout_.count(), true});
+  layout_.batches.keep_up(layout_.states.data());
+  for_each_index(fluid_.backend, layout_.count(), place_body{layout_.arrays(frame()), layout_.count(), true, layout_.links_used.data()});
 }
 
 template <backend Backend>
@@ -302,6 +304,12 @@ void body_core<Backend>::bid() {
   const plane_rows rows{all.frame.part.whole, all.frame.shear.plane};
   for_each_cell(fluid_.backend, rows.faces(), clear_cell<body_number>{solid.cover.at_plane, 1});
   for_each_batch(fluid_.backend, layout_.count_batches(), bid_at_plane{all, rows, solid.cover.at_plane});
+}
+
+template <backend Backend>
+void body_core<Backend>::list_links() {
+  list_batches(fluid_.backend, layout_.count_batches(),
+               list_body_links{layout_.arrays(frame()), layout_.link_list(), fluid_.stencil});
 }
 
 template <backend Backend>
@@ -333,7 +341,7 @@ std::function<void()> body_core<Backend>::prepare_to_load(const state_reader& in
   const auto density = in.value<double>("fluid/reference_density");
   const auto fresh = ranks().agreed([&] {
     if (!map_ && !found.states.empty()) map_ = {fluid_.backend, now.part};
-    return std::make_shared<body_layout<Backend>>(fluid_.backend, found.states, now, density);
+    return std::make_shared<body_layout<Backend>>(fluid_.backend, found.states, now, fluid_.stencil, density);
   });
   return [this, fresh, options = found.options, last_id = found.last_id] {
     options_ = options;

@@ -11,8 +11,10 @@
 #include <polylbm/lb/fluid_cell.hpp>
 #include <polylbm/lb/lattice.hpp>
 #include <polylbm/physics/fluid/cell_state.hpp>
+#include <polylbm/physics/fluid/noise.hpp>
 
 #include <concepts>
+#include <cstdint>
 
 namespace polylbm::detail {
 
@@ -43,11 +45,26 @@ struct cell_gifts : vec<double, 14> {
 /// What is in the fluid's cells.
 template <population_view View>
 struct swept_cells {
+  using S = stencil_of<View>;
+
   View populations;
   force_views<real_of<View>> forces;
+  double kT;
+  std::uint64_t seed;
 
-  [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE low_moments<double> contents(cell at) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE low_moments<double> contents(cell at) const {
     return low_moments_of(populations.template load<double>(at));
+  }
+
+  /// Fills a cell with fluid in thermal equilibrium, and returns what it then holds.
+  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE low_moments<double> refill(cell at, double density,
+                                                                                     const vec<double>& velocity,
+                                                                                     std::uint64_t step) const {
+    const double reference = populations.reference_density();
+    distribution<S, double> f = equilibrium_deviations<S>(density, density - reference, velocity);
+    if (kT > 0) f = f + resting_noise<S>(density, kT, seed, step, at);
+    populations.store(at, kept_as<contents_of<View, double>>(f, reference));
+    return contents(at);
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE bool has_forces() const { return static_cast<bool>(forces.queued); }
@@ -77,9 +94,11 @@ struct place_body {
   body_arrays all;
   int count;
   bool moves;
+  atomic_word* links_listed;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     body_state& state = all.states[index];
+    if (index == 0) *links_listed = 0;
     if (moves) state.take_footing(all.frame.images(), all.frame.dimensions);
     const placed_body placed = all.placed[index] = state.placed(all.frame.part.whole.size());
     if (moves) all.windows[count + index] = all.windows[index];
@@ -89,12 +108,12 @@ struct place_body {
 };
 
 /// It starts the batch's sums.
-template <fluid_cells_for_bodies Cells>
+template <population_view View>
 struct free_left_cells {
   body_arrays all;
   const body_window* earlier;
   wall_map walls;
-  Cells fluid;
+  swept_cells<View> fluid;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE cell_gifts operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
@@ -105,13 +124,15 @@ struct free_left_cells {
     batch.share(own, batch.plan.rows(), [&](int row) {
       const cell start = batch.plan.start_of(row);
       for_each_bit(batch.masks[row].covered, [&](int bit) {
-        const cell at = window.at(start + cell{bit, 0, 0});
-        const vec<double> lever = body.find(whole.contains(at) ? at : wrapped(whole, at)).lever;
-        if (body.holds(lever) && !walls.is_solid(at)) return;
+        const cell local = start + cell{bit, 0, 0};
+        const cell at = window.at(local);
+        if (body.holds(body.find(whole.contains(at) ? at : wrapped(whole, at)).lever) && !walls.is_solid(at)) return;
         walls.cover.bodies(at) = no_body;
         if (walls.is_solid(at) || !all.frame.part.own.contains(at)) return;
-        const low_moments<double> found = fluid.contents(at);
-        gifts.add(-1.0 * found.first, -found.zeroth, lever);
+        const image_point point = window.point(local);
+        const low_moments<double> made = fluid.refill(
+            at, body.density, velocity_at(body.motion, point.lever) + body.slip(point), all.frame.clock.step());
+        gifts.add(-1.0 * made.first, -made.zeroth, point.lever);
       });
     });
     return gifts;
@@ -120,7 +141,7 @@ struct free_left_cells {
   POLYLBM_HOST_DEVICE void finish(int number, const cell_gifts& gifts) const {
     body_sums sums{};
     gifts.add_to(sums);
-    all.batch_sums[number] = sums;
+    all.sums_of(number) = sums;
   }
 };
 
@@ -173,7 +194,6 @@ struct survey_window {
       const int bits = batch.plan.bits_from(start);
       row_masks masks{};
       unsigned fresh = 0;
-      unsigned owned = 0;
       for (int bit = 0; bit < bits; ++bit) {
         const cell at = window.at(start + cell{bit, 0, 0});
         const bool is_own = part.own.contains(at);
@@ -181,17 +201,17 @@ struct survey_window {
         const body_number bid = atomic_read(walls.cover.bodies(at));
         const bool is_mine = (bid & ~newly_covered) == me;
         const bool is_free = bid == no_body && !walls.is_solid(at);
-        owned |= unsigned{is_own} << bit;
+        masks.owned |= unsigned{is_own} << bit;
         fresh |= (bid >> 31U) << bit;
         masks.covered |= unsigned{is_mine} << bit;
         masks.fluid |= unsigned{is_free} << bit;
         masks.blocked |= unsigned{!is_mine && !is_free} << bit;
       }
-      masks.fluid &= owned;
+      masks.fluid &= masks.owned;
       masks.covered &= batch.plan.core().contains(start + cell{1, 0, 0}) ? (1U << (bits - 1)) - 2 : 0;
       batch.masks[row] = masks;
 
-      gifts.count_cells(count_bits(masks.covered & owned));
+      gifts.count_cells(count_bits(masks.covered & masks.owned));
       for_each_bit(masks.covered & (fluid.has_forces() ? ~0U : fresh), [&](int bit) {
         const cell local = start + cell{bit, 0, 0};
         const cell at = window.at(local);
@@ -208,7 +228,7 @@ struct survey_window {
   }
 
   POLYLBM_HOST_DEVICE void finish(int number, const cell_gifts& gifts) const {
-    gifts.add_to(all.batch_sums[number]);
+    gifts.add_to(all.sums_of(number));
   }
 };
 

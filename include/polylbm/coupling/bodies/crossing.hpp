@@ -131,6 +131,8 @@ template <in_flight_view View>
 struct sum_plane_links : plane_links<View> {
   using Real = real_of<View>;
 
+  static constexpr int resident = 3;
+
   body_arrays all;
 
   POLYLBM_HOST_DEVICE flat_sums<Real> operator()(int number, batch_lane own) const {
@@ -145,7 +147,7 @@ struct sum_plane_links : plane_links<View> {
   }
 
   POLYLBM_HOST_DEVICE void finish(int number, const flat_sums<Real>& sums) const {
-    if (all.windows[all.batches[number].body].crosses_plane()) add_sums(all.batch_sums[number].links, sums);
+    if (all.windows[all.batches[number].body].crosses_plane()) add_sums(all.sums_of(number).links, sums);
   }
 };
 
@@ -189,7 +191,7 @@ struct plane_link_moment : plane_links<View> {
   }
 
   POLYLBM_HOST_DEVICE void finish(int number, const symmetric3& moment) const {
-    all.batch_sums[number].virial = all.batch_sums[number].virial - moment;
+    all.sums_of(number).virial = all.sums_of(number).virial - moment;
   }
 };
 

@@ -2,6 +2,8 @@
 
 #include <polylbm/backend/buffer.hpp>
 #include <polylbm/coupling/bodies/contacts/solver.hpp>
+#include <polylbm/coupling/bodies/batch_order.hpp>
+#include <polylbm/coupling/bodies/link_list.hpp>
 #include <polylbm/coupling/bodies/motion.hpp>
 #include <polylbm/coupling/bodies/window.hpp>
 
@@ -26,13 +28,16 @@ struct body_layout {
   buffer<body_solution, Backend> solutions;
   buffer<row_masks, Backend> masks;
   buffer<int, Backend> first_batches;
-  buffer<body_batch, Backend> batches;
+  batch_order<Backend> batches;
+  buffer<link_span, Backend> spans;
+  buffer<std::uint32_t, Backend> links;
+  buffer<atomic_word, Backend> links_used;
   buffer<body_sums, Backend> batch_sums;
   contact_solver<Backend> contacts;
 
   body_layout() = default;
 
-  body_layout(Backend backend, const std::vector<body_state>& all, const body_box& frame, double density)
+  body_layout(Backend backend, const std::vector<body_state>& all, const body_box& frame, const velocity_set& stencil, double density)
       : states(backend, all),
         placed(backend, all.size()),
         windows(backend, 2 * all.size()),
@@ -46,31 +51,50 @@ struct body_layout {
 
     std::vector<body_batch> parts;
     std::vector<int> firsts{0};
+    double most_links = 0;
     row_masks* next = masks.data();
     for (const body_state& each : all) {
       const window_plan plan = window_plan::of(each.reach(), frame.dimensions);
       const int count = std::min((plan.rows() + batch_size - 1) / batch_size, most_parts);
-      for (int part = 0; part < count; ++part) parts.push_back({static_cast<int>(ids.size()), part, count, plan, next});
+      for (int part = 0; part < count; ++part) parts.push_back({static_cast<int>(parts.size()), static_cast<int>(ids.size()), part, count, plan, next});
       next += plan.rows();
       firsts.push_back(static_cast<int>(parts.size()));
       ids.push_back(each.id);
+      most_links += links_into(each, stencil);
       linked_cells += shell_of(each, frame.dimensions);
     }
     first_batches = {backend, firsts};
-    batches = {backend, parts};
+    batches = {backend, parts, frame.part.whole};
+    spans = {backend, parts.size()};
+    links = {backend, static_cast<std::size_t>(most_links)};
+    links_used = {backend, 1};
     batch_sums = {backend, parts.size()};
     queue_fill(backend, batch_sums.data(), batch_sums.size(), {});
     queue_fill(backend, totals.data(), totals.size(), {});
   }
 
   [[nodiscard]] int count() const { return static_cast<int>(ids.size()); }
-  [[nodiscard]] int count_batches() const { return static_cast<int>(batches.size()); }
+  [[nodiscard]] int count_batches() const { return static_cast<int>(spans.size()); }
 
   [[nodiscard]] body_arrays arrays(const body_box& frame) const {
     return {frame, states.data(), placed.data(), windows.data(), batches.data(), batch_sums.data(), totals.data()};
   }
 
+  [[nodiscard]] body_link_list link_list() const {
+    return {spans.data(), links.data(), links_used.data(), links.size()};
+  }
+
  private:
+  /// A line of cells enters a convex body once, and |c| of those along c meet each unit of its shadow.
+  static double links_into(const body_state& state, const velocity_set& stencil) {
+    const vec<double>& radii = state.radii;
+    const double middle = radii[0] + radii[1] + radii[2] - state.reach() - state.least_radius();
+    const double shadow = (state.reach() + 0.75) * (stencil.dimensions == 3 ? std::numbers::pi * (middle + 0.75) : 2);
+    double lines = 0;
+    for (int i = 0; i < stencil.directions; ++i) lines += length_of(to_vec<double>(stencil.velocity[i]));
+    return shadow * lines;
+  }
+
   /// A link is at most √3 long. The rest is for the staircase, and for covered cells at a contact.
   static std::int64_t shell_of(const body_state& state, int dimensions) {
     double grown = state.volume;

@@ -1,12 +1,12 @@
 #pragma once
 
-// A body's links are never listed: they are where the masks of two rows meet. One pass sums over them, and once
-// the bodies' motions are known a second one bounces them.
+// One pass sums over a body's links, and once the bodies' motions are known a second one bounces them.
 //
 // Between a covered cell and a wall or another body, what has streamed stays as it is, and counts as exchanged.
 // That carries the pressure over the part of a surface that has no fluid before it.
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/coupling/bodies/link_list.hpp>
 #include <polylbm/coupling/bodies/window.hpp>
 #include <polylbm/physics/bodies/rigid.hpp>
 #include <polylbm/physics/fluid/bounce_back.hpp>
@@ -56,44 +56,54 @@ struct body_bounce {
   }
 };
 
-/// Calls `from_fluid(i, start)` for the links that start at this rank's fluid cells, and `from_solid(i, end)`
-/// for the others that end in its covered cells. Both take the window's coordinates. Links across the shear
-/// plane are left out.
-template <stencil S, std::invocable<int, cell> FromFluid, std::invocable<int, cell> FromSolid>
-POLYLBM_HOST_DEVICE void for_each_link(const body_batch& batch, const body_window& window, const box& own_cells,
-                                       batch_lane own, FromFluid from_fluid, FromSolid from_solid) {
-  batch.share(own, batch.plan.rows(), [&](int row) {
-    const unsigned covered = batch.masks[row].covered;
-    if (covered == 0) return;
-    const cell start = batch.plan.start_of(row);
-    for (int i = 0; i < directions<S>; ++i) {
-      const cell c = velocity_of<S>(i);
-      const row_masks behind = batch.masks[row - batch.plan.rows_along(c)];
-      const auto ends_of = [&](unsigned starts, auto visit) {
-        for_each_bit(covered & (c.x < 0 ? starts >> 1U : starts << c.x), [&](int bit) {
-          const cell end = start + cell{bit, 0, 0};
-          if (window.is_beyond(end) == window.is_beyond(end - c)) visit(end);
-        });
-      };
-      ends_of(behind.fluid, [&](cell end) { from_fluid(i, end - c); });
-      ends_of(behind.blocked, [&](cell end) {
-        if (own_cells.contains(window.at(end))) from_solid(i, end);
-      });
-    }
-  });
-}
+/// What the passes over the listed links share.
+template <locates_links View>
+struct link_walk {
+  using S = stencil_of<View>;
+  using Real = real_of<View>;
 
-/// For a storage that keeps only the links that it is asked for.
-template <in_flight_view View>
-struct claim_body_links {
   body_arrays all;
+  body_link_list list;
   View populations;
 
+  /// Calls `from_fluid(i, start)` and `from_solid(i, end)` for this lane's links, in the window's coordinates.
+  template <std::invocable<int, cell> FromFluid, std::invocable<int, cell> FromSolid>
+  POLYLBM_HOST_DEVICE void for_each(int number, batch_lane own, FromFluid from_fluid, FromSolid from_solid) const {
+    const link_span span = list.spans[number];
+    const auto visit = [&](int first, int end, auto take) {
+      for (int k = first + own.lane; k < end; k += own.lanes) {
+        const packed_link<dimensions<S>> link{span.links[k]};
+        take(link.direction(), link.local(), k);
+      }
+    };
+    visit(0, span.counts[0], [&](int i, cell start, int k) {
+      look_ahead(all.windows[all.batches[number].body], span, k);
+      from_fluid(i, start);
+    });
+    visit(span.counts[0], span.counts[0] + span.counts[1], [&](int i, cell end, int /*k*/) { from_solid(i, end); });
+  }
+
+ private:
+  /// Links miss the cache, and a CPU does not look far enough ahead by itself.
+  [[gnu::always_inline]] POLYLBM_HOST_DEVICE void look_ahead([[maybe_unused]] const body_window& window,
+                                                             [[maybe_unused]] const link_span& span,
+                                                             [[maybe_unused]] int k) const {
+#ifndef __CUDA_ARCH__
+    if constexpr (!keeps_moments<View>) {
+      const packed_link<dimensions<S>> soon{span.links[math::min(k + 24, span.counts[0] - 1)]};
+      populations.fetch_ahead(populations.locate(window.at(soon.local()), soon.direction()));
+    }
+#endif
+  }
+};
+
+/// For a storage that keeps only the links that it is asked for.
+template <locates_links View>
+struct claim_body_links : link_walk<View> {
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(int number, batch_lane own) const {
-    const body_batch batch = all.batches[number];
-    const body_window window = all.windows[batch.body];
-    const auto claim = [&](int /*i*/, cell local) { populations.claim(window.at(local)); };
-    for_each_link<stencil_of<View>>(batch, window, populations.cells(), own, claim, claim);
+    const body_window window = this->all.windows[this->all.batches[number].body];
+    const auto claim = [&](int /*i*/, cell local) { this->populations.claim(window.at(local)); };
+    this->for_each(number, own, claim, claim);
   }
 };
 
@@ -126,21 +136,22 @@ struct solid_exchange {
   }
 };
 
-template <in_flight_view View>
-struct sum_body_links {
+template <locates_links View>
+struct sum_body_links : link_walk<View> {
   using S = stencil_of<View>;
   using Real = real_of<View>;
+  using link_walk<View>::all;
+  using link_walk<View>::populations;
 
-  body_arrays all;
-  View populations;
+  static constexpr int resident = sizeof(Real) == 4 ? 5 : 3;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE flat_sums<Real> operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
-    const body_window window = all.windows[batch.body];
+    const body_window& window = all.windows[batch.body];
     const placed_body& body = all.placed[batch.body];
     drag_sums<Real> sums{};
-    for_each_link<S>(
-        batch, window, populations.cells(), own,
+    this->for_each(
+        number, own,
         [&](int i, cell start) {
           const auto link = body_link<Real>::template of<S>(body, i, window.point(start));
           sums.add_link(link.arm(), weight_of<S, Real>(i), populations.sent(window.at(start), i), link.pushed, 1);
@@ -153,32 +164,34 @@ struct sum_body_links {
   }
 
   POLYLBM_HOST_DEVICE void finish(int number, const flat_sums<Real>& sums) const {
-    add_sums(all.batch_sums[number].links, sums);
+    add_sums(all.sums_of(number).links, sums);
   }
 };
 
 /// It sums Σ r F, for the stress.
-template <in_flight_view View>
-struct bounce_body_links {
+template <locates_links View>
+struct bounce_body_links : link_walk<View> {
   using S = stencil_of<View>;
   using Real = real_of<View>;
+  using link_walk<View>::all;
+  using link_walk<View>::populations;
 
-  body_arrays all;
-  View populations;
+  static constexpr int resident = sizeof(Real) == 4 ? 8 : 5;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE symmetric<Real, 3> operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
-    const body_window window = all.windows[batch.body];
+    const body_window& window = all.windows[batch.body];
     const placed_body& body = all.placed[batch.body];
     const body_bounce<S, Real> bounce(body);
     symmetric<Real, 3> moment{};
-    for_each_link<S>(
-        batch, window, populations.cells(), own,
+    this->for_each(
+        number, own,
         [&](int i, cell start) {
           const auto link = body_link<Real>::template of<S>(body, i, window.point(start));
-          const Real sent = populations.sent(window.at(start), i);
+          const link_place place = populations.locate(window.at(start), i);
+          const Real sent = populations.sent(place);
           const Real back = bounce(link, sent);
-          populations.replace_received(window.at(start), opposite_of<S>(i), back);
+          populations.send_back(place, back);
           moment = moment + outer((sent + back) * link.direction, link.lever);
         },
         [&](int i, cell end) {
@@ -189,7 +202,7 @@ struct bounce_body_links {
   }
 
   POLYLBM_HOST_DEVICE void finish(int number, const symmetric<Real, 3>& moment) const {
-    symmetric3& virial = all.batch_sums[number].virial;
+    symmetric3& virial = all.sums_of(number).virial;
     virial = virial - symmetric3{convert<double>(moment)};
   }
 };

@@ -137,7 +137,8 @@ struct move_body {
         fluid_drag::of(sums, state.density_around)(mean) + scale.read(ledger.load) - scale.read(ledger.repulsion);
     state.virial = {scale.read(ledger.virial)};
     state.mass_owed = sums.weight > 0 ? 0 : sums.mass;
-    if (sums.weight > 0) state.density_around = density + sums.arriving / sums.weight;
+    if (sums.weight > 0)  // slowly, or it would feed the flicker back
+      state.density_around += 0.05 * (density + sums.arriving / sums.weight - state.density_around);
     if (!(state.speed_with(mean) <= top_body_speed))
       return all.frame.clock.faults.report(fault::body_speed, state.id);
 

@@ -21,7 +21,7 @@ class body_pass final : public body_core<typename Flow::backend_type>, public fr
 
  public:
   explicit body_pass(Flow& core)
-      : body_core<Backend>({core.backend(), core.parts(), core.options(), core.time(), core.scratch_memory(),
+      : body_core<Backend>({core.backend(), core.parts(), core.options(), velocity_set_of<stencil_of<View>>, core.time(), core.scratch_memory(),
                             least_momentum<typename Flow::precision_type>}),
         core_(core) {}
 
@@ -60,6 +60,9 @@ class body_pass final : public body_core<typename Flow::backend_type>, public fr
 
   [[nodiscard]] body_arrays arrays() const { return this->layout().arrays(frame()); }
   [[nodiscard]] int batches() const { return this->layout().count_batches(); }
+  [[nodiscard]] link_walk<View> walk(const View& populations) const {
+    return {arrays(), this->layout().link_list(), populations};
+  }
   [[nodiscard]] plane_links<View> links_across(const lattice_view<View>& lattice) const;
 
   Flow& core_;
@@ -109,18 +112,19 @@ void body_pass<Flow>::prepare(const lattice_view<View>& lattice) {
 template <flow_core Flow>
 void body_pass<Flow>::move_cover(const lattice_view<View>& lattice) {
   const body_arrays all = arrays();
-  const swept_cells<View> cells{lattice.populations, lattice.forces};
+  const swept_cells<View> cells{lattice.populations, lattice.forces, lattice.kT, core_.options().seed};
   this->place();
   sum_batches(core_.backend(), batches(),
-              free_left_cells<swept_cells<View>>{all, all.windows + this->size(), lattice.walls, cells});
+              free_left_cells<View>{all, all.windows + this->size(), lattice.walls, cells});
   this->bid();
   sum_batches(core_.backend(), batches(), survey_window<swept_cells<View>>{all, lattice.walls, cells});
+  this->list_links();
 }
 
 template <flow_core Flow>
 void body_pass<Flow>::claim_moving([[maybe_unused]] const View& populations) {
   if constexpr (keeps_moments<View>)
-    for_each_batch(core_.backend(), batches(), claim_body_links<View>{arrays(), populations});
+    for_each_batch(core_.backend(), batches(), claim_body_links<View>{walk(populations)});
 }
 
 template <flow_core Flow>
@@ -136,10 +140,10 @@ void body_pass<Flow>::write(const lattice_view<View>& lattice) {
   const Backend backend = core_.backend();
   const body_arrays all = arrays();
   const plane_links<View> across = links_across(lattice);
-  sum_batches(backend, batches(), sum_body_links<View>{all, lattice.populations});
+  sum_batches(backend, batches(), sum_body_links<View>{walk(lattice.populations)});
   if (core_.is_sheared()) sum_batches(backend, batches(), sum_plane_links<View>{across, all});
   this->solve();
-  sum_batches(backend, batches(), bounce_body_links<View>{all, lattice.populations});
+  sum_batches(backend, batches(), bounce_body_links<View>{walk(lattice.populations)});
   if (!core_.is_sheared()) return;
   for_each_cell(backend, across.own_faces, bounce_plane_links<View>{across});
   sum_batches(backend, batches(), plane_link_moment<View>{across, all});

@@ -15,7 +15,7 @@
 namespace polylbm::detail {
 
 /// A staircase of cells acts as a larger body than the one that it stands for, so it is cut from a smaller one.
-inline constexpr double staircase_excess = 0.0713;
+inline constexpr double staircase_excess = 0.0313;
 
 /// No point of a surface may be faster than this.
 inline constexpr double top_body_speed = 0.3;

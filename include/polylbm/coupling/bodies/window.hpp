@@ -2,6 +2,7 @@
 
 // A body's work is done in a window of cells around it, whose rows are bit masks.
 
+#include <polylbm/backend/algorithms.hpp>
 #include <polylbm/backend/atomics.hpp>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/box.hpp>
@@ -54,6 +55,14 @@ class body_window {
     return crosses_plane() && local[normal_] >= split_;
   }
 
+  /// The bits of a row whose cells can be reached by this step without crossing the plane.
+  [[nodiscard]] POLYLBM_HOST_DEVICE unsigned uncut(cell start, cell step) const {
+    if (!crosses_plane() || step[normal_] == 0) return ~0U;
+    const int cut = split_ - (step[normal_] < 0 ? 1 : 0) - start[normal_];
+    if (normal_ != 0) return cut == 0 ? 0 : ~0U;
+    return cut >= 0 && cut < 32 ? ~(1U << cut) : ~0U;
+  }
+
   /// In this rank's coordinates, if it stores the cell.
   [[nodiscard]] POLYLBM_HOST_DEVICE cell at(cell local) const {
     const cell ahead = (is_beyond(local) ? second_.corner : first_.corner) + local;
@@ -87,6 +96,7 @@ struct alignas(16) row_masks {
   unsigned covered;  ///< by this body, without those two bits
   unsigned fluid;    ///< of this rank
   unsigned blocked;  ///< by a wall or another body
+  unsigned owned;    ///< by this rank
 
   static constexpr int width = 30;
 };
@@ -128,13 +138,19 @@ struct window_plan {
 
 /// One of the parts in which a body's rows are shared out.
 struct body_batch {
+  int number;  ///< a body's batches have consecutive ones
   int body;
   int part;
   int parts;
   window_plan plan;
   row_masks* masks;  ///< of the body's first row
 
-  /// Calls `visit(k)` for this lane's share of the body's `count` items.
+  /// Where this lane's share starts if the body's `count` items are cut into stretches.
+  [[nodiscard]] POLYLBM_HOST_DEVICE int start_of(batch_lane own, int count) const {
+    return static_cast<int>(even_cut(count, parts * own.lanes, part * own.lanes + own.lane));
+  }
+
+  /// Calls `visit(k)` for this lane's share of those items, if the lanes take turns.
   template <std::invocable<int> Visit>
   POLYLBM_HOST_DEVICE void share(batch_lane own, int count, Visit visit) const {
     const int each = parts == 1 ? count : (count + parts - 1) / parts;
@@ -157,9 +173,11 @@ struct body_arrays {
   body_state* states;
   placed_body* placed;
   body_window* windows;
-  const body_batch* batches;
-  body_sums* batch_sums;
+  const body_batch* batches;  ///< in the order of the box, so that neighbours meet in the cache
+  body_sums* batch_sums;      ///< by their numbers
   body_sums* totals;
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE body_sums& sums_of(int batch) const { return batch_sums[batches[batch].number]; }
 };
 
 }  // namespace polylbm::detail

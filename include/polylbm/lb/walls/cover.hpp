@@ -49,8 +49,8 @@ struct placed_body {
 
 /// Which body covers each stored cell. A default map has none.
 ///
-/// Covered cells are swept like any other, and receive what the fluid sends them. So each is ready, with its
-/// neighbours' flow and noise, to be fluid again when its body has passed.
+/// Covered cells are swept like any other, and receive what the fluid sends them. So they have the pressure
+/// and the flow of their surroundings, and the walls' passes need not know of them.
 struct cover_map {
   raw_view<body_number, true> bodies{};
   const placed_body* placed = nullptr;

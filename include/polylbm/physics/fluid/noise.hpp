@@ -7,6 +7,7 @@
 #include <polylbm/physics/collision/thermal.hpp>
 #include <polylbm/stencil/modes.hpp>
 
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 
@@ -20,7 +21,7 @@ concept noise_source = requires(const Source& source, void (*put)(int, Real)) {
 };
 
 /// A cell's numbers depend on the seed, the global cell and the step, and on nothing else.
-template <std::floating_point Real, int Count>
+template <std::floating_point Real, int Count, channel First = fluid_channel>
 struct drawn_noise {
   static constexpr int count = Count;
   static constexpr int calls = (Count + draws_per_call - 1) / draws_per_call;
@@ -30,7 +31,7 @@ struct drawn_noise {
   template <cell_or_pack Cells>
   [[nodiscard]] POLYLBM_HOST_DEVICE auto block(const Cells& at, std::uint64_t step, int call) const {
     const auto index = generate<vec<each_of<Cells, std::uint32_t>>>([&](int a) { return at[a]; });
-    return philox(counter_of(step, fluid_channel + call, index), seed);
+    return philox(counter_of(step, First + call, index), seed);
   }
 
   template <std::invocable<int, Real> Put>
@@ -51,6 +52,16 @@ POLYLBM_HOST_DEVICE vec<Real, Noise::count + 1> all_numbers(const Noise& source,
   vec<Real, Noise::count + 1> numbers{};
   source(at, step, [&](int k, Real number) { numbers[k] = number; });
   return numbers;
+}
+
+/// What a cell has beyond its equilibrium at the temperature kT: each population has the variance 3 w_i ρ kT,
+/// and no two are correlated.
+template <stencil S>
+POLYLBM_HOST_DEVICE distribution<S, double> resting_noise(double density, double kT, std::uint64_t seed,
+                                                          std::uint64_t step, cell at) {
+  const auto numbers = all_numbers<double>(drawn_noise<double, directions<S>, refill_channel>{seed}, at, step);
+  const double scale = std::sqrt(3 * density * kT);
+  return generate<distribution<S, double>>([&](int i) { return scale * std::sqrt(weight_of<S>(i)) * numbers[i]; });
 }
 
 template <stencil S, std::floating_point Real, kernel_value Collision>

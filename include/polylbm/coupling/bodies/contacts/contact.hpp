@@ -153,10 +153,12 @@ struct relax_contact : contact_list {
   }
 };
 
+/// A wall sums the torques of many bodies on long levers, so those take coarser quanta.
+inline constexpr double wall_lever_unit = 1024;
+
 /// Books what the forces mean for the stress, for the hydrodynamic loads and for the walls.
 struct record_contact : contact_list {
   wall_map walls;
-  quantised on_walls;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     if (!has(index)) return;
@@ -172,7 +174,7 @@ struct record_contact : contact_list {
     const solid_slot slot = walls.owner(own.wall_cell);
     const placement& where = walls.rows[slot].where;
     const vec<double> lever = centre_of<double>(where.unwrapped(own.wall_cell) - where.frame.lower) + own.wall_lever;
-    on_walls.add(walls.receipts[slot].sums, load_of(-1.0 * own.force, lever));
+    scale.add(walls.receipts[slot].sums, load_of(-1.0 * own.force, 1 / wall_lever_unit * lever));
   }
 };
 
@@ -184,7 +186,7 @@ struct hand_to_walls {
   POLYLBM_HOST_DEVICE void operator()(std::int64_t slot) const {
     const vec6 load = scale.read(receipts[slot].sums);
     if (dot(load, load) == 0) return;
-    receipts[slot].add(clock.step(), load);
+    receipts[slot].add(clock.step(), joined(linear_part(load), wall_lever_unit * angular_part(load)));
     for (atomic_word& sum : receipts[slot].sums) sum = 0;
   }
 };

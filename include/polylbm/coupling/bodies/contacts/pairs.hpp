@@ -76,7 +76,7 @@ struct find_pairs : contact_list {
     if (dot(way.lever, way.lever) < farthest * farthest) touch(first, second, way);
   }
 
-  POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE void touch(int first, int second, const image_point& way) const {
+  POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE void touch(int first, int second, const image_point& way) const {
     const oval one = all.states[first].outline();
     const oval other = all.states[second].outline();
     const separation between = separation_of(one, other, way.lever);

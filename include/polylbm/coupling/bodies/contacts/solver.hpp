@@ -95,9 +95,8 @@ class contact_solver {
       for_each_index(backend_, room, relax_contact{list});
       for_each_index(backend_, bodies_, follow_contacts{solutions, scale_});
     }
-    const quantised on_walls{1024 * scale_.quantum};  // for many bodies, on long levers
-    for_each_index(backend_, room, record_contact{list, walls, on_walls});
-    for_each_index(backend_, walls.slots, hand_to_walls{walls.receipts, on_walls, all.frame.clock});
+    for_each_index(backend_, room, record_contact{list, walls});
+    for_each_index(backend_, walls.slots, hand_to_walls{walls.receipts, scale_, all.frame.clock});
   }
 
  private:

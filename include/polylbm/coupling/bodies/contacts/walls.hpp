@@ -80,7 +80,7 @@ class wall_search {
   }
 
   /// It is empty on the ranks that do not own the cell.
-  [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE wall_touch touch(cell local) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE wall_touch touch(cell local) const {
     const cell at = window_.at(local);
     if (!frame_.part.own.contains(at)) return {};
     const image_point centre = window_.point(local);
@@ -109,7 +109,7 @@ class wall_search {
   }
 
   /// To the plane that touches the surface where it is nearest to a lever.
-  [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE separation seen_from(const surface& shape, const vec<double>& origin,
+  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE separation seen_from(const surface& shape, const vec<double>& origin,
                                                          const vec<double>& lever) const {
     vec<double> slope{};
     for (int a = 0; a < frame_.dimensions; ++a) {
@@ -159,6 +159,8 @@ struct wall_contact_list : contact_list {
 };
 
 struct find_wall_cells : wall_contact_list {
+  static constexpr int resident = 4;
+
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
     const wall_search search = around(batch.body);
