@@ -16,13 +16,14 @@ template <marching Body>
 void march(cpu /*backend*/, const Body& body) {
   const march_plan plan = march_plan::fastest(body.columns(), body.layers(), 7);
   const auto buffer = std::make_unique<typename Body::shared_buffer>();
+  const auto inbox = std::make_unique<typename Body::inbox>();
   for (int block = 0; block < plan.blocks(); ++block) {
     const march_stretch stretch = plan.of_block(block);
     std::vector<typename Body::thread_state> threads(Body::threads);
-    for (int thread = 0; thread < Body::threads; ++thread) threads[thread] = body.start(stretch, thread);
+    for (int thread = 0; thread < Body::threads; ++thread) threads[thread] = body.start(stretch, thread, *inbox);
     for (int layer = stretch.first - 1; layer <= stretch.end; ++layer) {
       std::memset(buffer->sent, 0xFF, sizeof buffer->sent);
-      for (auto& state : threads) body.send(state, layer, *buffer);
+      for (auto& state : threads) body.send(state, layer, *buffer, *inbox);
       for (auto& state : threads) body.receive(state, layer, *buffer);
     }
   }

@@ -23,10 +23,10 @@ POLYLBM_HOST_DEVICE inline atomic_word atomic_add(atomic_word& target, atomic_wo
   return atomicAdd(&target, value);
 }
 POLYLBM_HOST_DEVICE inline atomic_word atomic_take(atomic_word& target) { return atomicExch(&target, 0); }
-POLYLBM_HOST_DEVICE inline void atomic_set_bits(atomic_word& target, atomic_word bits) {
+POLYLBM_HOST_DEVICE inline void atomic_set_bits(unsigned& target, unsigned bits) {
   atomicOr(&target, bits);
 }
-POLYLBM_HOST_DEVICE inline int count_bits(atomic_word word) { return __popcll(word); }
+POLYLBM_HOST_DEVICE inline int count_bits(unsigned word) { return __popc(word); }
 POLYLBM_HOST_DEVICE inline int lowest_bit(unsigned word) { return __ffs(static_cast<int>(word)) - 1; }
 
 /// For a word that others may change meanwhile.
@@ -63,11 +63,11 @@ POLYLBM_HOST_DEVICE inline atomic_word atomic_take(atomic_word& target) {
   return std::atomic_ref(target).exchange(0, std::memory_order_relaxed);
 }
 
-POLYLBM_HOST_DEVICE inline void atomic_set_bits(atomic_word& target, atomic_word bits) {
+POLYLBM_HOST_DEVICE inline void atomic_set_bits(unsigned& target, unsigned bits) {
   std::atomic_ref(target).fetch_or(bits, std::memory_order_relaxed);
 }
 
-POLYLBM_HOST_DEVICE inline int count_bits(atomic_word word) { return std::popcount(word); }
+POLYLBM_HOST_DEVICE inline int count_bits(unsigned word) { return std::popcount(word); }
 POLYLBM_HOST_DEVICE inline int lowest_bit(unsigned word) { return std::countr_zero(word); }
 
 POLYLBM_HOST_DEVICE inline unsigned atomic_read(unsigned& target) {

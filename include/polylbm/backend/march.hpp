@@ -1,14 +1,20 @@
 #pragma once
 
 // A march takes columns of cells layer by layer, with a block of threads for each stretch of a column. In each
-// layer all threads `send` into a shared buffer, and then all `receive` from it.
+// layer all threads `send` into a shared buffer, and then all `receive` from it. What a thread needs for
+// the next layer is fetched into the block's inbox meanwhile.
 
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/plain_data.hpp>
 
+#ifdef __CUDACC__
+#include <cuda_pipeline_primitives.h>
+#endif
+
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 
 namespace polylbm::detail {
@@ -23,12 +29,31 @@ struct march_stretch {
 /// `resident` is the number of blocks that a multiprocessor should have registers for.
 template <class Body>
 concept marching = plain_data<Body> && requires(const Body& body, typename Body::thread_state state,
-                                                typename Body::shared_buffer buffer) {
+                                                typename Body::shared_buffer buffer, typename Body::inbox inbox) {
   { Body::threads + Body::resident + body.columns() + body.layers() } -> std::same_as<int>;
-  { body.start(march_stretch{}, 0) } -> std::same_as<decltype(state)>;
-  body.send(state, 0, buffer);
+  { body.start(march_stretch{}, 0, inbox) } -> std::same_as<decltype(state)>;
+  body.send(state, 0, buffer, inbox);
   body.receive(state, 0, buffer);
 };
+
+/// Starts a copy of 4 or 8 bytes into the inbox. A load into registers would not do, since the GPU has too few
+/// ways to tell it from other loads and stores, and so waits for it too soon.
+template <plain_data T>
+POLYLBM_HOST_DEVICE void fetch_into(T& place, const T& value) {
+#ifdef __CUDA_ARCH__
+  __pipeline_memcpy_async(&place, &value, sizeof value);
+#else
+  std::memcpy(&place, &value, sizeof value);
+#endif
+}
+
+/// Waits for this thread's copies.
+POLYLBM_HOST_DEVICE inline void await_fetches() {
+#ifdef __CUDA_ARCH__
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+#endif
+}
 
 struct march_plan {
   int columns;

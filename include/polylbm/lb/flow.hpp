@@ -157,7 +157,7 @@ class flow {
   void need_pass(pass_order place) {
     if (passes_.has(place)) return;
     passes_.put(place, std::make_unique<Pass>(wall_context<view, Backend>{backend_, parts_, walls_, time_,
-                                                                          warnings_, options_, passes_}));
+                                                                          warnings_, options_, passes_, store::reflects}));
   }
 
   [[nodiscard]] std::unique_ptr<pass<view>> new_shear_pass(const shear_plane& plane);

@@ -129,7 +129,7 @@ void flow<S, P, Backend, Storage>::advance() {
                                 static_cast<real>(options_.kT), 0};
   std::optional<lattice_view<view>> swept;
   store_.step(
-      kernel_, {shared, time_.clock(), forces_.source(body_force)},
+      kernel_, {shared, time_.clock(), forces_.source(body_force), passes_.left_to_sweep()},
       {.order = order_,
        .after_rim = [&] { passes_.run(&pass<view>::after_rim, store_.view(!time_.odd(), options_.density)); },
        .after_sweep =

@@ -29,6 +29,12 @@ class pass {
   /// Runs once the storage has learned of all claims. It may allocate too.
   virtual void locate(const View& /*populations*/) {}
 
+  /// The links that it leaves to the coming sweep.
+  [[nodiscard]] virtual wall_marks left_to_sweep() const { return {}; }
+
+  /// Runs before the walls' loads are read.
+  virtual void record(const View& /*populations*/) {}
+
   /// Runs once the cells that other ranks wait for have been swept.
   virtual void after_rim(const View& /*swept*/) {}
 
@@ -74,6 +80,10 @@ class pass_list {
   /// A null pass empties its place.
   void put(pass_order place, std::shared_ptr<pass<View>> given) {
     passes_[static_cast<int>(place)] = std::move(given);
+  }
+
+  [[nodiscard]] wall_marks left_to_sweep() const {
+    return has(pass_order::walls) ? passes_[static_cast<int>(pass_order::walls)]->left_to_sweep() : wall_marks{};
   }
 
   [[nodiscard]] claimed_cells claims() const {

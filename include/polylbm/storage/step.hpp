@@ -11,6 +11,7 @@
 #include <polylbm/physics/fluid/cell_state.hpp>
 
 #include <concepts>
+#include <cstdint>
 #include <variant>
 #include <vector>
 
@@ -57,12 +58,17 @@ struct consumed_force {
 template <std::floating_point Real>
 using step_force = std::variant<uniform_force<Real>, consumed_force<Real>>;
 
+/// For each cell, bit i says that its link along i ends in a resting wall. A solid cell has `all_solid`.
+using wall_marks = raw_view<std::uint32_t, true>;
+inline constexpr std::uint32_t all_solid = ~0U;
+
 /// What a sweep needs beside the storage and the collision.
 template <std::floating_point Real>
 struct sweep_input {
   conditions<Real> shared;  ///< without the step, which the clock tells
   step_clock clock;
   step_force<Real> force;
+  wall_marks resting_walls{};  ///< only for a storage that `reflects`; it then bounces these links itself
 };
 
 /// The cells whose links the passes read or replace: those of the boxes, and those that the links start from.

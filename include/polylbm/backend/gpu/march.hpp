@@ -15,11 +15,13 @@ __global__ void __launch_bounds__(Body::threads, Body::resident)
   await_earlier_kernels();
   extern __shared__ __align__(16) std::byte march_memory[];
   const march_stretch stretch = plan.of_block(static_cast<int>(blockIdx.x));
-  typename Body::thread_state state = body.start(stretch, static_cast<int>(threadIdx.x));
+  auto& inbox = *reinterpret_cast<typename Body::inbox*>(march_memory);
+  auto* const turns = reinterpret_cast<typename Body::shared_buffer*>(march_memory + sizeof inbox);
+  typename Body::thread_state state = body.start(stretch, static_cast<int>(threadIdx.x), inbox);
 #pragma unroll 1
   for (int layer = stretch.first - 1; layer <= stretch.end; ++layer) {
-    auto& buffer = reinterpret_cast<typename Body::shared_buffer*>(march_memory)[layer & (buffers - 1)];
-    body.send(state, layer, buffer);
+    auto& buffer = turns[layer & (buffers - 1)];
+    body.send(state, layer, buffer, inbox);
     __syncthreads();
     body.receive(state, layer, buffer);
     if (buffers == 1) __syncthreads();
@@ -29,33 +31,34 @@ __global__ void __launch_bounds__(Body::threads, Body::resident)
 /// What a device can give a march.
 struct march_room {
   int buffers;
+  int bytes;
   int blocks_at_once;
 };
 
-inline march_room make_march_room(const void* kernel, int device, int threads, int buffer_bytes) {
+inline march_room make_march_room(const void* kernel, int device, int threads, int inbox_bytes, int buffer_bytes) {
   const auto attribute = [&](cudaDeviceAttr which) {
     int value = 0;
     check_cuda(cudaDeviceGetAttribute(&value, which, device), "look up the device");
     return value;
   };
-  const int buffers = 2 * buffer_bytes <= attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) ? 2 : 1;
-  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, buffers * buffer_bytes),
+  const int buffers = inbox_bytes + 2 * buffer_bytes <= attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) ? 2 : 1;
+  const int bytes = inbox_bytes + buffers * buffer_bytes;
+  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
              "give a kernel its shared memory");
   int resident = 0;
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, buffers * buffer_bytes),
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, bytes),
              "look up a kernel");
-  return {buffers, resident * attribute(cudaDevAttrMultiProcessorCount)};
+  return {buffers, bytes, resident * attribute(cudaDevAttrMultiProcessorCount)};
 }
 
 template <marching Body>
 void march(gpu backend, const Body& body) {
-  constexpr int buffer_bytes = sizeof(typename Body::shared_buffer);
   const auto* const kernel = reinterpret_cast<const void*>(march_kernel<Body>);
   // Asked at each launch, since a reset of the device takes the kernel's shared memory back.
-  const march_room room = make_march_room(kernel, current_device(), Body::threads, buffer_bytes);
+  const march_room room = make_march_room(kernel, current_device(), Body::threads, sizeof(typename Body::inbox), sizeof(typename Body::shared_buffer));
   const march_plan plan = march_plan::fastest(body.columns(), body.layers(), room.blocks_at_once);
   launch_with(backend,
-              {static_cast<unsigned>(plan.blocks()), Body::threads, room.buffers * buffer_bytes,
+              {static_cast<unsigned>(plan.blocks()), Body::threads, room.bytes,
                can_start_early(kernel)},
               march_kernel<Body>, plan, room.buffers, body);
 }

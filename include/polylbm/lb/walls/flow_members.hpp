@@ -127,6 +127,7 @@ wall_load flow<S, P, Backend, Storage>::load_on(wall handle, const vector3& pivo
   const std::uint64_t id = walls_.id_of(handle);
   if (!whole && !walls_.knows_resting_load(id))
     fail<std::logic_error>("a checkpoint of version 1 does not hold a wall's gauge force; take a step first");
+  passes_.run(&pass<view>::record, lattice().populations);
   return walls_.load_on(id, pivot, whole ? options_.density : 0, steps());
 }
 

@@ -16,41 +16,70 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <stdexcept>
 
 namespace polylbm::detail {
 
+/// The cells of a block in each layer, and the blocks that a multiprocessor should have registers for.
+struct march_tile {
+  int width;
+  int height;
+  int resident;
+};
+
+template <stencil S, precision P>
+constexpr march_tile tile_for(bool is_noisy) {
+  const int resident = sizeof(compute_t<P>) == 4 ? 2 : 1;
+  if (dimensions<S> < 3) return {256, 1, resident};
+  if (is_noisy && resident == 2) return {32, 12, 1};
+  return {32, 8, resident};
+}
+
 /// What a thread of that march does. It reads a force for each cell if it is `Forced`.
-template <stencil S, precision P, erases_ghosts Collision, noise_source<compute_t<P>> Noise, bool Forced>
+template <stencil S, precision P, erases_ghosts Collision, noise_source<compute_t<P>> Noise, bool Forced,
+          int W = tile_for<S, P>(Noise::count > 0).width, int H = tile_for<S, P>(Noise::count > 0).height, int R = tile_for<S, P>(Noise::count > 0).resident>
 struct column_update {
   using Real = compute_t<P>;
 
   static constexpr int axis = layer_axis<S>;
   static constexpr int warp = 32;
-  static constexpr int width = axis == 2 ? warp : 8 * warp;
-  static constexpr int height = axis == 2 ? 8 : 1;
+  static constexpr int width = W;
+  static constexpr int height = H;
   static constexpr int rim_rows = axis == 2 ? 1 : 0;
   static constexpr int rows = height + 2 * rim_rows;
   static constexpr int pitch = width + 2;
 
-  /// Each warp has a piece of a row, but the last, which has the rows' ends.
-  static constexpr int threads = rows * width + warp;
-  static constexpr int resident = sizeof(Real) == 4 ? 2 : 1;
+  /// Each warp has a piece of a row, but the last, which have the rows' ends.
+  static constexpr int threads = (rows * pitch + warp - 1) / warp * warp;
+  static constexpr int resident = R;
 
   /// The rest and the two directions along the axis stay with their thread.
   struct shared_buffer {
     Real sent[directions<S> - (dimensions<S> > 1 ? 3 : 1)][rows * pitch];
   };
 
+  /// A copy takes at least four bytes, so 16-bit values come in pairs. Rows have an even length for that.
+  static constexpr int together = sizeof(storage_t<P>) == 2 ? 2 : 1;
+  struct alignas(together * sizeof(storage_t<P>)) parcel : vec<storage_t<P>, together> {};
+
+  /// Each thread has its own places.
+  struct alignas(16) inbox {
+    parcel sums[moment_count<S>][threads];
+    held_word word[threads];  ///< of the cell after next
+    Real force[3][Forced ? threads : 1];
+  };
+
   struct thread_state {
+    int thread;
     cell base;  ///< its cell in the box's first layer
+    std::uint32_t offset;  ///< of that cell in a plane
+    std::uint32_t held_place;  ///< and among the box's cells
     int first;
     int end;
     int place;  ///< in the shared buffer
     bool collides;
     bool owns;  ///< whether its cells are the tile's, and not the rim's
     std::uint64_t step;
-    vec<storage_t<P>, moment_count<S>> fetched;
-    vec<Real> fetched_force;
     vec<Real> staying;  ///< by the velocity along the axis
     moments<S, Real> sums_here;
     moments<S, Real> sums_ahead;
@@ -61,12 +90,19 @@ struct column_update {
   Collision collision;
   Noise noise;
 
+  // With a pointer for each plane and offsets of 32 bits, an address takes one instruction.
+  vec<storage_t<P>*, moment_count<S>> from = given.before.pointers_at(given.before.outer.lower);
+  vec<storage_t<P>*, moment_count<S>> to =
+      generate<vec<storage_t<P>*, moment_count<S>>>([this](int k) { return &given.after(given.before.outer.lower, k); });
+  std::uint32_t layer_stride = distance_of(replaced({}, axis, 1), given.after.step);
+  std::uint32_t layer_cells = sheet_of(cells(), axis, 0).volume();
+
   [[nodiscard]] POLYLBM_HOST_DEVICE int layers() const { return cells().size()[axis]; }
   [[nodiscard]] int columns() const {
     return tiles_along_x() * (axis == 2 ? (cells().size().y + height - 1) / height : 1);
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE thread_state start(const march_stretch& stretch, int thread) const {
+  [[nodiscard]] POLYLBM_HOST_DEVICE thread_state start(const march_stretch& stretch, int thread, inbox& coming) const {
     const int spare = thread - rows * width;
     const cell local = spare < 0 ? cell{thread % width, thread / width - rim_rows, 0}
                                  : cell{spare % 2 == 0 ? -1 : width, spare / 2 - rim_rows, 0};
@@ -75,7 +111,10 @@ struct column_update {
     const box tile = intersection({corner, corner + cell{width, height, 1}}, cells());
 
     thread_state state{};
+    state.thread = thread;
     state.base = wrapped(cells(), corner + local);
+    state.offset = static_cast<std::uint32_t>(distance_of(state.base - given.before.outer.lower, given.after.step));
+    state.held_place = static_cast<std::uint32_t>(memory_index(cells(), state.base));
     state.first = stretch.first;
     state.end = stretch.end;
     state.place = (local.y + rim_rows) * pitch + local.x + 1;
@@ -83,17 +122,25 @@ struct column_update {
     state.owns = tile.contains(corner + local);
     state.step = given.clock.step();
     state.slots = {not_held, not_held, not_held};
-    if (state.collides) fetch(state, stretch.first - 1);
+    if (state.collides) fetch(state, stretch.first - 1, coming);
+    if (may_be_held(state, stretch.first)) fetch_word(state, stretch.first, coming);
     if (thread == 0 && stretch.column == 0 && stretch.first == 0) given.clock.tick();
     return state;
   }
 
-  POLYLBM_HOST_DEVICE void send(thread_state& state, int layer, shared_buffer& buffer) const {
+  POLYLBM_HOST_DEVICE void send(thread_state& state, int layer, shared_buffer& buffer, inbox& coming) const {
     if (!state.collides) return;
-    const vec<storage_t<P>, moment_count<S>> stored = state.fetched;
-    const vec<Real> force = Forced ? given.body_force + state.fetched_force : given.body_force;
-    if (layer < state.end) fetch(state, layer + 1);  // it arrives during the arithmetic
-    state.slots = {state.slots[1], state.slots[2], slot_in(state, layer + 1)};
+    await_fetches();
+    const auto stored = generate<vec<storage_t<P>, moment_count<S>>>(
+        [&](int k) { return coming.sums[k][state.thread][static_cast<int>(state.offset % together)]; });
+    vec<Real> force = given.body_force;
+    if constexpr (Forced) force = force + generate<vec<Real>>([&](int a) { return coming.force[a][state.thread]; });
+    state.slots = {state.slots[1], state.slots[2], not_held};
+    if (may_be_held(state, layer + 1)) {
+      state.slots[2] = given.before.held.slot_of(coming.word[state.thread], state.held_place + (layer + 1) * layer_cells);
+      if (layer + 2 < state.end) fetch_word(state, layer + 2, coming);
+    }
+    if (layer < state.end) fetch(state, layer + 1, coming);  // it arrives during the arithmetic
 
     const cell at = cell_in(state, layer);
     conditions<Real> shared = given.shared;
@@ -124,7 +171,8 @@ struct column_update {
     add_layer(behind, f, -1);
     if (layer > state.first) {
       const cell at = replaced(state.base, axis, state.base[axis] + layer - 1);
-      put_moments<P>(behind, at, state.step, [&](int k) -> auto& { return given.after(at, k); });
+      const std::uint32_t offset = state.offset + (layer - 1) * layer_stride;
+      put_moments<P>(behind, at, state.step, [&](int k) -> auto& { return to[k][offset]; });
     }
     state.sums_here = state.sums_ahead;
     add_layer(state.sums_here, f, 0);
@@ -147,23 +195,29 @@ struct column_update {
   POLYLBM_HOST_DEVICE static int offset_of(cell c) { return c.x + rim_rows * pitch * c.y; }
 
   /// The layers on either side of the box wrap.
+  [[nodiscard]] POLYLBM_HOST_DEVICE int in_box(int layer) const {
+    return layer < 0 ? layers() - 1 : layer == layers() ? 0 : layer;
+  }
+
   [[nodiscard]] POLYLBM_HOST_DEVICE cell cell_in(const thread_state& state, int layer) const {
-    return replaced(state.base, axis,
-                    state.base[axis] + (layer < 0           ? layers() - 1
-                                        : layer == layers() ? 0
-                                                            : layer));
+    return replaced(state.base, axis, state.base[axis] + in_box(layer));
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE int slot_in(const thread_state& state, int layer) const {
-    const held_index& held = given.before.held;
-    return held.words != nullptr && state.owns && layer < state.end ? held.slot_of(cell_in(state, layer))
-                                                                    : not_held;
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool may_be_held(const thread_state& state, int layer) const {
+    return given.before.held.words != nullptr && state.owns && layer < state.end;
   }
 
-  POLYLBM_HOST_DEVICE void fetch(thread_state& state, int layer) const {
-    const cell at = cell_in(state, layer);
-    state.fetched = load_vec<storage_t<P>, moment_count<S>>(given.before.planes, at);
-    if constexpr (Forced) state.fetched_force = load_vec<Real, 3>(given.own_force, at);
+  POLYLBM_HOST_DEVICE void fetch_word(const thread_state& state, int layer, inbox& coming) const {
+    fetch_into(coming.word[state.thread], given.before.held.words[(state.held_place + layer * layer_cells) / held_word::cells]);
+  }
+
+  POLYLBM_HOST_DEVICE void fetch(const thread_state& state, int layer, inbox& coming) const {
+    const std::uint32_t offset = (state.offset + in_box(layer) * layer_stride) / together;
+    unrolled<moment_count<S>>([&](int k) {
+      fetch_into(coming.sums[k][state.thread], reinterpret_cast<const parcel*>(from[k])[offset]);
+    });
+    if constexpr (Forced)
+      unrolled<3>([&](int a) { fetch_into(coming.force[a][state.thread], given.own_force(cell_in(state, layer), a)); });
   }
 };
 
@@ -185,7 +239,11 @@ class column_sweep {
     std::function<void(Backend, const moment_step<S, P>&)> launch;
   };
 
-  column_sweep(Backend backend, const box_part& /*part*/) : backend_(backend) {}
+  column_sweep(Backend backend, const box_part& part) : backend_(backend) {
+    constexpr std::int64_t most = 3'000'000'000;  // leaves room for padded rows
+    if (part.stored.volume() > most)
+      fail<std::length_error>(part.stored.size(), " cells are too many for one GPU as moments; it can hold ", most);
+  }
 
   void prepare() {}
   void run(const kernel& collision, const moment_step<S, P>& step) const { collision.launch(backend_, step); }

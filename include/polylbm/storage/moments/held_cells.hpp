@@ -26,12 +26,14 @@ namespace polylbm::detail {
 
 inline constexpr int not_held = -1;
 
-/// Which of 64 consecutive cells are held, and the slot of the first that is.
-struct alignas(16) held_word {
-  atomic_word bits;
+/// Which of 32 consecutive cells are held, and the slot of the first that is.
+struct alignas(8) held_word {
+  unsigned bits;
   int first_slot;
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE int slot_of(atomic_word bit) const {
+  static constexpr int cells = 32;
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE int slot_of(unsigned bit) const {
     const held_word word = *this;
     return (word.bits & bit) == 0 ? not_held : word.first_slot + count_bits(word.bits & (bit - 1));
   }
@@ -44,18 +46,23 @@ struct held_index {
   held_word* moving = nullptr;  ///< null while none is held for single steps
   box cells{};
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE held_word& word_of(cell at) const { return words[place_of(at) / 64]; }
-  [[nodiscard]] POLYLBM_HOST_DEVICE atomic_word bit_of(cell at) const {
-    return atomic_word{1} << place_of(at) % 64;
+  [[nodiscard]] POLYLBM_HOST_DEVICE held_word& word_of(cell at) const { return words[place_of(at) / held_word::cells]; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE unsigned bit_of(cell at) const {
+    return 1U << place_of(at) % held_word::cells;
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE int slot_of(cell at) const {
-    const int slot = word_of(at).slot_of(bit_of(at));
-    return slot != not_held || moving == nullptr ? slot : moving[place_of(at) / 64].slot_of(bit_of(at));
+  [[nodiscard]] POLYLBM_HOST_DEVICE int slot_of(cell at) const { return slot_of(word_of(at), place_of(at)); }
+
+  /// From the word that holds this place in memory, which a sweep can fetch beforehand.
+  template <std::unsigned_integral Place>
+  [[nodiscard]] POLYLBM_HOST_DEVICE int slot_of(const held_word& word, Place place) const {
+    const unsigned bit = 1U << place % held_word::cells;
+    const int slot = word.slot_of(bit);
+    return slot != not_held || moving == nullptr ? slot : moving[place / held_word::cells].slot_of(bit);
   }
 
   POLYLBM_HOST_DEVICE void claim_moving(cell at) const {
-    if ((word_of(at).bits & bit_of(at)) == 0) atomic_set_bits(moving[place_of(at) / 64].bits, bit_of(at));
+    if ((word_of(at).bits & bit_of(at)) == 0) atomic_set_bits(moving[place_of(at) / held_word::cells].bits, bit_of(at));
   }
 
   /// Calls `visit(k, slot)` for each held cell of a line that is consecutive in memory.
@@ -63,10 +70,10 @@ struct held_index {
   void for_each_in(const cell_line& line, const Visit& visit) const {
     const auto first = static_cast<std::int64_t>(place_of(line.first));
     for (const held_word* const set : {words, moving}) {
-      for (std::int64_t w = first / 64; set != nullptr && 64 * w < first + line.length; ++w) {
+      for (std::int64_t w = first / held_word::cells; set != nullptr && held_word::cells * w < first + line.length; ++w) {
         int slot = set[w].first_slot;
-        for (atomic_word left = set[w].bits; left != 0; left &= left - 1, ++slot) {
-          const std::int64_t k = 64 * w + std::countr_zero(left) - first;
+        for (unsigned left = set[w].bits; left != 0; left &= left - 1, ++slot) {
+          const std::int64_t k = held_word::cells * w + std::countr_zero(left) - first;
           if (k >= 0 && k < line.length) visit(static_cast<int>(k), slot);
         }
       }
@@ -77,16 +84,20 @@ struct held_index {
   [[nodiscard]] POLYLBM_HOST_DEVICE std::uint64_t place_of(cell at) const { return memory_index(cells, at); }
 };
 
-/// The held cells' populations, with one plane for each direction.
+/// The held cells' populations. A warp's worth of slots lie side by side for each direction, so that a cell's
+/// values are at fixed distances from its first.
 template <stencil S, std::floating_point Real>
 struct held_view : held_index {
-  Real* values = nullptr;
-  std::ptrdiff_t plane = 0;
+  static constexpr int group = 32;
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE Real& sent(std::int64_t slot, int i) const {
-    return values[i * plane + slot];
+  Real* values = nullptr;
+
+  static std::size_t room_for(std::int64_t slots) { return (slots + group - 1) / group * group * 2 * directions<S>; }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE Real& sent(std::uint32_t slot, int i) const {
+    return (values + std::size_t{slot / group} * (2 * directions<S> * group) + slot % group)[i * group];
   }
-  [[nodiscard]] POLYLBM_HOST_DEVICE Real& received(std::int64_t slot, int i) const {
+  [[nodiscard]] POLYLBM_HOST_DEVICE Real& received(std::uint32_t slot, int i) const {
     return sent(slot, directions<S> + i);
   }
 };
@@ -127,7 +138,7 @@ struct number_held {
 };
 
 /// Gives each word's moving cells the next free slots. Their order changes from run to run, and no result with
-/// it. The list has 64 slots beyond `last`, which all words share that come too late.
+/// it. The list has a word's slots beyond `last`, which all words share that come too late.
 struct number_moving {
   held_index index;
   held_cell* list;
@@ -142,8 +153,8 @@ struct number_moving {
     word.first_slot = static_cast<int>(first < last ? first : last);
     if (first > last) return faults.report(fault::crowding);
     int slot = word.first_slot;
-    for (atomic_word left = word.bits; left != 0; left &= left - 1)
-      list[slot++] = {cell_in_memory(index.cells, 64 * w + count_bits(~left & (left - 1))), true};
+    for (unsigned left = word.bits; left != 0; left &= left - 1)
+      list[slot++] = {cell_in_memory(index.cells, held_word::cells * w + lowest_bit(left)), true};
   }
 };
 
@@ -166,7 +177,7 @@ class held_cells {
         std::ranges::none_of(claimed.boxes, is_mine))
       return;
 
-    const std::int64_t words = (own.volume() + 63) / 64;
+    const std::int64_t words = (own.volume() + held_word::cells - 1) / held_word::cells;
     words_ = {backend, static_cast<std::size_t>(words)};
     queue_fill(backend, words_.data(), words, {});
     for (const box& region : claimed.boxes)
@@ -176,7 +187,7 @@ class held_cells {
 
     list_ = select_cells(backend, own, find_held{index()});
     lasting_ = room();
-    const std::int64_t all = claimed.moving == 0 ? lasting_ : std::min(lasting_ + claimed.moving, own.volume()) + 64;
+    const std::int64_t all = claimed.moving == 0 ? lasting_ : std::min(lasting_ + claimed.moving, own.volume()) + held_word::cells;
     if (constexpr int most = std::numeric_limits<int>::max(); all > most)
       fail<std::length_error>(all, " cells lie at walls or faces; a rank that stores moments can have ", most);
     for_each_index(backend, lasting_, number_held{index(), list_.data()});
@@ -187,19 +198,19 @@ class held_cells {
       next_ = {backend, 1};
       forget_moving();
     }
-    values_ = {backend, static_cast<std::size_t>(2 * directions<S> * plane())};
+    values_ = {backend, held_view<S, Real>::room_for(room())};
   }
 
   void renew_moving(function_ref<void()> claim, fault_record faults) {
     forget_moving();
     claim();
     for_each_index(backend_, static_cast<std::int64_t>(moving_.size()),
-                   number_moving{index(), list_.data(), next_.data(), static_cast<atomic_word>(room() - 64), faults});
+                   number_moving{index(), list_.data(), next_.data(), static_cast<atomic_word>(room() - held_word::cells), faults});
   }
 
   [[nodiscard]] std::int64_t room() const { return static_cast<std::int64_t>(list_.size()); }
   [[nodiscard]] const held_cell* list() const { return list_.data(); }
-  [[nodiscard]] held_view<S, Real> view() const { return {index(), values_.data(), plane()}; }
+  [[nodiscard]] held_view<S, Real> view() const { return {index(), values_.data()}; }
 
  private:
   [[nodiscard]] held_index index() const { return {words_.data(), moving_.data(), own_}; }
@@ -209,9 +220,6 @@ class held_cells {
     queue_fill(backend_, list_.data() + lasting_, room() - lasting_, {});
     queue_fill(backend_, next_.data(), 1, lasting_);
   }
-
-  /// An odd number of warps, which keeps the planes out of each other's cache sets.
-  [[nodiscard]] std::ptrdiff_t plane() const { return ((room() + 31) / 32 | 1) * 32; }
 
   Backend backend_{};
   box own_;

@@ -56,6 +56,8 @@ class moment_storage {
   using kernel_type = typename Sweep::kernel;
   using halo_type = moment_halo<S, P, Backend>;
 
+  static constexpr bool reflects = false;
+
   moment_storage(Backend backend, const box_part& part)
       : backend_(backend),
         grids_{{backend, part}, Sweep::in_place ? grid_type{} : grid_type{backend, part}},

@@ -32,7 +32,7 @@ class population_kernel {
           const cell_update<Slots, Collision> update{collision, given.shared};
           std::visit(
               [&](const auto& force) {
-                collide_cells(backend, slots, region, update, force, noise, given.clock);
+                collide_cells(backend, slots, region, update, force, noise, given.clock, given.resting_walls);
               },
               given.force);
         }) {}
@@ -81,6 +81,9 @@ class population_storage {
   using view_type = population_values<slots>;
   using kernel_type = population_kernel<slots, Backend>;
   using halo_type = population_halo<S, P, Backend>;
+
+  /// Whether its sweep can bounce the links into resting walls.
+  static constexpr bool reflects = !std::same_as<Backend, cpu> && sizeof(storage_t<P>) > 2;
 
   population_storage(Backend backend, const box_part& part)
       : backend_(backend), array_(backend, indexable(part)) {}

@@ -32,6 +32,7 @@ struct thread_update {
   Noise noise;
   step_clock clock;
   box region;
+  wall_marks walls;
 
   /// Pairs are counted from the start of the stored row.
   [[nodiscard]] box threads() const {
@@ -50,9 +51,9 @@ struct thread_update {
       update_pair(left, step, left.x >= region.lower.x, left.x + 1 < region.upper.x);
       if (left.x <= region.lower.x && left.y == region.lower.y && left.z == region.lower.z) clock.tick();
     } else {
-      const auto numbers = draw(thread, step);
+      const std::uint32_t marks = walls.data != nullptr ? walls(thread) : 0;
       const vec<Real> own = force.own(thread);
-      collide(thread, step, numbers, own, [&](int i) -> auto& { return slots.slot(thread, i); });
+      if (marks != all_solid) update_cell(thread, step, own, marks);
       force.record(thread, own);  // last: a store to a line that is still loading stalls a GPU
       if (thread == region.lower) clock.tick();
     }
@@ -77,6 +78,19 @@ struct thread_update {
     update.shared.step = step;
     update(
         at, force.everywhere + own, [&](int k) { return numbers[k]; }, slot);
+  }
+
+  /// Before the planes change names, the slot that is called `sent` is that of a link's way back. It belongs to
+  /// the wall's cell, which is not swept.
+  POLYLBM_HOST_DEVICE void update_cell(cell at, std::uint64_t step, const vec<Real>& own, std::uint32_t marks) const {
+    using S = stencil_of<Slots>;
+    auto f = generate<vec<Stored, directions<S>>>([&](int i) { return slots.slot(at, i); });
+    collide(at, step, draw(at, step), own, [&](int i) -> auto& { return f[i]; });
+    for_each_direction<S>([&](int i) { slots.slot(at, i) = f[i]; });
+    if (marks == 0) return;
+    for_each_direction<S>([&](int i) {
+      if ((marks >> i & 1U) != 0) slots.sent(at, i) = f[Slots::outlet(i)];
+    });
   }
 
   /// Where the region cuts a pair, the cell outside is loaded and collided too, but not stored.
@@ -113,8 +127,8 @@ template <backend Backend, slot_layout Slots, kernel_value Collision, force_sour
           noise_source<real_of<Slots>> Noise>
 void collide_cells(Backend backend, const Slots& slots, const box& region,
                    const cell_update<Slots, Collision>& update, const Force& force, const Noise& noise,
-                   const step_clock& clock) {
-  const thread_update<Slots, Collision, Force, Noise> thread{slots, update, force, noise, clock, region};
+                   const step_clock& clock, const wall_marks& walls = {}) {
+  const thread_update<Slots, Collision, Force, Noise> thread{slots, update, force, noise, clock, region, walls};
   sweep_cells(backend, thread.threads(), thread, clock.odd());
 }
 

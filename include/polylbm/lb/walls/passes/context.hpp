@@ -20,6 +20,7 @@ struct wall_context {
   warning_log& warnings;
   const flow_options& options;
   const pass_list<View>& passes;
+  bool sweep_reflects;  ///< whether the storage can bounce the links into resting walls
 };
 
 }  // namespace polylbm::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/field/planar_array.hpp>
 #include <polylbm/geometry/links.hpp>
 #include <polylbm/lb/lattice.hpp>
 #include <polylbm/lb/pass.hpp>
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace polylbm::detail {
 
@@ -79,7 +81,30 @@ struct reflect_link {
   }
 };
 
-/// Half-way bounce-back, with one launch for all plain walls. It also prepares what the later passes over
+/// The same record for a link that the sweep has bounced. What it sent lies in the wall's cell until the next
+/// step.
+template <locates_links View>
+struct record_link {
+  View populations;
+  const link_place* places;
+  real_of<View>* exchanged;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const { exchanged[index] = 2 * populations.sent(places[index]); }
+};
+
+struct mark_walls {
+  wall_marks marks;
+  owner_map solids;
+  const link* links;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const { marks(at) = solids.is_solid(at) ? all_solid : 0; }
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+    atomic_set_bits(marks(links[index].from), 1U << links[index].direction);
+  }
+};
+
+/// Half-way bounce-back, with one launch for all plain walls. Where they rest and have many links, a GPU's sweep
+/// does it instead, and passes over their cells. This pass also prepares what the later passes over
 /// solids share, so a fluid with any solid has it.
 template <locates_links View, backend Backend>
 class wall_pass final : public pass<View> {
@@ -105,10 +130,26 @@ class wall_pass final : public pass<View> {
     const link_view list = fluid_.solids.links(link_group::plain);
     places_ = {fluid_.backend, static_cast<std::size_t>(list.room)};
     for_each_index(fluid_.backend, list.room, locate_link<View>{populations, list.links, places_.data()});
+    if constexpr (replayable<Backend>) mark_links(list);
+  }
+
+  [[nodiscard]] wall_marks left_to_sweep() const override {
+    return fluid_.solids.have_moved(link_group::plain) ? wall_marks{} : unchecked<true>(marks_.view());
+  }
+
+  void record(const View& populations) override {
+    if constexpr (replayable<Backend>) {
+      if (!was_swept_ || std::exchange(recorded_step_, fluid_.time.steps()) == fluid_.time.steps()) return;
+      const recorded_links<real_of<View>> list = fluid_.solids.links(link_group::plain);
+      for_each_index(fluid_.backend, list.room, record_link<View>{populations, places_.data(), list.exchanged});
+    }
   }
 
   void write(const lattice_view<View>& lattice) override {
     auto& solids = fluid_.solids;
+    was_swept_ = left_to_sweep().data != nullptr;
+    recorded_step_ = 0;
+    if (was_swept_) return;
     const recorded_links<real_of<View>> list = solids.links(link_group::plain);
     for_each_index(fluid_.backend, list.room,
                    reflect_link<View>{lattice.populations, list, places_.data(),
@@ -117,8 +158,23 @@ class wall_pass final : public pass<View> {
   }
 
  private:
+  /// Reading the marks costs a float sweep 3 %, and so pays from about one link in ten cells. Ranks bring
+  /// their halos after the sweep, over what it has bounced.
+  void mark_links(const link_view& list) {
+    const box& own = fluid_.parts.own();
+    marks_ = {};
+    if (!fluid_.sweep_reflects || fluid_.parts.is_split() || 10 * list.room < own.volume()) return;
+    marks_ = {fluid_.backend, own};
+    const mark_walls mark{unchecked<true>(marks_.view()), fluid_.solids.map(), list.links};
+    for_each_cell(fluid_.backend, own, mark);
+    for_each_index(fluid_.backend, list.room, mark);
+  }
+
   wall_context<View, Backend> fluid_;
   buffer<link_place, Backend> places_;
+  planar_array<std::uint32_t, 1, Backend> marks_;
+  bool was_swept_ = false;  ///< whether the last step's sweep bounced the links
+  std::uint64_t recorded_step_ = 0;
 };
 
 }  // namespace polylbm::detail
