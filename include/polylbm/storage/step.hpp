@@ -12,6 +12,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <stdexcept>
 #include <variant>
 #include <vector>
 
@@ -82,6 +83,13 @@ struct claimed_cells {
     boxes.insert(boxes.end(), {sheet_of(region, a, region.lower[a]), sheet_of(region, a, region.upper[a] - 1)});
   }
 };
+
+/// For a sweep whose offsets have 32 bits.
+inline void require_short_offsets(extents size, const char* how) {
+  constexpr double most = 3e9;  // leaves room for padded rows
+  if ((size.x + size.x % 2) * (static_cast<double>(size.y) * size.z) > most)
+    fail<std::length_error>(size, " cells are too many for one rank ", how, "; it can hold ", most);
+}
 
 /// The parts of a step that a storage does not own. It calls each once, at the time that suits it.
 struct step_phases {

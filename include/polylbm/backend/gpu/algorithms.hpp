@@ -9,6 +9,7 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/warp/warp_reduce.cuh>
 
 #include <bit>
 #include <concepts>
@@ -103,6 +104,7 @@ __global__ void __launch_bounds__(batch_size, resident_batches<Body>) batch_kern
   body(static_cast<int>(blockIdx.x), batch_lane{static_cast<int>(threadIdx.x), batch_size});
 }
 
+/// A term is a `vec`. Warps that have only zeros are common, and skip their sum.
 template <plain_data Term>
 struct batch_sum {
   static constexpr int resident = resident_batches<Term>;
@@ -110,11 +112,20 @@ struct batch_sum {
   Term term;
 
   __device__ void operator()(int batch, batch_lane own) const {
-    auto part = term(batch, own);
-    using block_reduce = cub::BlockReduce<decltype(part), batch_size>;
-    __shared__ typename block_reduce::TempStorage scratch;
-    part = block_reduce(scratch).Reduce(part, plus{});
-    if (own.lane == 0) term.finish(batch, part);
+    using sum = decltype(term(batch, own));
+    using warp_reduce = cub::WarpReduce<sum>;
+    constexpr int warps = batch_size / 32;
+    __shared__ typename warp_reduce::TempStorage scratch[warps];
+    __shared__ sum of_warp[warps];
+    sum part = term(batch, own);
+    bool has_any = false;
+    unrolled<sum::size>([&](int k) { has_any = has_any || part[k] != 0; });
+    if (__any_sync(~0U, has_any)) part = warp_reduce(scratch[own.lane / 32]).Reduce(part, plus{});
+    if (own.lane % 32 == 0) of_warp[own.lane / 32] = part;
+    __syncthreads();
+    if (own.lane != 0) return;
+    unrolled<warps - 1>([&](int warp) { part = part + of_warp[warp + 1]; });
+    term.finish(batch, part);
   }
 };
 

@@ -21,24 +21,21 @@ namespace polylbm::detail {
 /// Marks a bid for a cell that was fluid.
 inline constexpr body_number newly_covered = 1U << 31U;
 
-/// What cells give a body: a load, a mass, their number, and the load's virial.
-struct cell_gifts : vec<double, 14> {
+/// What cells give a body: a load, a mass, and the load's virial.
+struct cell_gifts : vec<double, 13> {
   POLYLBM_HOST_DEVICE void add(const vec<double>& momentum, double mass, const vec<double>& lever) {
     const vec6 load = arm_of(momentum, lever);
     const symmetric3 moment = outer(momentum, lever);
     unrolled<6>([&](int k) {
       elements[k] += load[k];
-      elements[8 + k] -= moment[k];
+      elements[7 + k] -= moment[k];
     });
     elements[6] += mass;
   }
 
-  POLYLBM_HOST_DEVICE void count_cells(int count) { elements[7] += count; }
-
   POLYLBM_HOST_DEVICE void add_to(body_sums& sums) const {
     sums.links.add_exchange(generate<vec6>([&](int k) { return elements[k]; }), elements[6]);
-    sums.links.cells += elements[7];
-    sums.virial = sums.virial + generate<symmetric3>([&](int k) { return elements[8 + k]; });
+    sums.virial = sums.virial + generate<symmetric3>([&](int k) { return elements[7 + k]; });
   }
 };
 
@@ -117,7 +114,7 @@ struct free_left_cells {
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE cell_gifts operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
-    const body_window window = earlier[batch.body];
+    const body_window& window = earlier[batch.body];
     const placed_body& body = all.placed[batch.body];
     const box& whole = all.frame.part.whole;
     cell_gifts gifts{};
@@ -179,13 +176,15 @@ struct bid_for_cells {
 /// Writes the masks, and takes what the covered cells give.
 template <fluid_cells_for_bodies Cells>
 struct survey_window {
+  static constexpr int together = 5;
+
   body_arrays all;
   wall_map walls;
   Cells fluid;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE cell_gifts operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
-    const body_window window = all.windows[batch.body];
+    const body_window& window = all.windows[batch.body];
     const box_part& part = all.frame.part;
     const body_number me = batch.body + 1;
     cell_gifts gifts{};
@@ -194,24 +193,32 @@ struct survey_window {
       const int bits = batch.plan.bits_from(start);
       row_masks masks{};
       unsigned fresh = 0;
-      for (int bit = 0; bit < bits; ++bit) {
-        const cell at = window.at(start + cell{bit, 0, 0});
-        const bool is_own = part.own.contains(at);
-        if (!is_own && !part.stored.contains(at)) continue;
-        const body_number bid = atomic_read(walls.cover.bodies(at));
-        const bool is_mine = (bid & ~newly_covered) == me;
-        const bool is_free = bid == no_body && !walls.is_solid(at);
-        masks.owned |= unsigned{is_own} << bit;
-        fresh |= (bid >> 31U) << bit;
-        masks.covered |= unsigned{is_mine} << bit;
-        masks.fluid |= unsigned{is_free} << bit;
-        masks.blocked |= unsigned{!is_mine && !is_free} << bit;
+      unsigned taken = 0;
+      for (int first = 0; first < bits; first += together) {
+        // All loads of a few cells come before their uses, and so overlap.
+        vec<body_number, together> bids;
+        vec<solid_slot, together> solids;
+        unrolled<together>([&](int k) {
+          const int bit = math::min(first + k, bits - 1);
+          const cell at = window.at(start + cell{bit, 0, 0});
+          const bool is_own = part.own.contains(at);
+          const bool is_stored = is_own || part.stored.contains(at);
+          bids[k] = is_stored ? atomic_read(walls.cover.bodies(at)) : no_body;
+          solids[k] = is_stored ? walls.owner(at) : no_solid;
+          masks.owned |= unsigned{is_own} << bit;
+        });
+        unrolled<together>([&](int k) {
+          const int bit = math::min(first + k, bits - 1);
+          fresh |= (bids[k] >> 31U) << bit;
+          taken |= unsigned{(bids[k] | solids[k]) != 0} << bit;
+          masks.covered |= unsigned{(bids[k] & ~newly_covered) == me} << bit;
+        });
       }
-      masks.fluid &= masks.owned;
+      masks.fluid = masks.owned & ~taken;
+      masks.blocked = taken & ~masks.covered;
       masks.covered &= batch.plan.core().contains(start + cell{1, 0, 0}) ? (1U << (bits - 1)) - 2 : 0;
       batch.masks[row] = masks;
 
-      gifts.count_cells(count_bits(masks.covered & masks.owned));
       for_each_bit(masks.covered & (fluid.has_forces() ? ~0U : fresh), [&](int bit) {
         const cell local = start + cell{bit, 0, 0};
         const cell at = window.at(local);
@@ -228,7 +235,7 @@ struct survey_window {
   }
 
   POLYLBM_HOST_DEVICE void finish(int number, const cell_gifts& gifts) const {
-    gifts.add_to(all.sums_of(number));
+    if (dot(gifts, gifts) != 0) gifts.add_to(all.sums_of(number));
   }
 };
 

@@ -58,23 +58,28 @@ struct list_body_links {
   body_link_list list;
   velocity_set stencil;
 
-  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE vec<int, 2> operator()(int number, batch_lane own) const {
-    vec<int, 2> counts{};
+  /// Counts both kinds of links, and this rank's covered cells.
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE vec<int> operator()(int number, batch_lane own) const {
+    const body_batch& batch = all.batches[number];
+    vec<int> counts{};
     for_each_row(number, own, [&](int /*i*/, int /*row*/, unsigned from_fluid, unsigned from_solid) {
-      counts = counts + vec<int, 2>{count_bits(from_fluid), count_bits(from_solid)};
+      counts = counts + vec<int>{count_bits(from_fluid), count_bits(from_solid), 0};
     });
+    batch.share(own, batch.plan.rows(),
+                [&](int row) { counts[2] += count_bits(batch.masks[row].covered & batch.masks[row].owned); });
     return counts;
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE link_span open(int number, const vec<int, 2>& counts) const {
+  [[nodiscard]] POLYLBM_HOST_DEVICE link_span open(int number, const vec<int>& counts) const {
+    all.sums_of(number).links.cells = counts[2];
     const auto size = static_cast<atomic_word>(counts[0]) + counts[1];
     const atomic_word first = atomic_add(*list.used, size);
     if (first + size > list.room) all.frame.clock.faults.report(fault::crowding);
-    return list.spans[number] = first + size > list.room ? link_span{} : link_span{list.pool + first, counts};
+    return list.spans[number] = first + size > list.room ? link_span{} : link_span{list.pool + first, {counts[0], counts[1]}};
   }
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void write(int number, batch_lane own, const link_span& span,
-                                                 const vec<int, 2>& before) const {
+                                                 const vec<int>& before) const {
     if (span.links == nullptr) return;
     const window_plan plan = all.batches[number].plan;
     std::uint32_t* fluid = span.links + before[0];

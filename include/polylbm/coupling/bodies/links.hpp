@@ -65,9 +65,10 @@ struct link_walk {
   body_arrays all;
   body_link_list list;
   View populations;
+  Real* kept;  ///< what the pool's links have brought, which is cheaper to read again here
 
-  /// Calls `from_fluid(i, start)` and `from_solid(i, end)` for this lane's links, in the window's coordinates.
-  template <std::invocable<int, cell> FromFluid, std::invocable<int, cell> FromSolid>
+  /// Calls `from_fluid(i, start, kept)` and `from_solid(i, end)` for this lane's links, in the window's coordinates.
+  template <std::invocable<int, cell, Real&> FromFluid, std::invocable<int, cell> FromSolid>
   POLYLBM_HOST_DEVICE void for_each(int number, batch_lane own, FromFluid from_fluid, FromSolid from_solid) const {
     const link_span span = list.spans[number];
     const auto visit = [&](int first, int end, auto take) {
@@ -78,7 +79,7 @@ struct link_walk {
     };
     visit(0, span.counts[0], [&](int i, cell start, int k) {
       look_ahead(all.windows[all.batches[number].body], span, k);
-      from_fluid(i, start);
+      from_fluid(i, start, kept[span.links - list.pool + k]);
     });
     visit(span.counts[0], span.counts[0] + span.counts[1], [&](int i, cell end, int /*k*/) { from_solid(i, end); });
   }
@@ -102,7 +103,7 @@ template <locates_links View>
 struct claim_body_links : link_walk<View> {
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(int number, batch_lane own) const {
     const body_window window = this->all.windows[this->all.batches[number].body];
-    const auto claim = [&](int /*i*/, cell local) { this->populations.claim(window.at(local)); };
+    const auto claim = [&](int /*i*/, cell local, auto&... /*kept*/) { this->populations.claim(window.at(local)); };
     this->for_each(number, own, claim, claim);
   }
 };
@@ -152,9 +153,10 @@ struct sum_body_links : link_walk<View> {
     drag_sums<Real> sums{};
     this->for_each(
         number, own,
-        [&](int i, cell start) {
+        [&](int i, cell start, Real& sent) {
+          sent = populations.sent(window.at(start), i);
           const auto link = body_link<Real>::template of<S>(body, i, window.point(start));
-          sums.add_link(link.arm(), weight_of<S, Real>(i), populations.sent(window.at(start), i), link.pushed, 1);
+          sums.add_link(link.arm(), weight_of<S, Real>(i), sent, link.pushed, 1);
         },
         [&](int i, cell end) {
           const solid_exchange<View> passed(populations, window, i, end);
@@ -186,12 +188,10 @@ struct bounce_body_links : link_walk<View> {
     symmetric<Real, 3> moment{};
     this->for_each(
         number, own,
-        [&](int i, cell start) {
+        [&](int i, cell start, Real sent) {
           const auto link = body_link<Real>::template of<S>(body, i, window.point(start));
-          const link_place place = populations.locate(window.at(start), i);
-          const Real sent = populations.sent(place);
           const Real back = bounce(link, sent);
-          populations.send_back(place, back);
+          populations.send_back(populations.locate(window.at(start), i), back);
           moment = moment + outer((sent + back) * link.direction, link.lever);
         },
         [&](int i, cell end) {

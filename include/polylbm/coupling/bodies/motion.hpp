@@ -22,9 +22,10 @@ struct contact_ledger {
 };
 
 struct quantised {
-  double quantum;
+  double quantum;  ///< a power of two
+  double per_quantum = 1 / quantum;
 
-  POLYLBM_HOST_DEVICE double operator()(double value) const { return quantum * std::rint(value / quantum); }
+  POLYLBM_HOST_DEVICE double operator()(double value) const { return quantum * std::rint(value * per_quantum); }
 
   POLYLBM_HOST_DEVICE double read(atomic_word sum) const {
     return quantum * static_cast<double>(static_cast<std::int64_t>(sum));
@@ -35,7 +36,7 @@ struct quantised {
   }
 
   POLYLBM_HOST_DEVICE void add(atomic_word& sum, double value) const {
-    if (value != 0) atomic_add(sum, static_cast<atomic_word>(std::llrint(value / quantum)));
+    if (value != 0) atomic_add(sum, static_cast<atomic_word>(std::llrint(value * per_quantum)));
   }
 
   POLYLBM_HOST_DEVICE void add(atomic_word (&sums)[6], const vec6& values) const {

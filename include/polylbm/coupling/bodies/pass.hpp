@@ -61,11 +61,12 @@ class body_pass final : public body_core<typename Flow::backend_type>, public fr
   [[nodiscard]] body_arrays arrays() const { return this->layout().arrays(frame()); }
   [[nodiscard]] int batches() const { return this->layout().count_batches(); }
   [[nodiscard]] link_walk<View> walk(const View& populations) const {
-    return {arrays(), this->layout().link_list(), populations};
+    return {arrays(), this->layout().link_list(), populations, sent_.data()};
   }
   [[nodiscard]] plane_links<View> links_across(const lattice_view<View>& lattice) const;
 
   Flow& core_;
+  buffer<real_of<View>, Backend> sent_;
   buffer<sent_across<real_of<View>>, Backend> sent_across_;
 };
 
@@ -105,6 +106,7 @@ auto body_pass<Flow>::links_across(const lattice_view<View>& lattice) const -> p
 template <flow_core Flow>
 void body_pass<Flow>::prepare(const lattice_view<View>& lattice) {
   this->make_ready();
+  sent_.make_room(core_.backend(), this->layout().links.size());
   if (is_empty() || !core_.is_sheared()) return;
   sent_across_.make_room(core_.backend(), links_across(lattice).own_faces.volume() * directions<stencil_of<View>>);
 }

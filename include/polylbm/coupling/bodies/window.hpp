@@ -2,7 +2,6 @@
 
 // A body's work is done in a window of cells around it, whose rows are bit masks.
 
-#include <polylbm/backend/algorithms.hpp>
 #include <polylbm/backend/atomics.hpp>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/box.hpp>
@@ -147,7 +146,8 @@ struct body_batch {
 
   /// Where this lane's share starts if the body's `count` items are cut into stretches.
   [[nodiscard]] POLYLBM_HOST_DEVICE int start_of(batch_lane own, int count) const {
-    return static_cast<int>(even_cut(count, parts * own.lanes, part * own.lanes + own.lane));
+    const int each = (count + parts * own.lanes - 1) / (parts * own.lanes);
+    return math::min(count, each * (part * own.lanes + own.lane));
   }
 
   /// Calls `visit(k)` for this lane's share of those items, if the lanes take turns.

@@ -11,12 +11,12 @@
 #include <polylbm/physics/fluid/moments.hpp>
 #include <polylbm/physics/fluid/noise.hpp>
 #include <polylbm/storage/moments/cell_update.hpp>
+#include <polylbm/storage/step.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <stdexcept>
 
 namespace polylbm::detail {
 
@@ -240,9 +240,7 @@ class column_sweep {
   };
 
   column_sweep(Backend backend, const box_part& part) : backend_(backend) {
-    constexpr std::int64_t most = 3'000'000'000;  // leaves room for padded rows
-    if (part.stored.volume() > most)
-      fail<std::length_error>(part.stored.size(), " cells are too many for one GPU as moments; it can hold ", most);
+    require_short_offsets(part.stored.size(), "as moments on a GPU");
   }
 
   void prepare() {}

@@ -12,7 +12,6 @@
 #include <polylbm/storage/view.hpp>
 
 #include <functional>
-#include <stdexcept>
 #include <string_view>
 #include <variant>
 
@@ -117,11 +116,7 @@ class population_storage {
   }
 
   static const box_part& indexable(const box_part& part) {
-    constexpr double most = 3e9;  // leaves room for padded rows
-    const extents size = part.stored.size();
-    if (sizeof(plane_index<P>) == 4 && (size.x + size.x % 2) * (static_cast<double>(size.y) * size.z) > most)
-      fail<std::length_error>(size, " cells are too many for one rank in a 16-bit precision; it can hold ",
-                              most);
+    if (sizeof(plane_index<P>) == 4) require_short_offsets(part.stored.size(), "in a 16-bit precision");
     return part;
   }
 
