@@ -134,11 +134,14 @@ TEST_CASE("bodies/they follow a uniform flow, also in touch and across the shear
   bodies.add({.shape = plbm::sphere{{4.3, 13, 5.2}, 4}, .velocity = flow});
   bodies.add({.shape = plbm::sphere{{4.3, 13, 13.2}, 4}, .velocity = flow});
   const Eigen::Matrix3Xd start = bodies.get(plbm::position);
-  plbm::step(*fluid, bodies, 400);
-  // The number of covered cells changes by a few, and with it the mass that shares the momentum.
-  const Eigen::Vector3d now = by_cell(fluid->get(plbm::velocity), 3).rowwise().mean();
-  CHECK((now - flow).norm() < 0.005 * flow.norm());
-  CHECK(((bodies.get(plbm::position) - start).colwise() - 400 * now).norm() < 0.002 * 400 * flow.norm());
+  // The number of covered cells varies by a few, and with it the mass that shares the momentum.
+  Eigen::Vector3d carried = Eigen::Vector3d::Zero();
+  for (int step = 0; step < 400; step += 4) {
+    plbm::step(*fluid, bodies, 4);
+    carried += 4 * by_cell(fluid->get(plbm::velocity), 3).rowwise().mean();
+  }
+  CHECK((carried - 400 * flow).norm() < 0.005 * carried.norm());
+  CHECK(((bodies.get(plbm::position) - start).colwise() - carried).norm() < 0.002 * carried.norm());
 }
 
 TEST_CASE("bodies/the update is stable from a density ratio of 0.1 to 100") {

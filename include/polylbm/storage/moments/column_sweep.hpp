@@ -27,31 +27,32 @@ struct march_tile {
   int resident;
 };
 
+/// These were the fastest on an H100. Where instructions set the speed, a higher tile has less rim to collide.
 template <stencil S, precision P>
 constexpr march_tile tile_for(bool is_noisy) {
-  const int resident = sizeof(compute_t<P>) == 4 ? 2 : 1;
-  if (dimensions<S> < 3) return {256, 1, resident};
-  if (is_noisy && resident == 2) return {32, 12, 1};
-  return {32, 8, resident};
+  const bool is_wide = sizeof(compute_t<P>) == 8;
+  if (dimensions<S> < 3) return {256, 1, is_wide ? 1 : 2};
+  if (is_wide) return {32, directions<S> > 19 ? 7 : 8, 1};  // within the 99 KiB that smaller GPUs can share
+  if (is_noisy) return {32, 12, 1};
+  return sizeof(storage_t<P>) == 2 ? march_tile{32, 16, 1} : march_tile{32, 8, 2};
 }
 
 /// What a thread of that march does. It reads a force for each cell if it is `Forced`.
-template <stencil S, precision P, erases_ghosts Collision, noise_source<compute_t<P>> Noise, bool Forced,
-          int W = tile_for<S, P>(Noise::count > 0).width, int H = tile_for<S, P>(Noise::count > 0).height, int R = tile_for<S, P>(Noise::count > 0).resident>
+template <stencil S, precision P, erases_ghosts Collision, noise_source<compute_t<P>> Noise, bool Forced>
 struct column_update {
   using Real = compute_t<P>;
 
   static constexpr int axis = layer_axis<S>;
   static constexpr int warp = 32;
-  static constexpr int width = W;
-  static constexpr int height = H;
+  static constexpr int width = tile_for<S, P>(Noise::count > 0).width;
+  static constexpr int height = tile_for<S, P>(Noise::count > 0).height;
   static constexpr int rim_rows = axis == 2 ? 1 : 0;
   static constexpr int rows = height + 2 * rim_rows;
   static constexpr int pitch = width + 2;
 
   /// Each warp has a piece of a row, but the last, which have the rows' ends.
   static constexpr int threads = (rows * pitch + warp - 1) / warp * warp;
-  static constexpr int resident = R;
+  static constexpr int resident = tile_for<S, P>(Noise::count > 0).resident;
 
   /// The rest and the two directions along the axis stay with their thread.
   struct shared_buffer {
@@ -90,10 +91,8 @@ struct column_update {
   Collision collision;
   Noise noise;
 
-  // With a pointer for each plane and offsets of 32 bits, an address takes one instruction.
-  vec<storage_t<P>*, moment_count<S>> from = given.before.pointers_at(given.before.outer.lower);
-  vec<storage_t<P>*, moment_count<S>> to =
-      generate<vec<storage_t<P>*, moment_count<S>>>([this](int k) { return &given.after(given.before.outer.lower, k); });
+  // With strides of 32 bits, an address takes one instruction.
+  std::uint32_t plane_stride = given.after.step.component;
   std::uint32_t layer_stride = distance_of(replaced({}, axis, 1), given.after.step);
   std::uint32_t layer_cells = sheet_of(cells(), axis, 0).volume();
 
@@ -171,8 +170,8 @@ struct column_update {
     add_layer(behind, f, -1);
     if (layer > state.first) {
       const cell at = replaced(state.base, axis, state.base[axis] + layer - 1);
-      const std::uint32_t offset = state.offset + (layer - 1) * layer_stride;
-      put_moments<P>(behind, at, state.step, [&](int k) -> auto& { return to[k][offset]; });
+      storage_t<P>* const first = given.after.data + (state.offset + (layer - 1) * layer_stride);
+      put_moments<P>(behind, at, state.step, [&](int k) -> auto& { return first[plane_of(k)]; });
     }
     state.sums_here = state.sums_ahead;
     add_layer(state.sums_here, f, 0);
@@ -190,6 +189,8 @@ struct column_update {
  private:
   [[nodiscard]] POLYLBM_HOST_DEVICE const box& cells() const { return given.before.inner; }
   [[nodiscard]] POLYLBM_HOST_DEVICE int tiles_along_x() const { return (cells().size().x + width - 1) / width; }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE std::size_t plane_of(int k) const { return std::size_t{plane_stride} * k; }
 
   /// How far a population moves in the shared buffer.
   POLYLBM_HOST_DEVICE static int offset_of(cell c) { return c.x + rim_rows * pitch * c.y; }
@@ -212,9 +213,10 @@ struct column_update {
   }
 
   POLYLBM_HOST_DEVICE void fetch(const thread_state& state, int layer, inbox& coming) const {
-    const std::uint32_t offset = (state.offset + in_box(layer) * layer_stride) / together;
+    const storage_t<P>* const first =
+        given.before.planes.data + (state.offset + in_box(layer) * layer_stride) / together * together;
     unrolled<moment_count<S>>([&](int k) {
-      fetch_into(coming.sums[k][state.thread], reinterpret_cast<const parcel*>(from[k])[offset]);
+      fetch_into(coming.sums[k][state.thread], reinterpret_cast<const parcel&>(first[plane_of(k)]));
     });
     if constexpr (Forced)
       unrolled<3>([&](int a) { fetch_into(coming.force[a][state.thread], given.own_force(cell_in(state, layer), a)); });
