@@ -35,20 +35,25 @@ struct model {
   }
 };
 
-// Each precision is compiled in a source file of its own, from `solvers_in.hpp`.
+// The build compiles these in other source files, from `solvers_in.hpp`.
 
-template <plbm::precision P>
-struct solvers_in {
-  static plbm::any_fluid fluid(const model& kind, const plbm::any_fluid::options& options, backend where);
-  static plbm::any_electrolyte salt_water(const std::string& poisson,
-                                          const plbm::any_electrolyte::options& options)
-    requires std::floating_point<P>;
-};
+template <plbm::stencil S, plbm::precision P, plbm::named_policy Storage = plbm::store_populations>
+plbm::any_fluid fluid_in(const model& kind, const plbm::any_fluid::options& options, backend where);
+
+template <std::floating_point P>
+plbm::any_electrolyte salt_water_in(const std::string& poisson, const plbm::any_electrolyte::options& options);
 
 inline plbm::any_fluid make_fluid(const model& kind, const plbm::any_fluid::options& options,
                                   backend where = {}) {
-  return plbm::dispatch([&]<class P>() { return solvers_in<P>::fluid(kind, options, where); },
-                        plbm::choice(all_precisions, kind.precision));
+  const auto in_precision = [&]<class P>() {
+    if (kind.keeps_moments) return fluid_in<plbm::d3q19, P, plbm::store_moments>(kind, options, where);
+    if constexpr (std::floating_point<P>) {
+      if (kind.stencil == plbm::d2q9::name) return fluid_in<plbm::d2q9, P>(kind, options, where);
+      if (kind.stencil == plbm::d3q27::name) return fluid_in<plbm::d3q27, P>(kind, options, where);
+    }
+    return fluid_in<plbm::d3q19, P>(kind, options, where);
+  };
+  return plbm::dispatch(in_precision, plbm::choice(all_precisions, kind.precision));
 }
 
 /// A forced, stirred flow. `mrt` has four different rates, and a thermal collision has noise.
@@ -67,7 +72,7 @@ inline measurement time_steps(const model& kind, plbm::any_fluid fluid) {
 /// It has 13 links and the central scheme.
 inline plbm::any_electrolyte make_salt_water(const std::string& precision, const std::string& poisson,
                                              const plbm::any_electrolyte::options& options) {
-  return plbm::dispatch([&]<class P>() { return solvers_in<P>::salt_water(poisson, options); },
+  return plbm::dispatch([&]<class P>() { return salt_water_in<P>(poisson, options); },
                         plbm::choice(plbm::precisions, precision));
 }
 

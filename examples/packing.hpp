@@ -28,7 +28,8 @@ class packing {
 
   Eigen::Vector3d random_step(double length) {
     Eigen::Vector3d step = Eigen::Vector3d::Zero();
-    for (int a = 0; a < dimensions_; ++a) step[a] = length * (static_cast<double>(generator_() >> 11U) * 0x1p-53 - 0.5);
+    for (int a = 0; a < dimensions_; ++a)
+      step[a] = length * (static_cast<double>(generator_() >> 11U) * 0x1p-53 - 0.5);
     return step;
   }
 

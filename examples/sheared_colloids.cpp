@@ -23,7 +23,8 @@ constexpr double fraction_of_one = 4 * std::numbers::pi / 3 * radius * radius * 
 double relative_viscosity(int count) {
   plbm::fluid<plbm::d3q19, float, plbm::trt, example_backend> fluid(
       {.cells = {side, side, side}, .viscosity = viscosity});
-  fluid.set_shear({.flow = plbm::axis::x, .normal = plbm::axis::y}, plbm::steady_shear{.velocity = rate * side});
+  fluid.set_shear({.flow = plbm::axis::x, .normal = plbm::axis::y},
+                  plbm::steady_shear{.velocity = rate * side});
 
   plbm::suspension colloids(fluid);
   const packing spheres(3, side, count, radius, 1);

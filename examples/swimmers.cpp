@@ -21,8 +21,9 @@ constexpr double b1 = 0.002;
 double swimming_speed(const std::string& name, double b2) {
   plbm::fluid<plbm::d2q9, float, plbm::trt, example_backend> fluid({.cells = {side, side}, .viscosity = 0.5});
   plbm::suspension swimmers(fluid);
-  const plbm::body swimmer = swimmers.add({.shape = plbm::cylinder{.center = {42, 48}, .radius = radius},
-                                           .swimming = plbm::squirmer{.b1 = b1, .b2 = b2, .direction = {1, 0}}});
+  const plbm::body swimmer =
+      swimmers.add({.shape = plbm::cylinder{.center = {42, 48}, .radius = radius},
+                    .swimming = plbm::squirmer{.b1 = b1, .b2 = b2, .direction = {1, 0}}});
   plbm::step(fluid, swimmers, 2000);
 
   constexpr int steps = 4000;

@@ -59,7 +59,8 @@ class checkpoint {
 
   /// A fluid's bodies are always kept with it, so this only checks that their fluid came first.
   void keep(const suspension& bodies) const {
-    if (&bodies_in(bodies)->parts() != fluid_) detail::fail("a suspension is kept with its fluid; keep that first");
+    if (&bodies_in(bodies)->parts() != fluid_)
+      detail::fail("a suspension is kept with its fluid; keep that first");
   }
 
   /// A host array with a row for each of this rank's particles: a `std::vector` of numbers or of plain records,

@@ -65,12 +65,13 @@ TEST_CASE("bodies/walls of each kind take the momentum that is lost, and keep th
       const auto fluid = kind.make({.cells = kind.cells(12, 13, 9), .viscosity = 0.1, .kT = 1e-5});
       const plbm::plane floor{{0, 1, 0}, {0, 1, 0}};
       const Eigen::Vector3d sliding = kind.vector(0.02, 0, 0.01);
-      const plbm::wall wall = which == 0   ? fluid->add_wall(floor, sliding)
-                              : which == 1 ? fluid->add_wall(plbm::smooth{plbm::plane{{0, 0.8, 0}, {0, 1, 0}}}, sliding)
-                                           : fluid->add_wall(floor, plbm::slip{2, sliding});
+      const plbm::wall wall = which == 0 ? fluid->add_wall(floor, sliding)
+                              : which == 1
+                                  ? fluid->add_wall(plbm::smooth{plbm::plane{{0, 0.8, 0}, {0, 1, 0}}}, sliding)
+                                  : fluid->add_wall(floor, plbm::slip{2, sliding});
       plbm::suspension bodies(*fluid);
-      const plbm::body heavy =
-          bodies.add({.shape = ball(kind, {5.4, 4.1, 4.2}, 3), .density = 5, .velocity = kind.vector(0.05, -0.02, 0)});
+      const plbm::body heavy = bodies.add(
+          {.shape = ball(kind, {5.4, 4.1, 4.2}, 3), .density = 5, .velocity = kind.vector(0.05, -0.02, 0)});
       const auto momentum = [&]() -> Eigen::Vector3d {
         return fluid->conserved_momentum() + bodies.mass(heavy) * bodies.get(plbm::velocity, heavy);
       };
@@ -96,7 +97,8 @@ TEST_CASE("bodies/forces on bodies, on the fluid and from particles all arrive")
       const std::vector<plbm::body> all = run.furnish().bodies.bodies();
       run.bodies.set(plbm::external_force, all[2], pull);
       run.fluid->set_body_force(driving);
-      const double buoyant_mass = run.bodies.mass(all[0]) * (1 - 1.3 / 4) + run.bodies.mass(all[1]) * (1 - 1.3 / 0.2);
+      const double buoyant_mass =
+          run.bodies.mass(all[0]) * (1 - 1.3 / 4) + run.bodies.mass(all[1]) * (1 - 1.3 / 0.2);
       Eigen::Vector3d expected = run.momentum();
       for (int step = 0; step < 10; ++step) {
         expected -= run.fluid->friction_on(points, 0 * points, 0.1).rowwise().sum();
@@ -121,6 +123,19 @@ TEST_CASE("bodies/at rest they stay at rest, also where they touch") {
     CHECK(bodies.get(plbm::velocity).norm() < kind.rounding());
     CHECK(bodies.get(plbm::angular_velocity).norm() < kind.rounding());
     CHECK(fluid->get(plbm::velocity).lpNorm<Eigen::Infinity>() < kind.rounding());
+  });
+}
+
+TEST_CASE("bodies/a pressure does not turn one that lies across the shear plane") {
+  for_each_lattice([](const variant& kind) {
+    const auto fluid = kind.make({.cells = kind.cells(12, 11, 10), .viscosity = 0.1});
+    fluid->fill(plbm::density, 1.05);
+    fluid->set_shear({}, plbm::shear_state{4.3, 0});
+    plbm::suspension bodies(*fluid);
+    bodies.add({.shape = ball(kind, {4.3, 1.2, 5.2}, 3)});
+    plbm::step(*fluid, bodies, 20);
+    CHECK(bodies.get(plbm::velocity).norm() < kind.rounding());
+    CHECK(bodies.get(plbm::angular_velocity).norm() < kind.rounding());
   });
 }
 
@@ -167,7 +182,8 @@ TEST_CASE("bodies/the update is stable from a density ratio of 0.1 to 100") {
 
 TEST_CASE("bodies/moments carry them as populations do") {
   for_each_variant({.collision = "regularized", .storage = "moments"}, [](const variant& kind) {
-    const variant twin = variants({kind.stencil, kind.precision, "regularized", false, kind.backend, "populations"}).at(0);
+    const variant twin =
+        variants({kind.stencil, kind.precision, "regularized", false, kind.backend, "populations"}).at(0);
     busy_colloids with_moments(kind);
     busy_colloids with_populations(twin);
     crowd(with_moments);
@@ -194,8 +210,8 @@ TEST_CASE("bodies/a run repeats bit for bit, on any number of threads, and agree
     const std::vector<array> again = run_on(kind, 3);
     for (std::size_t k = 0; k < first.size(); ++k) CHECK(distance(again[k], first[k]) == 0);
     if (kind.backend == "cpu") return;
-    const std::vector<array> on_host =
-        run_on(variants({kind.stencil, kind.precision, kind.collision, kind.thermal, "cpu", kind.storage}).at(0), 1);
+    const std::vector<array> on_host = run_on(
+        variants({kind.stencil, kind.precision, kind.collision, kind.thermal, "cpu", kind.storage}).at(0), 1);
     for (std::size_t k = 0; k < first.size(); ++k) CHECK(distance(first[k], on_host[k]) < drift_of(kind));
   });
 }
@@ -220,7 +236,8 @@ TEST_CASE("bodies/they come and go during a run") {
     const Eigen::Matrix3Xd before = run.bodies.get(plbm::position);
     const double covered = run.fluid->sum(plbm::is_wall)[0];
     const Eigen::Vector3d driven = kind.vector(0.01, 0.02, 0.03);
-    const plbm::body added = run.bodies.add({.shape = ball(kind, {12.5, 9.5, 0.5}, 2), .velocity = driven, .driven = true});
+    const plbm::body added =
+        run.bodies.add({.shape = ball(kind, {12.5, 9.5, 0.5}, 2), .velocity = driven, .driven = true});
     CHECK(run.fluid->sum(plbm::is_wall)[0] > covered);
     CHECK(distance(run.fluid->get(plbm::velocity, plbm::cell{12, 9, 0}), driven) < rounding<double>);
     run.bodies.remove(all[0]);
@@ -232,7 +249,8 @@ TEST_CASE("bodies/they come and go during a run") {
     run.advance(10).fluid->check();
     CHECK(std::abs(run.excess_mass() - mass) < 5 * drift_of(kind));
     CHECK(run.bodies.get(plbm::velocity, added) == driven);
-    CHECK(distance(run.bodies.get(plbm::position, added), Eigen::Vector3d(12.5, 9.5, 0.5) + 10 * driven) < rounding<double>);
+    CHECK(distance(run.bodies.get(plbm::position, added), Eigen::Vector3d(12.5, 9.5, 0.5) + 10 * driven) <
+          rounding<double>);
     check_refused([&] { run.bodies.remove(all[0]); }, {"body 1 does not exist"});
 
     for (const plbm::body each : run.bodies.bodies()) run.bodies.remove(each);
@@ -302,7 +320,11 @@ TEST_CASE("bodies/bad ones are refused by name, and change nothing") {
   const auto flat_fluid = planar_kind().make({.cells = {12, 12}, .viscosity = 0.1});
   plbm::suspension discs(*flat_fluid);
   check_refused([&] { discs.add({.shape = fine}); }, {"body 1", "disc"});
-  check_refused([&] { discs.add({.shape = plbm::cylinder{.radius = 2}, .torque = {1, 0, 0}}); }, {"torque", "plane"});
+  check_refused(
+      [&] {
+        discs.add({.shape = plbm::cylinder{.radius = 2}, .torque = {1, 0, 0}});
+      },
+      {"torque", "plane"});
   check_refused([&] { plbm::step(*flat_fluid, run.bodies); }, {"another fluid"});
 
   run.fluid->add_wall(plbm::sphere{{5, 7, 6}, 2});

@@ -31,7 +31,8 @@ TEST_CASE("contacts/the gap between two ellipsoids is found from their centres")
 }
 
 /// What lubrication adds to the force on the first body, in the first step.
-Eigen::Vector3d added_force(const variant& kind, const std::function<void(tested_fluid&, plbm::suspension&)>& furnish) {
+Eigen::Vector3d added_force(const variant& kind,
+                            const std::function<void(tested_fluid&, plbm::suspension&)>& furnish) {
   Eigen::Vector3d forces[2];
   for (const bool lubricated : {false, true}) {
     const auto fluid = kind.make({.cells = kind.cells(24, 24, 24), .viscosity = 0.1});
@@ -44,7 +45,9 @@ Eigen::Vector3d added_force(const variant& kind, const std::function<void(tested
 }
 
 /// For a reduced radius, a gap of 0.1 and a speed of 0.01.
-double squeezing(double radius) { return 6 * std::numbers::pi * 0.1 * radius * radius * (1 / 0.1 - 1.5) * 0.01; }
+double squeezing(double radius) {
+  return 6 * std::numbers::pi * 0.1 * radius * radius * (1 / 0.1 - 1.5) * 0.01;
+}
 
 TEST_CASE("contacts/a pair is found once, at any sizes, and through any face") {
   const variant kind = variants({"d3q19", "float", "trt"}).at(0);
@@ -63,7 +66,8 @@ TEST_CASE("contacts/a pair is found once, at any sizes, and through any face") {
 
 TEST_CASE("contacts/a wall acts by its surface, or else by its cells' faces") {
   const variant kind = variants({"d3q19", "float", "trt"}).at(0);
-  const auto force_near = [&](const auto& wall, const Eigen::Vector3d& centre, const Eigen::Vector3d& velocity) {
+  const auto force_near = [&](const auto& wall, const Eigen::Vector3d& centre,
+                              const Eigen::Vector3d& velocity) {
     return added_force(kind, [&](tested_fluid& fluid, plbm::suspension& bodies) {
       fluid.add_wall(wall);
       bodies.add({.shape = plbm::sphere{centre, 3}, .velocity = velocity, .driven = true});
@@ -74,12 +78,15 @@ TEST_CASE("contacts/a wall acts by its surface, or else by its cells' faces") {
   const plbm::plane floor{{0, 0, 1.3}, {0, 0, 1}};
   CHECK(distance(force_near(floor, {7.2, 8.6, 4.4}, down), up) < 1e-6);
   CHECK(distance(force_near(floor, {7.2, 8.6, 20.9}, -down), -up) < 1e-6);
-  CHECK(distance(force_near([](const Eigen::Vector3d& at) { return at.z() < 1.3; }, {7, 8.6, 4.1}, down), up) < 1e-6);
+  CHECK(distance(force_near([](const Eigen::Vector3d& at) { return at.z() < 1.3; }, {7, 8.6, 4.1}, down), up) <
+        1e-6);
 
   const Eigen::Vector3d slant = Eigen::Vector3d(1, 0, 1).normalized();
   const Eigen::Vector3d middle(12, 12, 12);
-  CHECK(distance(force_near(plbm::plane{middle, slant}, middle + 3.1 * slant, -0.01 * slant), squeezing(3) * slant) < 1e-6);
-  CHECK(distance(force_near(plbm::sphere{middle, 2}, middle + 5.1 * slant, -0.01 * slant), squeezing(1.2) * slant) < 1e-6);
+  CHECK(distance(force_near(plbm::plane{middle, slant}, middle + 3.1 * slant, -0.01 * slant),
+                 squeezing(3) * slant) < 1e-6);
+  CHECK(distance(force_near(plbm::sphere{middle, 2}, middle + 5.1 * slant, -0.01 * slant),
+                 squeezing(1.2) * slant) < 1e-6);
 
   // In a corner one wall acts three times, and slides under the sphere twice along each axis.
   const double sliding = 6 * std::numbers::pi * 0.1 * 3 * 8 / 15 * std::log(0.5 / 0.1) * 0.01;
@@ -88,14 +95,16 @@ TEST_CASE("contacts/a wall acts by its surface, or else by its cells' faces") {
 }
 
 TEST_CASE("contacts/bodies that are pressed together or onto a wall stop short of it") {
-  for (const variant& kind : {variants({"d3q19", "float", "trt"}).at(0), variants({"d2q9", "double", "trt"}).at(0)}) {
+  for (const variant& kind :
+       {variants({"d3q19", "float", "trt"}).at(0), variants({"d2q9", "double", "trt"}).at(0)}) {
     for (const bool lubricated : {false, true}) {
       INFO(kind.name() << ", lubricated " << lubricated);
       const auto fluid = kind.make({.cells = kind.cells(12, 18, 12), .viscosity = 0.05});
       const plbm::wall floor = fluid->add_wall(plbm::plane{{0, 1, 0}, {0, 1, 0}});
       plbm::suspension bodies(*fluid, {.lubrication = lubricated});
       const double weight = kind.dimensions == 3 ? 0.3 : 0.05;
-      bodies.add({.shape = kind.dimensions == 3 ? plbm::ellipsoid{{6, 3.6, 6}, {4, 2.5, 3}} : ball(kind, {6, 3.6, 6}, 2.5)});
+      bodies.add({.shape = kind.dimensions == 3 ? plbm::ellipsoid{{6, 3.6, 6}, {4, 2.5, 3}}
+                                                : ball(kind, {6, 3.6, 6}, 2.5)});
       bodies.add({.shape = ball(kind, {6, 9.2, 6}, 3), .force = {0, -weight, 0}});
       plbm::step(*fluid, bodies, 800);
       const array heights = bodies.get(plbm::position).row(1);

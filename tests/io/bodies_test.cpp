@@ -39,7 +39,8 @@ TEST_CASE("io/a file's bodies are never dropped, and one without any empties a s
   plbm::checkpoint(folder / "empty.h5", *run.fluid).save();
   plbm::checkpoint(folder / "full.h5", *run.furnish().advance(2).fluid).save();
   const auto plain = run.kind.make({.cells = run.fluid->cells(), .viscosity = 0.3});
-  check_refused<std::runtime_error>([&] { plbm::checkpoint(folder / "full.h5", *plain).load(); }, {"suspension"});
+  check_refused<std::runtime_error>([&] { plbm::checkpoint(folder / "full.h5", *plain).load(); },
+                                    {"suspension"});
   check_refused([&] { plbm::checkpoint(folder / "full.h5", *plain, run.bodies); }, {"its fluid"});
   CHECK(plain->viscosity() == 0.3);
 
@@ -55,8 +56,9 @@ TEST_CASE("io/simulate steps a suspension, and a series lists its frames") {
   busy_colloids plain(flow_kind());
   plbm::vtk_series series(folder / "bodies.pvd", planned.furnish().bodies);
   const plbm::steady_state never{[&] { return static_cast<double>(planned.fluid->steps()); }, 1e-6, 2};
-  plbm::simulate(*planned.fluid, planned.bodies,
-                 {.last_step = 7, .until = never, .tasks = {{3, [&] { series.write(); }}}, .progress = nullptr});
+  plbm::simulate(
+      *planned.fluid, planned.bodies,
+      {.last_step = 7, .until = never, .tasks = {{3, [&] { series.write(); }}}, .progress = nullptr});
   CHECK(distance(planned.observed(), plain.furnish().advance(7).observed()) == 0);
   CHECK(content_of(folder / "bodies.pvd").find("bodies_00000006.vtp") != std::string::npos);
   CHECK(content_of(folder / "bodies_00000006.vtp").find("NumberOfPoints=\"3\"") != std::string::npos);

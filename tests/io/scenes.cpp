@@ -107,8 +107,11 @@ void sample(const stage& here) {
 int main(int argc, char** argv) try {
   polylbm::on_warning([](std::string_view /*message*/) {});  // the study's walls overlap, and so pump a little
   const std::vector<std::string> words(argv + 1, argv + argc);
-  const std::map<std::string, std::function<void(const test::stage&)>> scenes{
-      {"files", test::files}, {"bodies", test::bodies}, {"job", test::job}, {"load", test::load}, {"sample", test::sample}};
+  const std::map<std::string, std::function<void(const test::stage&)>> scenes{{"files", test::files},
+                                                                              {"bodies", test::bodies},
+                                                                              {"job", test::job},
+                                                                              {"load", test::load},
+                                                                              {"sample", test::sample}};
   const bool split = words.size() > 2;
   if (split) MPI_Init(&argc, &argv);
   scenes.at(words.at(0))(

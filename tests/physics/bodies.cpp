@@ -30,7 +30,8 @@ class sheared_cube {
         side_(side),
         rate_(rate),
         drift_(drift) {
-    fluid->set(plbm::velocity, sampled(fluid->bounds(), [&](const Eigen::Vector3d& at) { return flow_at(at); }));
+    fluid->set(plbm::velocity,
+               sampled(fluid->bounds(), [&](const Eigen::Vector3d& at) { return flow_at(at); }));
     fluid->set_shear({}, plbm::steady_shear{rate * side});
   }
 
@@ -86,7 +87,8 @@ double squeezing_force(const variant& kind, double gap_in_radii, bool has_wall, 
   const auto fluid = kind.make({.cells = {side, side, side}, .viscosity = viscosity});
   plbm::suspension bodies(*fluid);
   const Eigen::Vector3d middle = random_array(3, side / 2.0, 0.5, seed);
-  const double height = has_wall ? 1 + radius * (1 + gap_in_radii) : middle.z() + radius * (1 + gap_in_radii / 2);
+  const double height =
+      has_wall ? 1 + radius * (1 + gap_in_radii) : middle.z() + radius * (1 + gap_in_radii / 2);
   const auto add = [&](double z, double velocity) {
     return bodies.add({.shape = plbm::sphere{{middle.x(), middle.y(), z}, radius},
                        .velocity = {0, 0, velocity},
@@ -114,7 +116,8 @@ results settling_sphere(depth how) {
     const auto fluid = kind.make({.cells = {61, 61, 97}, .viscosity = run.viscosity});
     fluid->add_wall(plbm::complement{plbm::cuboid{{1, 1, 1}, {61, 61, 97}}});
     plbm::suspension bodies(*fluid, {.gravity = {0, 0, -run.gravity}});
-    const plbm::body ball = bodies.add({.shape = plbm::sphere{{31, 31, 1 + 72 + 4.5}, 4.5}, .density = run.density});
+    const plbm::body ball =
+        bodies.add({.shape = plbm::sphere{{31, 31, 1 + 72 + 4.5}, 4.5}, .density = run.density});
     // The staircase makes the speed ripple from cell to cell, so it is taken over about two of them.
     const int stretch = static_cast<int>(2 / run.peak);
     double peak = 0;
@@ -123,8 +126,8 @@ results settling_sphere(depth how) {
       plbm::step(*fluid, bodies, stretch);
       peak = std::max(peak, (before - bodies.get(plbm::position, ball).z()) / stretch);
     }
-    found.push_back({text("ten Cate's sphere at Re ", run.reynolds, ": peak speed"), kind.name(), run.peak, peak,
-                     0.05 * run.peak});
+    found.push_back({text("ten Cate's sphere at Re ", run.reynolds, ": peak speed"), kind.name(), run.peak,
+                     peak, 0.05 * run.peak});
     if (how == depth::brief) break;
   }
   return found;
@@ -138,15 +141,15 @@ results spinning_sphere(depth how) {
   results found;
   for (const bool crosses : {false, true}) {
     // The sphere drifts through eight cells, which average its staircase.
-    sheared_cube cube(kind, side, 1.0 / 6, rate, drift);
+    sheared_cube cube(kind, side, 0.5, rate, drift);
     const plbm::body ball = cube.add(plbm::sphere{{7.3, crosses ? side - 5.5 : side / 2.0 - 5.5, 9.8}, 4});
     cube.step(300);
     const Eigen::Quaterniond before = cube.bodies.orientation(ball);
     const int steps = static_cast<int>(8 / drift);
     cube.step(steps);
     const Eigen::AngleAxisd turn(cube.bodies.orientation(ball) * before.inverse());
-    found.push_back({text("a sphere's spin over the shear rate", crosses ? ", across the plane" : ""), kind.name(),
-                     0.5, -turn.angle() * turn.axis().z() / (steps * rate), 0.005});
+    found.push_back({text("a sphere's spin over the shear rate", crosses ? ", across the plane" : ""),
+                     kind.name(), 0.5, -turn.angle() * turn.axis().z() / (steps * rate), 0.005});
   }
   return found;
 }
@@ -156,13 +159,15 @@ results jeffery_orbit(depth how) {
   const int side = how == depth::full ? 48 : 32;
   const variant kind = plain_spatial();
   sheared_cube cube(kind, side, 0.5, rate);
-  const plbm::body grain = cube.add(plbm::ellipsoid{{side / 2.0, side / 2.0, side / 2.0 + 0.3}, {6, 3, 3}, {-0.3, 1, 0}});
+  const plbm::body grain =
+      cube.add(plbm::ellipsoid{{side / 2.0, side / 2.0, side / 2.0 + 0.3}, {6, 3, 3}, {-0.3, 1, 0}});
   // It turns fastest across the flow, so the times of those passages are sharp.
   std::vector<double> passages;
   for (double last = -1; passages.size() < 2 && cube.fluid->steps() < 20000;) {
     cube.step(10);
     const double along = cube.bodies.get(plbm::heading, grain).x() * (passages.empty() ? 1 : -1);
-    if (last < 0 && along >= 0) passages.push_back(static_cast<double>(cube.fluid->steps()) - 10 * along / (along - last));
+    if (last < 0 && along >= 0)
+      passages.push_back(static_cast<double>(cube.fluid->steps()) - 10 * along / (along - last));
     last = along >= 0 ? -1 : along;
   }
   return {{"Jeffery's orbit, aspect ratio 2: period times rate", kind.name(), 5 * pi,
@@ -186,7 +191,8 @@ results body_temperature(depth how) {
     for (int sample = 0; sample < (how == depth::full ? 20000 : 6000); ++sample) {
       plbm::step(*fluid, bodies, 3);
       moving.add(mass * bodies.get(plbm::velocity, ball).squaredNorm() / (3 * kT * (1 - mass / whole_mass)));
-      turning.add(0.4 * mass * radius * radius * bodies.get(plbm::angular_velocity, ball).squaredNorm() / (3 * kT));
+      turning.add(0.4 * mass * radius * radius * bodies.get(plbm::angular_velocity, ball).squaredNorm() /
+                  (3 * kT));
     }
     const std::string name = text("a body of radius ", radius, ", density ", density);
     const double bound = how == depth::full ? 0.03 : 0.06;
@@ -225,7 +231,8 @@ results body_diffusion(depth how) {
     if (sample > 0) ratio.add((later.squaredNorm() + 2 * later.dot(earlier)) / (6 * lag * kT * mobility));
     earlier = later;
   }
-  return {ratio.beside(1, how == depth::full ? 0.05 : 0.15, "a body's diffusion over kT times its mobility", kind.name())};
+  return {ratio.beside(1, how == depth::full ? 0.05 : 0.15, "a body's diffusion over kT times its mobility",
+                       kind.name())};
 }
 
 results squirmer_speed(depth how) {
@@ -238,15 +245,16 @@ results squirmer_speed(depth how) {
   for (const double beta : {-3, 3, 0}) {
     const auto fluid = kind.make({.cells = {side, side, side}, .viscosity = 1.0 / 6});
     plbm::suspension bodies(*fluid);
-    const plbm::body swimmer =
-        bodies.add({.shape = plbm::sphere{{16, 16, 16}, radius}, .swimming = plbm::squirmer{b1, beta * b1, way}});
+    const plbm::body swimmer = bodies.add(
+        {.shape = plbm::sphere{{16, 16, 16}, radius}, .swimming = plbm::squirmer{b1, beta * b1, way}});
     plbm::step(*fluid, bodies, 400);
     const Eigen::Vector3d start = bodies.get(plbm::position, swimmer);
     constexpr int steps = 1200;
     plbm::step(*fluid, bodies, steps);
     const double speed = ((bodies.get(plbm::position, swimmer) - start) / steps - mean_flow(*fluid)).dot(way);
     const double exact = 2 * b1 / 3 * (1 - volume_of(radius) / (side * side * side));
-    found.push_back({text("a squirmer with B2/B1 = ", beta, ": speed"), kind.name(), exact, speed, 0.03 * exact});
+    found.push_back(
+        {text("a squirmer with B2/B1 = ", beta, ": speed"), kind.name(), exact, speed, 0.03 * exact});
     if (how == depth::brief) break;
   }
   return found;
@@ -265,8 +273,9 @@ results lubrication_force(depth how) {
       double force = 0;
       for (int seed = 0; seed < places; ++seed)
         force += squeezing_force(kind, gaps[k], has_wall, how == depth::full ? 48 : 32, seed) / places;
-      found.push_back({text("Brenner's force ", has_wall ? "at a wall" : "between spheres", ", gap ", gaps[k], " radii"),
-                       kind.name(), exact, force, 0.1 * exact});
+      found.push_back(
+          {text("Brenner's force ", has_wall ? "at a wall" : "between spheres", ", gap ", gaps[k], " radii"),
+           kind.name(), exact, force, 0.1 * exact});
     }
   }
   return found;
@@ -301,7 +310,8 @@ results dense_shear(depth how) {
   const int strain = how == depth::full ? 10 : 2;
   const variant kind = plain_spatial();
   sheared_cube cube(kind, side, 1.0 / 6, rate);
-  const packing spheres(3, side, static_cast<int>(std::ceil(0.45 * std::pow(side, 3) / volume_of(radius))), radius, 1);
+  const packing spheres(3, side, static_cast<int>(std::ceil(0.45 * std::pow(side, 3) / volume_of(radius))),
+                        radius, 1);
   for (const auto& centre : spheres.centres().colwise()) cube.add(plbm::sphere{centre, radius});
   double least = side;
   while (static_cast<double>(cube.fluid->steps()) * rate < strain) {

@@ -13,7 +13,10 @@ int main() try {
                          test::leaving_sound,     test::boundary_temperature, test::equipartition,
                          test::green_kubo,        test::single_precision,     test::shear_start_up,
                          test::thermal_shear,     test::particle_temperature, test::particle_mobility,
-                         test::settling_sphere, test::spinning_sphere, test::jeffery_orbit, test::body_temperature, test::body_diffusion, test::squirmer_speed, test::lubrication_force, test::suspension_viscosity, test::dense_shear, test::drifting_gaussian, test::electro_osmosis,      test::gouy_chapman,
+                         test::settling_sphere,   test::spinning_sphere,      test::jeffery_orbit,
+                         test::body_temperature,  test::body_diffusion,       test::squirmer_speed,
+                         test::lubrication_force, test::suspension_viscosity, test::dense_shear,
+                         test::drifting_gaussian, test::electro_osmosis,      test::gouy_chapman,
                          test::pore_currents,     test::ion_fluctuations}) {
     for (const test::result& each : run(test::depth::full)) {
       std::printf("%-58s %-36s %10.5g %11.5g ", each.what.c_str(), each.model.c_str(), each.expected,

@@ -20,7 +20,8 @@ void march(cpu /*backend*/, const Body& body) {
   for (int block = 0; block < plan.blocks(); ++block) {
     const march_stretch stretch = plan.of_block(block);
     std::vector<typename Body::thread_state> threads(Body::threads);
-    for (int thread = 0; thread < Body::threads; ++thread) threads[thread] = body.start(stretch, thread, *inbox);
+    for (int thread = 0; thread < Body::threads; ++thread)
+      threads[thread] = body.start(stretch, thread, *inbox);
     for (int layer = stretch.first - 1; layer <= stretch.end; ++layer) {
       std::memset(buffer->sent, 0xFF, sizeof buffer->sent);
       for (auto& state : threads) body.send(state, layer, *buffer, *inbox);

@@ -23,9 +23,7 @@ POLYLBM_HOST_DEVICE inline atomic_word atomic_add(atomic_word& target, atomic_wo
   return atomicAdd(&target, value);
 }
 POLYLBM_HOST_DEVICE inline atomic_word atomic_take(atomic_word& target) { return atomicExch(&target, 0); }
-POLYLBM_HOST_DEVICE inline void atomic_set_bits(unsigned& target, unsigned bits) {
-  atomicOr(&target, bits);
-}
+POLYLBM_HOST_DEVICE inline void atomic_set_bits(unsigned& target, unsigned bits) { atomicOr(&target, bits); }
 POLYLBM_HOST_DEVICE inline int count_bits(unsigned word) { return __popc(word); }
 POLYLBM_HOST_DEVICE inline int lowest_bit(unsigned word) { return __ffs(static_cast<int>(word)) - 1; }
 
@@ -37,8 +35,7 @@ POLYLBM_HOST_DEVICE inline unsigned atomic_swap(unsigned& target, unsigned value
 
 template <word_for_atomics Word>
 POLYLBM_HOST_DEVICE void atomic_raise(Word& target, std::type_identity_t<Word> value) {
-  if (value > *static_cast<volatile Word*>(&target))
-    atomicMax(&target, value);  // most threads need not queue
+  if (value > *static_cast<volatile Word*>(&target)) atomicMax(&target, value);  // most threads need not queue
 }
 
 template <std::floating_point Real>

@@ -47,6 +47,15 @@ struct batch_lane {
   int lanes;
 };
 
+/// What a batch reads again and again. A CPU's stores cannot alias a copy, and a GPU has no registers for one.
+#ifdef __CUDA_ARCH__
+template <class T>
+using at_hand = const T&;
+#else
+template <class T>
+using at_hand = const T;
+#endif
+
 /// A batch fills a GPU's block if it has this many items.
 inline constexpr int batch_size = 128;
 

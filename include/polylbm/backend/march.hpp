@@ -28,13 +28,14 @@ struct march_stretch {
 
 /// `resident` is the number of blocks that a multiprocessor should have registers for.
 template <class Body>
-concept marching = plain_data<Body> && requires(const Body& body, typename Body::thread_state state,
-                                                typename Body::shared_buffer buffer, typename Body::inbox inbox) {
-  { Body::threads + Body::resident + body.columns() + body.layers() } -> std::same_as<int>;
-  { body.start(march_stretch{}, 0, inbox) } -> std::same_as<decltype(state)>;
-  body.send(state, 0, buffer, inbox);
-  body.receive(state, 0, buffer);
-};
+concept marching =
+    plain_data<Body> && requires(const Body& body, typename Body::thread_state state,
+                                 typename Body::shared_buffer buffer, typename Body::inbox inbox) {
+      { Body::threads + Body::resident + body.columns() + body.layers() } -> std::same_as<int>;
+      { body.start(march_stretch{}, 0, inbox) } -> std::same_as<decltype(state)>;
+      body.send(state, 0, buffer, inbox);
+      body.receive(state, 0, buffer);
+    };
 
 /// Starts a copy of 4 or 8 bytes into the inbox. A load into registers would not do, since the GPU has too few
 /// ways to tell it from other loads and stores, and so waits for it too soon.

@@ -14,7 +14,17 @@
 namespace polylbm::detail {
 
 /// What a kernel can find wrong.
-enum class fault : atomic_word { odd_replay = 1, position, friction, force, charge, id, body_value, body_speed, crowding };
+enum class fault : atomic_word {
+  odd_replay = 1,
+  position,
+  friction,
+  force,
+  charge,
+  id,
+  body_value,
+  body_speed,
+  crowding
+};
 
 /// The first fault since the host last looked, in a word that is 0 while there is none.
 struct fault_record {
@@ -49,10 +59,12 @@ struct fault_record {
     case fault::id:
       fail("the id of particle ", culprit, " is negative; it must be 0 or greater", skipped);
     case fault::body_value:
-      fail("the value for body ", culprit, " is out of range; it must be finite, lie in the stencil's plane, and ",
+      fail("the value for body ", culprit,
+           " is out of range; it must be finite, lie in the stencil's plane, and ",
            "not make the body too fast. That call did nothing");
     case fault::body_speed:
-      fail<std::runtime_error>("body ", culprit, " has become too fast for the lattice, and has stopped moving; ",
+      fail<std::runtime_error>("body ", culprit,
+                               " has become too fast for the lattice, and has stopped moving; ",
                                "lower the forces that drive it");
     case fault::crowding:
       fail<std::runtime_error>("the bodies overlap so far that their contacts or links are too many to hold; ",

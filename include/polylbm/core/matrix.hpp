@@ -48,8 +48,9 @@ using symmetric3 = symmetric<double, 3>;
 /// (ab + ba)/2.
 template <std::floating_point Real, int Size>
 POLYLBM_HOST_DEVICE symmetric<Real, Size> outer(const vec<Real, Size>& a, const vec<Real, Size>& b) {
-  return symmetric<Real, Size>::of(
-      [&](int row, int column) { return (a[row] * b[column] + a[column] * b[row]) / 2; });
+  return symmetric<Real, Size>::of([&](int row, int column) {
+    return row == column ? a[row] * b[row] : (a[row] * b[column] + a[column] * b[row]) / 2;
+  });
 }
 
 /// `along` on a unit vector, and `across` on all that is normal to it.

@@ -40,8 +40,8 @@ struct read_patch_value {
 /// A surface as a row of numbers.
 struct surface_row : vec<double, 17> {
   static surface_row of(const surface& given) {
-    surface_row row{1.0 * static_cast<int>(given.kind), given.inverted ? 1.0 : 0.0, given.along_axes ? 1.0 : 0.0,
-                    given.radius, given.half_length};
+    surface_row row{1.0 * static_cast<int>(given.kind), given.inverted ? 1.0 : 0.0,
+                    given.along_axes ? 1.0 : 0.0, given.radius, given.half_length};
     for (int a = 0; a < 3; ++a) {
       row[5 + a] = given.centre[a];
       row[8 + a] = given.along[a];
@@ -57,9 +57,17 @@ struct surface_row : vec<double, 17> {
       return static_cast<int>(elements[k]);
     };
     const auto vector_at = [&](int k) { return vec<double>{elements[k], elements[k + 1], elements[k + 2]}; };
-    const auto cell_at = [&](int k, double most) { return cell{whole(k, most), whole(k + 1, most), whole(k + 2, most)}; };
-    return {static_cast<surface::form>(whole(0, static_cast<int>(surface::form::cuboid))), elements[1] != 0,
-            vector_at(5), vector_at(8), elements[3], elements[4], cell_at(11, largest_coordinate), cell_at(14, 1000),
+    const auto cell_at = [&](int k, double most) {
+      return cell{whole(k, most), whole(k + 1, most), whole(k + 2, most)};
+    };
+    return {static_cast<surface::form>(whole(0, static_cast<int>(surface::form::cuboid))),
+            elements[1] != 0,
+            vector_at(5),
+            vector_at(8),
+            elements[3],
+            elements[4],
+            cell_at(11, largest_coordinate),
+            cell_at(14, 1000),
             elements[2] != 0};
   }
 };
@@ -177,7 +185,7 @@ void read_patches(const state_reader& in, const std::string& group, std::uint64_
       const window_values<vec<std::uint8_t, 1>> mask(in, masks, mask_starts[row], window, part);
       stored_patch found{
           {part, moved(part.whole, corner(row, 0)), window, marking([&](cell at) { return mask(at)[0] != 0; }),
- surface_row{row_of<surface_row::size>(surfaces, row)}.read()},
+           surface_row{row_of<surface_row::size>(surfaces, row)}.read()},
           to_result(row_of<3>(uniform, row))};
       if (varies[row] == 0) return found;
       const auto each =

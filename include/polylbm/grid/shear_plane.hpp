@@ -64,7 +64,8 @@ struct cells_across {
   vec<cell, 2> cells;
   vec<double, 2> shares;
 
-  POLYLBM_HOST_DEVICE cells_across(const box& rows, const shear_plane& plane, double offset, cell at, cell step) {
+  POLYLBM_HOST_DEVICE cells_across(const box& rows, const shear_plane& plane, double offset, cell at,
+                                   cell step) {
     const int length = rows.size()[plane.flow];
     const row_shift shift(-step[plane.normal] * offset, length);
     const cell ahead = neighbour(rows, at, step);
@@ -94,11 +95,13 @@ struct periodic_images {
     return {to_vec<double>(box(cells).upper), -1, 0, 0, 0, {}};
   }
 
-  POLYLBM_HOST_DEVICE static periodic_images of(extents cells, const shear_plane& plane, const shear_state& now) {
+  POLYLBM_HOST_DEVICE static periodic_images of(extents cells, const shear_plane& plane,
+                                                const shear_state& now) {
     const double length = cells[plane.flow];
     const double turns = std::floor(now.offset / length);
-    return {of(cells).sides, plane.normal, plane.flow, now.offset - length * turns, turns,
-            along_axis(plane.flow, now.velocity)};
+    return {of(cells).sides, plane.normal,
+            plane.flow,      now.offset - length * turns,
+            turns,           along_axis(plane.flow, now.velocity)};
   }
 
   /// From a point to its image in the next box along the normal.
@@ -109,11 +112,16 @@ struct periodic_images {
   /// The shortest image of the way between two points of the box.
   [[nodiscard]] POLYLBM_HOST_DEVICE image_point nearest(const vec<double>& way) const {
     const auto periods = [](double length, double side) {
-      return length > 1.5 * side ? -2 : length > side / 2 ? -1 : length < -1.5 * side ? 2 : length < -side / 2 ? 1 : 0;
+      return length > 1.5 * side    ? -2
+             : length > side / 2    ? -1
+             : length < -1.5 * side ? 2
+             : length < -side / 2   ? 1
+                                    : 0;
     };
     const double image = normal < 0 ? 0 : periods(part_along(normal, way), part_along(normal, sides));
     const vec<double> moved = way + image * across();
-    return {generate<vec<double>>([&](int a) { return moved[a] + sides[a] * periods(moved[a], sides[a]); }), image};
+    return {generate<vec<double>>([&](int a) { return moved[a] + sides[a] * periods(moved[a], sides[a]); }),
+            image};
   }
 };
 

@@ -31,7 +31,9 @@ struct vtk_options {
 
 namespace detail {
 
-inline double time_of(const units& scale, std::uint64_t step) { return static_cast<double>(step) * scale.time_step; }
+inline double time_of(const units& scale, std::uint64_t step) {
+  return static_cast<double>(step) * scale.time_step;
+}
 
 POLYLBM_OUT_OF_LINE inline std::string time_stamp(const units& scale, std::uint64_t step) {
   return xml(R"(<FieldData><DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">)",
@@ -135,8 +137,8 @@ class vtk_image {
 
   void write_piece(replacement& file, const std::vector<cell_source>& sources, std::uint64_t step) const {
     const box cells = piece_of(ranks().rank());
-    std::string head = xml(vtk_opening("ImageData"), "<ImageData ", geometry_of(cells), ">\n", time_stamp(scale_, step),
-                           "<Piece Extent=", extent_of(cells), ">\n<CellData>\n");
+    std::string head = xml(vtk_opening("ImageData"), "<ImageData ", geometry_of(cells), ">\n",
+                           time_stamp(scale_, step), "<Piece Extent=", extent_of(cells), ">\n<CellData>\n");
     std::uint64_t offset = 0;
     for (std::size_t k = 0; k < sources.size(); ++k) {
       head +=

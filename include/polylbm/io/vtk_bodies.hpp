@@ -53,7 +53,8 @@ class vtk_points {
     return tagged("Float64", name, values::size, numbers);
   }
 
-  static std::string tagged(std::string_view type, std::string_view name, int components, const std::string& numbers) {
+  static std::string tagged(std::string_view type, std::string_view name, int components,
+                            const std::string& numbers) {
     return xml("<DataArray type=\"", type, "\" Name=\"", name, "\" NumberOfComponents=\"", components,
                R"(" format="ascii">)", numbers, "</DataArray>\n");
   }
@@ -78,12 +79,14 @@ class vtk_points {
            array(all, "radii", length, [](state each) { return each.radii; }) +
            array(all, "orientation", 1, [](state each) { return each.orientation; }) +
            array(all, "heading", 1, [](state each) { return each.orientation(each.own_heading); }) +
-           array(all, "velocity", scale_.of(dim::velocity), [](state each) { return linear_part(each.motion); }) +
-           array(all, "angular_velocity", 1 / scale_.time_step, [](state each) { return angular_part(each.motion); }) +
+           array(all, "velocity", scale_.of(dim::velocity),
+                 [](state each) { return linear_part(each.motion); }) +
+           array(all, "angular_velocity", 1 / scale_.time_step,
+                 [](state each) { return angular_part(each.motion); }) +
            "</PointData>\n<Points>\n" +
            array(all, "position", length, [&](state each) { return each.centre(all.dimensions); }) +
-           "</Points>\n<Verts>\n" + tagged("Int64", "connectivity", 1, indices) + tagged("Int64", "offsets", 1, ends) +
-           "</Verts>\n</Piece>\n</PolyData>\n</VTKFile>\n";
+           "</Points>\n<Verts>\n" + tagged("Int64", "connectivity", 1, indices) +
+           tagged("Int64", "offsets", 1, ends) + "</Verts>\n</Piece>\n</PolyData>\n</VTKFile>\n";
   }
 
   const suspension* bodies_;

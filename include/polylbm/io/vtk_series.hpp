@@ -160,7 +160,8 @@ class vtk_series {
   /// The same for the bodies of a suspension. As a template it leaves a braced list of fields unambiguous.
   template <std::same_as<suspension> Bodies>
   vtk_series(const std::filesystem::path& file, const Bodies& bodies, const vtk_options& options = {})
-      : writer_(file, detail::frame_source::of(detail::vtk_points<detail::on_use<Bodies>>(bodies, options)), options.units) {}
+      : writer_(file, detail::frame_source::of(detail::vtk_points<detail::on_use<Bodies>>(bodies, options)),
+                options.units) {}
 
   /// Writes a frame at the step that the first field's solver has reached.
   void write() { writer_.write(std::nullopt); }

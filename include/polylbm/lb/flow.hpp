@@ -156,8 +156,8 @@ class flow {
   template <std::derived_from<pass<view>> Pass>
   void need_pass(pass_order place) {
     if (passes_.has(place)) return;
-    passes_.put(place, std::make_unique<Pass>(wall_context<view, Backend>{backend_, parts_, walls_, time_,
-                                                                          warnings_, options_, passes_, store::reflects}));
+    passes_.put(place, std::make_unique<Pass>(wall_context<view, Backend>{
+                           backend_, parts_, walls_, time_, warnings_, options_, passes_, store::reflects}));
   }
 
   [[nodiscard]] std::unique_ptr<pass<view>> new_shear_pass(const shear_plane& plane);
@@ -178,7 +178,7 @@ class flow {
   warning_log warnings_;
   pass_list<view> passes_;
   free_bodies<view>* bodies_ = nullptr;  ///< one of the passes
-  bool claims_stale_ = false;  ///< whether the storage has yet to learn which cells the passes touch
+  bool claims_stale_ = false;            ///< whether the storage has yet to learn which cells the passes touch
   std::uint32_t couplings_ = 0;
 };
 

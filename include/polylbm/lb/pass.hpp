@@ -83,7 +83,8 @@ class pass_list {
   }
 
   [[nodiscard]] wall_marks left_to_sweep() const {
-    return has(pass_order::walls) ? passes_[static_cast<int>(pass_order::walls)]->left_to_sweep() : wall_marks{};
+    return has(pass_order::walls) ? passes_[static_cast<int>(pass_order::walls)]->left_to_sweep()
+                                  : wall_marks{};
   }
 
   [[nodiscard]] claimed_cells claims() const {

@@ -61,7 +61,8 @@ class flow_interface : public solver_interface<
 
 inline solvent& solvent_of(flow_interface& core) { return core.as_solvent(); }
 
-inline std::weak_ptr<suspension_interface> new_suspension(flow_interface& core, const suspension_options& given) {
+inline std::weak_ptr<suspension_interface> new_suspension(flow_interface& core,
+                                                          const suspension_options& given) {
   return core.suspend(given);
 }
 

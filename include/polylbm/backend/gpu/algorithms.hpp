@@ -99,7 +99,8 @@ inline constexpr int resident_batches = [] {
 }();
 
 template <plain_data Body>
-__global__ void __launch_bounds__(batch_size, resident_batches<Body>) batch_kernel(const __grid_constant__ Body body) {
+__global__ void __launch_bounds__(batch_size, resident_batches<Body>)
+    batch_kernel(const __grid_constant__ Body body) {
   await_earlier_kernels();
   body(static_cast<int>(blockIdx.x), batch_lane{static_cast<int>(threadIdx.x), batch_size});
 }

@@ -35,13 +35,15 @@ struct march_room {
   int blocks_at_once;
 };
 
-inline march_room make_march_room(const void* kernel, int device, int threads, int inbox_bytes, int buffer_bytes) {
+inline march_room make_march_room(const void* kernel, int device, int threads, int inbox_bytes,
+                                  int buffer_bytes) {
   const auto attribute = [&](cudaDeviceAttr which) {
     int value = 0;
     check_cuda(cudaDeviceGetAttribute(&value, which, device), "look up the device");
     return value;
   };
-  const int buffers = inbox_bytes + 2 * buffer_bytes <= attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) ? 2 : 1;
+  const int buffers =
+      inbox_bytes + 2 * buffer_bytes <= attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) ? 2 : 1;
   const int bytes = inbox_bytes + buffers * buffer_bytes;
   check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
              "give a kernel its shared memory");
@@ -55,11 +57,11 @@ template <marching Body>
 void march(gpu backend, const Body& body) {
   const auto* const kernel = reinterpret_cast<const void*>(march_kernel<Body>);
   // Asked at each launch, since a reset of the device takes the kernel's shared memory back.
-  const march_room room = make_march_room(kernel, current_device(), Body::threads, sizeof(typename Body::inbox), sizeof(typename Body::shared_buffer));
+  const march_room room = make_march_room(kernel, current_device(), Body::threads, sizeof(typename Body::inbox),
+                                          sizeof(typename Body::shared_buffer));
   const march_plan plan = march_plan::fastest(body.columns(), body.layers(), room.blocks_at_once);
   launch_with(backend,
-              {static_cast<unsigned>(plan.blocks()), Body::threads, room.bytes,
-               can_start_early(kernel)},
+              {static_cast<unsigned>(plan.blocks()), Body::threads, room.bytes, can_start_early(kernel)},
               march_kernel<Body>, plan, room.buffers, body);
 }
 

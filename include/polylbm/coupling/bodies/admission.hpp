@@ -29,9 +29,9 @@ std::string label_of(const body_options& given) {
   return text_to(all_digits, printed_by([&](std::ostream& out) {
                    std::visit([&](const auto& solid) { print_shape(out, solid); }, given.shape);
                  }),
-                 ", density ", given.density.value_or(0), ", ", given.velocity, given.angular_velocity, given.force,
-                 given.torque, ", modes ", swim.b1, ' ', swim.b2, swim.direction, ", charge ", given.charge,
-                 given.driven ? ", driven" : "");
+                 ", density ", given.density.value_or(0), ", ", given.velocity, given.angular_velocity,
+                 given.force, given.torque, ", modes ", swim.b1, ' ', swim.b2, swim.direction, ", charge ",
+                 given.charge, given.driven ? ", driven" : "");
 }
 
 template <on_demand = void>
@@ -45,8 +45,9 @@ void require_sound(const suspension_options& given, int dimensions) {
 template <on_demand = void>
 void require_fit(const body_state& state, const body_box& frame) {
   if (!(state.least_radius() >= least_body_radius)) {
-    fail("body ", state.id, " has a radius of ", state.least_radius(), " cells; the lattice resolves none below ",
-         least_body_radius, ". Use finer cells, or a point particle");
+    fail("body ", state.id, " has a radius of ", state.least_radius(),
+         " cells; the lattice resolves none below ", least_body_radius,
+         ". Use finer cells, or a point particle");
   }
   if (const int most = largest_body_radius(frame.dimensions); state.reach() > most)
     fail("body ", state.id, " has a radius of ", state.reach(), " cells; it can have at most ", most);

@@ -58,8 +58,10 @@ class batch_order {
     if (count < batch_size || calls_++ % calls_between != 0) return;
     std::uint32_t* const all = numbers_.data();
     for_each_index(backend_, count, key_batch{given_.data(), states, bins_, all, all + count});
-    sort_by_key(backend_, {all, all + count, all + 2 * count, all + 3 * count, count, static_cast<sort_key>(bins_.volume())},
-                scratch_);
+    sort_by_key(
+        backend_,
+        {all, all + count, all + 2 * count, all + 3 * count, count, static_cast<sort_key>(bins_.volume())},
+        scratch_);
     for_each_index(backend_, count, line_up_batch{given_.data(), all + 3 * count, sorted_.data()});
   }
 

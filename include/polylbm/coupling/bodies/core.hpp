@@ -138,7 +138,7 @@ class body_core : public suspension_interface {
   body_layout<Backend> layout_;
   planar_array<body_number, 1, Backend> map_;
   planar_array<body_number, 1, Backend> plane_map_;
-  std::uint64_t checked_walls_ = 0;           ///< the walls' layout that the bodies are known to be clear of
+  std::uint64_t checked_walls_ = 0;            ///< the walls' layout that the bodies are known to be clear of
   std::optional<std::uint64_t> balanced_for_;  ///< the walls' layout that the counterforce was found for
   vec<double> counterforce_{};
 };

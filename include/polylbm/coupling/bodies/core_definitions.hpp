@@ -44,7 +44,8 @@ body body_core<Backend>::add(const body_options& given) {
   const body_box now = frame();
   const double density = fluid_.options.density;
   const periodic_images repeats = images();
-  const body_state state = body_admission<>(now, repeats, last_id_ + 1)(given, density, fluid_.least_momentum / density);
+  const body_state state =
+      body_admission<>(now, repeats, last_id_ + 1)(given, density, fluid_.least_momentum / density);
   open_roster();
   roster_->require_room_for(state, repeats);
   ranks().agree([&] {
@@ -103,7 +104,8 @@ void body_core<Backend>::require_clear_of_walls(const body_state& state, double 
   const wall_search search(now, solid, state, 0);
   if (const double depth = reduce(fluid_.backend, search.cells(), 0.0, wall_depth{search}, greater_of{});
       depth > allowed)
-    fail("body ", state.id, " overlaps a wall or an opening by ", text_to(3, depth), " cells; they may only touch");
+    fail("body ", state.id, " overlaps a wall or an opening by ", text_to(3, depth),
+         " cells; they may only touch");
 }
 
 template <backend Backend>
@@ -118,7 +120,8 @@ void body_core<Backend>::lay_out() {
   if (!roster_) return;
   layout_ = ranks().agreed([&] {
     fluid_.time.require_no_capture();
-    return body_layout<Backend>(fluid_.backend, roster_->present(), frame(), fluid_.stencil, fluid_.options.density);
+    return body_layout<Backend>(fluid_.backend, roster_->present(), frame(), fluid_.stencil,
+                                fluid_.options.density);
   });
   roster_.reset();
   map_anew();
@@ -131,8 +134,10 @@ void body_core<Backend>::map_anew() {
   if (size_ == 0) return void(map_ = {});
   layout_.batches.keep_up(layout_.states.data());
   const body_arrays all = layout_.arrays(frame());
-  for_each_cell(fluid_.backend, all.frame.part.stored, clear_cell<body_number>{unchecked<true>(map_.view()), 1});
-  for_each_index(fluid_.backend, layout_.count(), place_body{all, layout_.count(), false, layout_.links_used.data()});
+  for_each_cell(fluid_.backend, all.frame.part.stored,
+                clear_cell<body_number>{unchecked<true>(map_.view()), 1});
+  for_each_index(fluid_.backend, layout_.count(),
+                 place_body{all, layout_.count(), false, layout_.links_used.data()});
   for_each_batch(fluid_.backend, layout_.count_batches(), bid_for_cells{all, walls()});
   sum_batches(fluid_.backend, layout_.count_batches(), survey_window<empty_cells>{all, walls(), {}});
 }
@@ -149,7 +154,8 @@ periodic_images body_core<Backend>::images() const {
 template <backend Backend>
 std::size_t body_core<Backend>::place_of(body handle) const {
   const std::vector<std::uint64_t>& ids = layout_.ids;
-  const std::size_t place = roster_ ? roster_->place_of(handle.id) : std::ranges::lower_bound(ids, handle.id) - ids.begin();
+  const std::size_t place =
+      roster_ ? roster_->place_of(handle.id) : std::ranges::lower_bound(ids, handle.id) - ids.begin();
   if (roster_ ? place == roster_->places() : place == ids.size() || ids[place] != handle.id)
     refuse_handle("body", handle.id);
   return place;
@@ -191,7 +197,8 @@ void body_core<Backend>::set(body_value which, body handle, const vec<double>& v
   body_state state = state_of(handle);
   body_box now = frame();
   now.clock = {.fixed = steps()};
-  if (!accepts_value(state, which, value, now)) throw_fault(fault_record::code_of(fault::body_value, handle.id));
+  if (!accepts_value(state, which, value, now))
+    throw_fault(fault_record::code_of(fault::body_value, handle.id));
   put_value(state, which, value, now.images());
   if (roster_) {
     roster_->replace(place_of(handle), state);
@@ -215,7 +222,8 @@ void body_core<Backend>::get(body_value which, const writable_particle_vectors& 
   lay_out();
   particle_staging<Backend> staging(fluid_.backend, parts(), fluid_.time, fluid_.memory, results.count());
   const writable_particle_vectors brought = staging.bring("results", results);
-  for_each_index(fluid_.backend, results.count(), read_body_values{frame(), layout_.states.data(), which, brought});
+  for_each_index(fluid_.backend, results.count(),
+                 read_body_values{frame(), layout_.states.data(), which, brought});
   staging.finish(brought, results);
 }
 
@@ -243,7 +251,8 @@ double body_core<Backend>::open_cells() {
   const box& whole = parts().whole();
   const wall_map solid{walls(), nullptr};
   return static_cast<double>(
-      whole.volume() - (solid.slots == 0 ? 0 : parts().total(fluid_.backend, whole, std::int64_t{0}, count_wall{solid})));
+      whole.volume() -
+      (solid.slots == 0 ? 0 : parts().total(fluid_.backend, whole, std::int64_t{0}, count_wall{solid})));
 }
 
 template <backend Backend>
@@ -262,8 +271,10 @@ void body_core<Backend>::make_ready() {
   const body_box now = frame();
   const box rows = now.is_sheared ? rows_at_plane(now.part.whole, now.shear.plane.normal) : box{};
   if (rows != plane_map_.view().cells())
-    plane_map_ = ranks().agreed([&] { return rows.empty() ? decltype(map_)() : decltype(map_)(fluid_.backend, rows); });
-  if (walls().slots > 0 && !layout_.contacts.expects_walls()) ranks().agree([&] { layout_.contacts.expect_walls(); });
+    plane_map_ =
+        ranks().agreed([&] { return rows.empty() ? decltype(map_)() : decltype(map_)(fluid_.backend, rows); });
+  if (walls().slots > 0 && !layout_.contacts.expects_walls())
+    ranks().agree([&] { layout_.contacts.expect_walls(); });
   if (checked_walls_ != wall_layout()) {
     const std::vector<body_state> states = download();
     ranks().agree([&] {
@@ -280,10 +291,12 @@ void body_core<Backend>::balance() {
   if (options_.balance_forces) {
     for (const body_state& each : download()) {
       if (each.driven == 0)
-        force = force - linear_part(each.external) - buoyant_weight(each, fluid_.options.density, options_.gravity);
+        force =
+            force - linear_part(each.external) - buoyant_weight(each, fluid_.options.density, options_.gravity);
     }
     force = 1 / open_cells() * force;
-    require_at_least("the force on each cell that balances the bodies", length_of(force), fluid_.least_momentum / 100);
+    require_at_least("the force on each cell that balances the bodies", length_of(force),
+                     fluid_.least_momentum / 100);
   }
   counterforce_ = force;
   balanced_for_ = wall_layout();
@@ -292,7 +305,8 @@ void body_core<Backend>::balance() {
 template <backend Backend>
 void body_core<Backend>::place() {
   layout_.batches.keep_up(layout_.states.data());
-  for_each_index(fluid_.backend, layout_.count(), place_body{layout_.arrays(frame()), layout_.count(), true, layout_.links_used.data()});
+  for_each_index(fluid_.backend, layout_.count(),
+                 place_body{layout_.arrays(frame()), layout_.count(), true, layout_.links_used.data()});
 }
 
 template <backend Backend>
@@ -322,9 +336,11 @@ void body_core<Backend>::solve() {
                  gather_batches{all, layout_.first_batches.data(), 0, numbers});
   add_over_ranks(fluid_.backend, ranks(), layout_.totals);
   for_each_index(fluid_.backend, layout_.count(),
-                 solve_alone{all, solutions, fluid.density, options_.gravity, vec<double>(fluid.body_force) + counterforce_});
+                 solve_alone{all, solutions, fluid.density, options_.gravity,
+                             vec<double>(fluid.body_force) + counterforce_});
   layout_.contacts.solve(all, layout_.count_batches(), solutions, walls(), ranks(), fluid, options_);
-  for_each_index(fluid_.backend, layout_.count(), move_body{all, solutions, layout_.contacts.scale(), fluid.density});
+  for_each_index(fluid_.backend, layout_.count(),
+                 move_body{all, solutions, layout_.contacts.scale(), fluid.density});
 }
 
 // Checkpoints.

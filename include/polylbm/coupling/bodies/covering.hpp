@@ -55,8 +55,8 @@ struct swept_cells {
 
   /// Fills a cell with fluid in thermal equilibrium, and returns what it then holds.
   [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE low_moments<double> refill(cell at, double density,
-                                                                                     const vec<double>& velocity,
-                                                                                     std::uint64_t step) const {
+                                                                                   const vec<double>& velocity,
+                                                                                   std::uint64_t step) const {
     const double reference = populations.reference_density();
     distribution<S, double> f = equilibrium_deviations<S>(density, density - reference, velocity);
     if (kT > 0) f = f + resting_noise<S>(density, kT, seed, step, at);
@@ -99,8 +99,8 @@ struct place_body {
     if (moves) state.take_footing(all.frame.images(), all.frame.dimensions);
     const placed_body placed = all.placed[index] = state.placed(all.frame.part.whole.size());
     if (moves) all.windows[count + index] = all.windows[index];
-    all.windows[index] = {placed.images, placed.centre, window_plan::of(state.reach(), all.frame.dimensions).size,
-                          all.frame.part};
+    all.windows[index] = {placed.images, placed.centre,
+                          window_plan::of(state.reach(), all.frame.dimensions).size, all.frame.part};
   }
 };
 
@@ -114,16 +114,23 @@ struct free_left_cells {
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE cell_gifts operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
-    const body_window& window = earlier[batch.body];
-    const placed_body& body = all.placed[batch.body];
+    at_hand<body_window> window = earlier[batch.body];
+    at_hand<placed_body> body = all.placed[batch.body];
     const box& whole = all.frame.part.whole;
+    const vec<double> moved = centre_of<double>(window.at({})) - window.point({}).lever - body.centre;
+    const bool is_near = window.is_own() && walls.slots == 0;
     cell_gifts gifts{};
     batch.share(own, batch.plan.rows(), [&](int row) {
+      unsigned doubtful = batch.masks[row].covered;
+      if (doubtful == 0) return;
       const cell start = batch.plan.start_of(row);
-      for_each_bit(batch.masks[row].covered, [&](int bit) {
+      // Most cells are still held as the earlier window sees them, without a search for their nearest image.
+      if (is_near) doubtful &= ~window.held_by(body, start, batch.plan.bits_from(start), moved);
+      for_each_bit(doubtful, [&](int bit) {
         const cell local = start + cell{bit, 0, 0};
         const cell at = window.at(local);
-        if (body.holds(body.find(whole.contains(at) ? at : wrapped(whole, at)).lever) && !walls.is_solid(at)) return;
+        if (body.holds(body.find(whole.contains(at) ? at : wrapped(whole, at)).lever) && !walls.is_solid(at))
+          return;
         walls.cover.bodies(at) = no_body;
         if (walls.is_solid(at) || !all.frame.part.own.contains(at)) return;
         const image_point point = window.point(local);
@@ -142,33 +149,27 @@ struct free_left_cells {
   }
 };
 
-/// Calls `visit(cell)` if a cell of the window lies in its body and in a region.
-template <std::invocable<cell> Visit>
-POLYLBM_HOST_DEVICE void if_held(const placed_body& body, const body_window& window, cell local,
-                                 const box& region, Visit visit) {
-  if (!body.holds(window.point(local).lever)) return;
-  if (const cell at = window.at(local); region.contains(at)) visit(at);
-}
-
 struct bid_for_cells {
   body_arrays all;
-  wall_map walls;
+  wall_map solid_cells;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
-    const body_window window = all.windows[batch.body];
-    const placed_body body = all.placed[batch.body];
+    at_hand<body_window> window = all.windows[batch.body];
+    at_hand<placed_body> body = all.placed[batch.body];
+    at_hand<wall_map> walls = solid_cells;
     const body_number me = batch.body + 1;
     batch.share(own, batch.plan.rows(), [&](int row) {
       const cell start = batch.plan.start_of(row);
       if (!batch.plan.core().contains(start + cell{1, 0, 0})) return;
-      for (int bit = 1; bit + 1 < batch.plan.bits_from(start); ++bit) {
-        if_held(body, window, start + cell{bit, 0, 0}, all.frame.part.stored, [&](cell at) {
-          const body_number before = atomic_read(walls.cover.bodies(at));
-          if (before == me || walls.is_solid(at)) return;
-          atomic_raise(walls.cover.bodies(at), before == no_body || before > newly_covered ? me | newly_covered : me);
-        });
-      }
+      for_each_bit(window.held_by(body, start, batch.plan.bits_from(start) - 1) & ~1U, [&](int bit) {
+        const cell at = window.at(start + cell{bit, 0, 0});
+        if (!window.is_own() && !all.frame.part.stored.contains(at)) return;
+        const body_number before = atomic_read(walls.cover.bodies(at));
+        if (before == me || walls.is_solid(at)) return;
+        atomic_raise(walls.cover.bodies(at),
+                     before == no_body || before > newly_covered ? me | newly_covered : me);
+      });
     });
   }
 };
@@ -179,14 +180,15 @@ struct survey_window {
   static constexpr int together = 5;
 
   body_arrays all;
-  wall_map walls;
+  wall_map solid_cells;
   Cells fluid;
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE cell_gifts operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
-    const body_window& window = all.windows[batch.body];
+    at_hand<body_window> window = all.windows[batch.body];
     const box_part& part = all.frame.part;
     const body_number me = batch.body + 1;
+    at_hand<wall_map> walls = solid_cells;
     cell_gifts gifts{};
     batch.share(own, batch.plan.rows(), [&](int row) {
       const cell start = batch.plan.start_of(row);
@@ -201,7 +203,7 @@ struct survey_window {
         unrolled<together>([&](int k) {
           const int bit = math::min(first + k, bits - 1);
           const cell at = window.at(start + cell{bit, 0, 0});
-          const bool is_own = part.own.contains(at);
+          const bool is_own = window.is_own() || part.own.contains(at);
           const bool is_stored = is_own || part.stored.contains(at);
           bids[k] = is_stored ? atomic_read(walls.cover.bodies(at)) : no_body;
           solids[k] = is_stored ? walls.owner(at) : no_solid;
@@ -248,9 +250,9 @@ struct cover_at_once {
   body_number me;
 
   POLYLBM_HOST_DEVICE void operator()(cell local) const {
-    if_held(body, window, local, stored, [&](cell at) {
-      if (!walls.is_solid(at)) walls.cover.bodies(at) = me;
-    });
+    const cell at = window.at(local);
+    if (body.holds(window.point(local).lever) && stored.contains(at) && !walls.is_solid(at))
+      walls.cover.bodies(at) = me;
   }
 };
 

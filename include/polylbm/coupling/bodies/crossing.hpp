@@ -85,30 +85,37 @@ struct plane_links {
     return lattice.walls.cover.at_plane(face);
   }
 
-  /// Calls `visit(other, share)` for the two cells that a step across the plane leads to.
-  template <std::invocable<cell, Real> Visit>
+  /// Calls `visit(other, share, aside)` for the two cells that a step across the plane leads to. Each lies
+  /// `aside` of the step's end, along the flow.
+  template <std::invocable<cell, Real, double> Visit>
   POLYLBM_HOST_DEVICE void for_each_end(cell face, cell step, Visit visit) const {
     if (step[rows.plane.normal] != rows.outward(face)) return;
     const cells_across ends(rows.faces(), rows.plane, shear_of(lattice).offset, face, step);
-    for (int k = 0; k < 2; ++k) visit(ends.cells[k], static_cast<Real>(ends.shares[k]));
+    for (int k = 0; k < 2; ++k) visit(ends.cells[k], static_cast<Real>(ends.shares[k]), k - ends.shares[1]);
   }
 
   /// Calls `visit(start, link, share)` for the links into a body from this rank's fluid cells.
   template <std::invocable<cell, body_link<Real>, Real> Visit>
-  POLYLBM_HOST_DEVICE void for_each_into(const body_arrays& all, int number, batch_lane own, Visit visit) const {
+  POLYLBM_HOST_DEVICE void for_each_into(const body_arrays& all, int number, batch_lane own,
+                                         Visit visit) const {
     const body_batch batch = all.batches[number];
     const placed_body& body = all.placed[batch.body];
     rows.for_each_in(batch, all.windows[batch.body], own, [&](cell /*local*/, cell end) {
       for (int i = 0; i < directions<S> && body_at(end) == batch.body + 1U; ++i) {
-        for_each_end(end, -velocity_of<S>(i), [&](cell start, Real share) {
-          if (own_faces.contains(start) && body_at(start) == no_body) visit(start, link_of(body, start, i), share);
+        for_each_end(end, -velocity_of<S>(i), [&](cell start, Real share, double aside) {
+          if (own_faces.contains(start) && body_at(start) == no_body)
+            visit(start, link_of(body, start, i, -aside), share);
         });
       }
     });
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE body_link<Real> link_of(const placed_body& body, cell start, int i) const {
-    return body_link<Real>::template of<S>(body, i, body.find(rows.in_box(start)));
+  /// Only if a share acts halfway between its two cells does a uniform pressure give no torque.
+  [[nodiscard]] POLYLBM_HOST_DEVICE body_link<Real> link_of(const placed_body& body, cell start, int i,
+                                                            double aside) const {
+    const image_point point = body.find(rows.in_box(start));
+    return body_link<Real>::template of<S>(body, i,
+                                           {point.lever + along_axis(rows.plane.flow, aside / 2), point.image});
   }
 };
 
@@ -161,10 +168,11 @@ struct bounce_plane_links : plane_links<View> {
     const View& populations = this->lattice.populations;
     const cell at = this->rows.in_box(face);
     for (int i = 0; i < directions<S> && this->body_at(face) == no_body; ++i) {
-      this->for_each_end(face, velocity_of<S>(i), [&](cell end, Real share) {
+      this->for_each_end(face, velocity_of<S>(i), [&](cell end, Real share, double aside) {
         if (this->body_at(end) == no_body) return;
         const placed_body& body = this->lattice.walls.cover.placed[this->body_at(end) - 1];
-        const Real back = body_bounce<S, Real>(body)(this->link_of(body, face, i), this->sent(face, i).value);
+        const Real back =
+            body_bounce<S, Real>(body)(this->link_of(body, face, i, aside), this->sent(face, i).value);
         populations.replace_received(at, opposite_of<S>(i),
                                      populations.received(at, opposite_of<S>(i)) + share * back);
       });

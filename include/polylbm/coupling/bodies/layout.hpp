@@ -1,8 +1,8 @@
 #pragma once
 
 #include <polylbm/backend/buffer.hpp>
-#include <polylbm/coupling/bodies/contacts/solver.hpp>
 #include <polylbm/coupling/bodies/batch_order.hpp>
+#include <polylbm/coupling/bodies/contacts/solver.hpp>
 #include <polylbm/coupling/bodies/link_list.hpp>
 #include <polylbm/coupling/bodies/motion.hpp>
 #include <polylbm/coupling/bodies/window.hpp>
@@ -37,7 +37,8 @@ struct body_layout {
 
   body_layout() = default;
 
-  body_layout(Backend backend, const std::vector<body_state>& all, const body_box& frame, const velocity_set& stencil, double density)
+  body_layout(Backend backend, const std::vector<body_state>& all, const body_box& frame,
+              const velocity_set& stencil, double density)
       : states(backend, all),
         placed(backend, all.size()),
         windows(backend, 2 * all.size()),
@@ -56,7 +57,9 @@ struct body_layout {
     for (const body_state& each : all) {
       const window_plan plan = window_plan::of(each.reach(), frame.dimensions);
       const int count = std::min((plan.rows() + batch_size - 1) / batch_size, most_parts);
-      for (int part = 0; part < count; ++part) parts.push_back({static_cast<int>(parts.size()), static_cast<int>(ids.size()), part, count, plan, next});
+      for (int part = 0; part < count; ++part)
+        parts.push_back(
+            {static_cast<int>(parts.size()), static_cast<int>(ids.size()), part, count, plan, next});
       next += plan.rows();
       firsts.push_back(static_cast<int>(parts.size()));
       ids.push_back(each.id);
@@ -77,7 +80,8 @@ struct body_layout {
   [[nodiscard]] int count_batches() const { return static_cast<int>(spans.size()); }
 
   [[nodiscard]] body_arrays arrays(const body_box& frame) const {
-    return {frame, states.data(), placed.data(), windows.data(), batches.data(), batch_sums.data(), totals.data()};
+    return {frame,          states.data(),     placed.data(), windows.data(),
+            batches.data(), batch_sums.data(), totals.data()};
   }
 
   [[nodiscard]] body_link_list link_list() const {
@@ -89,7 +93,8 @@ struct body_layout {
   static double links_into(const body_state& state, const velocity_set& stencil) {
     const vec<double>& radii = state.radii;
     const double middle = radii[0] + radii[1] + radii[2] - state.reach() - state.least_radius();
-    const double shadow = (state.reach() + 0.75) * (stencil.dimensions == 3 ? std::numbers::pi * (middle + 0.75) : 2);
+    const double shadow =
+        (state.reach() + 0.75) * (stencil.dimensions == 3 ? std::numbers::pi * (middle + 0.75) : 2);
     double lines = 0;
     for (int i = 0; i < stencil.directions; ++i) lines += length_of(to_vec<double>(stencil.velocity[i]));
     return shadow * lines;

@@ -75,7 +75,8 @@ struct list_body_links {
     const auto size = static_cast<atomic_word>(counts[0]) + counts[1];
     const atomic_word first = atomic_add(*list.used, size);
     if (first + size > list.room) all.frame.clock.faults.report(fault::crowding);
-    return list.spans[number] = first + size > list.room ? link_span{} : link_span{list.pool + first, {counts[0], counts[1]}};
+    return list.spans[number] =
+               first + size > list.room ? link_span{} : link_span{list.pool + first, {counts[0], counts[1]}};
   }
 
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void write(int number, batch_lane own, const link_span& span,
@@ -114,6 +115,7 @@ struct list_body_links {
       for (const int stop = math::min(end, (i + 1) * rows); item < stop; ++item) {
         const int row = margin + item - i * rows;
         const row_masks here = batch.masks[row];
+        if (here.covered == 0) continue;
         const row_masks behind = batch.masks[row - back];
         const unsigned ends = crosses ? here.covered & window.uncut(batch.plan.start_of(row), c) : here.covered;
         const auto reached = [&](unsigned starts) { return ends & (c.x < 0 ? starts >> 1U : starts << c.x); };

@@ -17,6 +17,15 @@
 
 namespace polylbm::detail {
 
+template <stencil S, std::floating_point Real>
+struct velocity_table {
+  vec<Real> velocity[directions<S>]{};
+
+  constexpr velocity_table() {
+    for (int i = 0; i < directions<S>; ++i) velocity[i] = to_vec<Real>(listed_velocity<S>(i));
+  }
+};
+
 /// A link into a body, along direction i.
 template <std::floating_point Real>
 struct body_link {
@@ -28,11 +37,13 @@ struct body_link {
   /// `start` is where the link's first cell lies.
   template <stencil S>
   POLYLBM_HOST_DEVICE static body_link of(const placed_body& body, int i, const image_point& start) {
-    const vec<double> c = to_vec<double>(velocity_of<S>(i));
-    const image_point middle{start.lever + 0.5 * c, start.image};
-    const bool slips = start.image != 0 || body.swims();
-    return {i, convert<Real>(c), convert<Real>(middle.lever),
-            slips ? static_cast<Real>(6 * weight_of<S>(i) * body.density * dot(c, body.slip(middle))) : 0};
+    const vec<Real>& c = constants<velocity_table<S, Real>>().velocity[i];
+    body_link link{i, c, convert<Real>(start.lever) + Real{0.5} * c, 0};
+    if (start.image != 0 || body.swims()) {
+      const double speed = speed_along<S>(i, body.slip({convert<double>(link.lever), start.image}));
+      link.pushed = static_cast<Real>(-body.density * pushed_volume(weight_of<S>(i), speed));
+    }
+    return link;
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<Real, 6> arm() const { return arm_of(direction, lever); }
@@ -61,40 +72,45 @@ template <locates_links View>
 struct link_walk {
   using S = stencil_of<View>;
   using Real = real_of<View>;
+  using packed = packed_link<dimensions<S>>;
 
   body_arrays all;
   body_link_list list;
   View populations;
   Real* kept;  ///< what the pool's links have brought, which is cheaper to read again here
 
-  /// Calls `from_fluid(i, start, kept)` and `from_solid(i, end)` for this lane's links, in the window's coordinates.
-  template <std::invocable<int, cell, Real&> FromFluid, std::invocable<int, cell> FromSolid>
-  POLYLBM_HOST_DEVICE void for_each(int number, batch_lane own, FromFluid from_fluid, FromSolid from_solid) const {
+  /// Calls `from_fluid(link, place, kept)` and `from_solid(i, end)` for this lane's links. They miss the cache,
+  /// so a CPU finds each place well before it uses it.
+  template <std::invocable<body_link<Real>, link_place, Real&> FromFluid, std::invocable<int, cell> FromSolid>
+  POLYLBM_HOST_DEVICE void for_each(int number, batch_lane own, FromFluid from_fluid,
+                                    FromSolid from_solid) const {
     const link_span span = list.spans[number];
-    const auto visit = [&](int first, int end, auto take) {
-      for (int k = first + own.lane; k < end; k += own.lanes) {
-        const packed_link<dimensions<S>> link{span.links[k]};
-        take(link.direction(), link.local(), k);
-      }
+    at_hand<body_window> window = all.windows[all.batches[number].body];
+    at_hand<placed_body> body = all.placed[all.batches[number].body];
+    at_hand<View> view = populations;
+    const auto place_of = [&](int k) {
+      const packed link{span.links[k]};
+      return view.locate(window.at(link.local()), link.direction());
     };
-    visit(0, span.counts[0], [&](int i, cell start, int k) {
-      look_ahead(all.windows[all.batches[number].body], span, k);
-      from_fluid(i, start, kept[span.links - list.pool + k]);
-    });
-    visit(span.counts[0], span.counts[0] + span.counts[1], [&](int i, cell end, int /*k*/) { from_solid(i, end); });
-  }
-
- private:
-  /// Links miss the cache, and a CPU does not look far enough ahead by itself.
-  [[gnu::always_inline]] POLYLBM_HOST_DEVICE void look_ahead([[maybe_unused]] const body_window& window,
-                                                             [[maybe_unused]] const link_span& span,
-                                                             [[maybe_unused]] int k) const {
-#ifndef __CUDA_ARCH__
-    if constexpr (!keeps_moments<View>) {
-      const packed_link<dimensions<S>> soon{span.links[math::min(k + 24, span.counts[0] - 1)]};
-      populations.fetch_ahead(populations.locate(window.at(soon.local()), soon.direction()));
+    const auto take = [&](int k, link_place place) {
+      const packed link{span.links[k]};
+      from_fluid(body_link<Real>::template of<S>(body, link.direction(), window.point(link.local())), place,
+                 kept[span.links - list.pool + k]);
+    };
+#ifdef __CUDA_ARCH__
+    for (int k = own.lane; k < span.counts[0]; k += own.lanes) take(k, place_of(k));
+#else
+    constexpr int ahead = 32;
+    link_place places[ahead];
+    for (int k = 0; k < span.counts[0] + ahead; ++k) {
+      if (k >= ahead) take(k - ahead, places[k % ahead]);
+      if (k < span.counts[0]) view.fetch_ahead(places[k % ahead] = place_of(k));
     }
 #endif
+    for (int k = own.lane; k < span.counts[1]; k += own.lanes) {
+      const packed link{span.links[span.counts[0] + k]};
+      from_solid(link.direction(), link.local());
+    }
   }
 };
 
@@ -102,9 +118,10 @@ struct link_walk {
 template <locates_links View>
 struct claim_body_links : link_walk<View> {
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(int number, batch_lane own) const {
-    const body_window window = this->all.windows[this->all.batches[number].body];
-    const auto claim = [&](int /*i*/, cell local, auto&... /*kept*/) { this->populations.claim(window.at(local)); };
-    this->for_each(number, own, claim, claim);
+    const link_span span = this->list.spans[number];
+    at_hand<body_window> window = this->all.windows[this->all.batches[number].body];
+    for (int k = own.lane; k < span.counts[0] + span.counts[1]; k += own.lanes)
+      this->populations.claim(window.at(typename link_walk<View>::packed{span.links[k]}.local()));
   }
 };
 
@@ -149,14 +166,12 @@ struct sum_body_links : link_walk<View> {
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE flat_sums<Real> operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
     const body_window& window = all.windows[batch.body];
-    const placed_body& body = all.placed[batch.body];
     drag_sums<Real> sums{};
     this->for_each(
         number, own,
-        [&](int i, cell start, Real& sent) {
-          sent = populations.sent(window.at(start), i);
-          const auto link = body_link<Real>::template of<S>(body, i, window.point(start));
-          sums.add_link(link.arm(), weight_of<S, Real>(i), sent, link.pushed, 1);
+        [&](const body_link<Real>& link, link_place place, Real& sent) {
+          sent = populations.sent(place);
+          sums.add_link(link.arm(), weight_of<S, Real>(link.i), sent, link.pushed, 1);
         },
         [&](int i, cell end) {
           const solid_exchange<View> passed(populations, window, i, end);
@@ -183,15 +198,13 @@ struct bounce_body_links : link_walk<View> {
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE symmetric<Real, 3> operator()(int number, batch_lane own) const {
     const body_batch batch = all.batches[number];
     const body_window& window = all.windows[batch.body];
-    const placed_body& body = all.placed[batch.body];
-    const body_bounce<S, Real> bounce(body);
+    const body_bounce<S, Real> bounce(all.placed[batch.body]);
     symmetric<Real, 3> moment{};
     this->for_each(
         number, own,
-        [&](int i, cell start, Real sent) {
-          const auto link = body_link<Real>::template of<S>(body, i, window.point(start));
+        [&](const body_link<Real>& link, link_place place, Real sent) {
           const Real back = bounce(link, sent);
-          populations.send_back(populations.locate(window.at(start), i), back);
+          populations.send_back(place, back);
           moment = moment + outer((sent + back) * link.direction, link.lever);
         },
         [&](int i, cell end) {

@@ -81,7 +81,7 @@ struct add_link_virial {
 };
 
 POLYLBM_HOST_DEVICE inline vec<double> buoyant_weight(const body_state& state, double fluid_density,
-                                                 const vec<double>& gravity) {
+                                                      const vec<double>& gravity) {
   return (state.mass - fluid_density * state.volume) * gravity;
 }
 
@@ -134,8 +134,8 @@ struct move_body {
     all.placed[index].motion = state.footing.motion = mean;
     all.placed[index].returned = sums.weight > 0 ? returned_mass(sums, state.density_around, mean) : 0;
 
-    state.hydrodynamic =
-        fluid_drag::of(sums, state.density_around)(mean) + scale.read(ledger.load) - scale.read(ledger.repulsion);
+    state.hydrodynamic = fluid_drag::of(sums, state.density_around)(mean) + scale.read(ledger.load) -
+                         scale.read(ledger.repulsion);
     state.virial = {scale.read(ledger.virial)};
     state.mass_owed = sums.weight > 0 ? 0 : sums.mass;
     if (sums.weight > 0)  // slowly, or it would feed the flicker back

@@ -21,8 +21,8 @@ class body_pass final : public body_core<typename Flow::backend_type>, public fr
 
  public:
   explicit body_pass(Flow& core)
-      : body_core<Backend>({core.backend(), core.parts(), core.options(), velocity_set_of<stencil_of<View>>, core.time(), core.scratch_memory(),
-                            least_momentum<typename Flow::precision_type>}),
+      : body_core<Backend>({core.backend(), core.parts(), core.options(), velocity_set_of<stencil_of<View>>,
+                            core.time(), core.scratch_memory(), least_momentum<typename Flow::precision_type>}),
         core_(core) {}
 
   /// Gives the fluid a suspension without bodies.
@@ -72,7 +72,8 @@ class body_pass final : public body_core<typename Flow::backend_type>, public fr
 
 template <flow_core Flow>
 std::weak_ptr<suspension_interface> body_pass<Flow>::join(Flow& core, const suspension_options& given) {
-  if (core.has_suspension()) fail<std::logic_error>("this fluid has a suspension already; add all bodies to that one");
+  if (core.has_suspension())
+    fail<std::logic_error>("this fluid has a suspension already; add all bodies to that one");
   const auto made = std::make_shared<body_pass>(core);
   made->set_options(given);
   core.set_bodies(made);
@@ -100,7 +101,8 @@ template <flow_core Flow>
 auto body_pass<Flow>::links_across(const lattice_view<View>& lattice) const -> plane_links<View> {
   const domain& parts = core_.parts();
   const shear_plane plane = lattice.shear.plane;
-  return {lattice, {parts.whole(), plane}, faces_of(parts.whole(), parts.own(), plane.normal), sent_across_.data()};
+  return {
+      lattice, {parts.whole(), plane}, faces_of(parts.whole(), parts.own(), plane.normal), sent_across_.data()};
 }
 
 template <flow_core Flow>
@@ -108,7 +110,8 @@ void body_pass<Flow>::prepare(const lattice_view<View>& lattice) {
   this->make_ready();
   sent_.make_room(core_.backend(), this->layout().links.size());
   if (is_empty() || !core_.is_sheared()) return;
-  sent_across_.make_room(core_.backend(), links_across(lattice).own_faces.volume() * directions<stencil_of<View>>);
+  sent_across_.make_room(core_.backend(),
+                         links_across(lattice).own_faces.volume() * directions<stencil_of<View>>);
 }
 
 template <flow_core Flow>

@@ -28,7 +28,8 @@ class body_roster {
   /// Returns `places()` if there is none.
   [[nodiscard]] std::size_t place_of(std::uint64_t id) const {
     const auto found = std::ranges::lower_bound(states_, id, {}, &body_state::id);
-    return found == states_.end() || found->id != id || removed_.contains(id) ? places() : found - states_.begin();
+    return found == states_.end() || found->id != id || removed_.contains(id) ? places()
+                                                                              : found - states_.begin();
   }
 
   void add(const body_state& state) { states_.push_back(state); }
@@ -44,12 +45,14 @@ class body_roster {
     for (; indexed_ < places(); ++indexed_) enter(indexed_);
     const vec<double> centre = added.centre(dimensions_);
     for (const double image : {0.0, -1.0, 1.0}) {
-      for (const std::uint64_t place : index_.near(bounds_of(centre + image * images.across(), added.reach()))) {
+      for (const std::uint64_t place :
+           index_.near(bounds_of(centre + image * images.across(), added.reach()))) {
         const body_state& other = states_[place];
         if (removed_.contains(other.id)) continue;
         const vec<double> way = images.nearest(other.centre(dimensions_) - centre).lever;
         if (const double gap = separation_of(added.outline(), other.outline(), way).gap; gap < -1e-9)
-          fail("body ", added.id, " overlaps body ", other.id, " by ", text_to(3, -gap), " cells; they may only touch");
+          fail("body ", added.id, " overlaps body ", other.id, " by ", text_to(3, -gap),
+               " cells; they may only touch");
       }
       if (images.normal < 0) break;
     }
@@ -71,7 +74,9 @@ class body_roster {
     return cells;
   }
 
-  void enter(std::size_t place) { index_.insert(place, bounds_of(states_[place].position, states_[place].reach())); }
+  void enter(std::size_t place) {
+    index_.insert(place, bounds_of(states_[place].position, states_[place].reach()));
+  }
 
   std::vector<body_state> states_;  ///< in the order of their ids
   std::set<std::uint64_t> removed_;

@@ -101,8 +101,9 @@ saved_bodies read_bodies(const state_reader& in, const suspension_options& prese
   body_state state{};
   const auto columns = columns_of(state);
   for (const auto& [name, values] : columns) {
-    tables.push_back(in.numbers<double>(text("suspension/", name),
-                                        values.size() == 1 ? array_shape{count} : array_shape{count, values.size()}));
+    tables.push_back(in.numbers<double>(text("suspension/", name), values.size() == 1
+                                                                       ? array_shape{count}
+                                                                       : array_shape{count, values.size()}));
     for (const double value : tables.back()) require_finite(name, value);
   }
   for (std::size_t row = 0; row < count; ++row) {

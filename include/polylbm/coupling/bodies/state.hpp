@@ -49,7 +49,7 @@ struct body_state {
   vec<double> radii;  ///< a disc has a sphere's
   double mass;
   double volume;
-  vec<double, 2> modes;  ///< B₁ and B₂
+  vec<double, 2> modes;     ///< B₁ and B₂
   vec<double> own_heading;  ///< before the orientation turns it
   double charge;
   double driven;  ///< 1 or 0
@@ -113,11 +113,14 @@ struct body_state {
 
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> unfolded(const periodic_images& images) const {
     const double slid = images.offset + images.turns * part_along(images.flow, images.sides);
-    return position + elementwise_product(periods, images.sides) + along_axis(images.flow, image(images) * slid);
+    return position + elementwise_product(periods, images.sides) +
+           along_axis(images.flow, image(images) * slid);
   }
 
   POLYLBM_HOST_DEVICE void take_footing(const periodic_images& images, int dimensions) {
-    footing = {centre(dimensions), orientation, motion,
+    footing = {centre(dimensions),
+               orientation,
+               motion,
                {1.0 * images.normal, 1.0 * images.flow, images.offset, part_along(images.flow, images.jump)}};
   }
 

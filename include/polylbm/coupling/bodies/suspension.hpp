@@ -36,7 +36,8 @@ class suspension {
     }
   }
 
-  /// The body's cells leave the fluid, as a wall's do. It may touch walls and other bodies, but not overlap them.
+  /// The body's cells leave the fluid, as a wall's do. It may touch walls and other bodies, but not overlap
+  /// them.
   body add(const body_options& given) { return core()->add(given); }
 
   /// Its cells become fluid at equilibrium, with the first density and its velocity.
@@ -68,8 +69,8 @@ class suspension {
     core()->get(wanted.which, results);
   }
 
-  /// A new position is not checked for overlaps, and the next step covers and frees cells as though the body had
-  /// moved there.
+  /// A new position is not checked for overlaps, and the next step covers and frees cells as though the body
+  /// had moved there.
   void set(detail::writable_body_quantity changed, body handle, const vector3& value) {
     core()->set(changed.which, handle, value);
   }
@@ -94,7 +95,9 @@ class suspension {
     return bodies.core();
   }
 
-  friend std::shared_ptr<detail::suspension_interface> bodies_in(const suspension& bodies) { return bodies.core(); }
+  friend std::shared_ptr<detail::suspension_interface> bodies_in(const suspension& bodies) {
+    return bodies.core();
+  }
 
  private:
   [[nodiscard]] std::shared_ptr<detail::suspension_interface> core() const {
@@ -124,12 +127,15 @@ Eigen::Matrix3d mean_stress(const Fluid& fluid, const suspension& bodies) {
     carried = carried + each.virial + each.mass * detail::outer(moving, moving);
   }
   const auto flux = fluid.sum(pressure_tensor);
-  const double cells = static_cast<double>(fluid.bounds().volume()) - Eigen::Matrix<double, 1, 1>(fluid.sum(is_wall))[0];
+  const double cells =
+      static_cast<double>(fluid.bounds().volume()) - Eigen::Matrix<double, 1, 1>(fluid.sum(is_wall))[0];
   const double resting = cells * core->fluid_options().density / 3;
   const double volume = core->open_cells();
   Eigen::Matrix3d stress;
   for (int k = 0; k < 9; ++k)
-    stress.data()[k] = ((k % 4 == 0 && k / 4 < all.dimensions ? resting : 0) - flux.data()[k] - carried(k / 3, k % 3)) / volume;
+    stress.data()[k] =
+        ((k % 4 == 0 && k / 4 < all.dimensions ? resting : 0) - flux.data()[k] - carried(k / 3, k % 3)) /
+        volume;
   return stress;
 }
 

@@ -32,10 +32,13 @@ class body_window {
       const vec<double> point = centre - image * images.across();
       const vec<double> first = corner_for(point);
       const cell corner{static_cast<int>(first[0]), static_cast<int>(first[1]), static_cast<int>(first[2])};
-      return sheet{wrapped({part.stored.lower, end_}, corner), first - point + vec<double>{0.5, 0.5, 0.5}, image};
+      return sheet{wrapped({part.stored.lower, end_}, corner), first - point + vec<double>{0.5, 0.5, 0.5},
+                   image};
     };
     const double lowest = normal_ < 0 ? 0 : part_along(normal_, corner_for(centre));
     first_ = second_ = sheet_in(lowest < 0 ? -1 : 0);
+    const box cells{first_.corner, first_.corner + size};
+    is_own_ = intersection(cells, part.own) == cells;
     if (normal_ < 0) return;
     split_ = static_cast<int>(lowest < 0 ? -lowest : sides_[normal_] - lowest);
     if (split_ < size[normal_]) {
@@ -45,6 +48,8 @@ class body_window {
     }
   }
 
+  /// Whether it lies among this rank's cells in one piece, as most do.
+  [[nodiscard]] POLYLBM_HOST_DEVICE bool is_own() const { return is_own_; }
   [[nodiscard]] POLYLBM_HOST_DEVICE bool crosses_plane() const { return normal_ >= 0; }
 
   /// The first coordinate along the normal that lies beyond the plane.
@@ -64,6 +69,7 @@ class body_window {
 
   /// In this rank's coordinates, if it stores the cell.
   [[nodiscard]] POLYLBM_HOST_DEVICE cell at(cell local) const {
+    if (is_own_) return first_.corner + local;
     const cell ahead = (is_beyond(local) ? second_.corner : first_.corner) + local;
     return {ahead.x < end_.x ? ahead.x : ahead.x - sides_.x, ahead.y < end_.y ? ahead.y : ahead.y - sides_.y,
             ahead.z < end_.z ? ahead.z : ahead.z - sides_.z};
@@ -73,6 +79,24 @@ class body_window {
   [[nodiscard]] POLYLBM_HOST_DEVICE image_point point(cell local) const {
     return is_beyond(local) ? image_point{second_.origin + to_vec<double>(local), second_.image}
                             : image_point{first_.origin + to_vec<double>(local), first_.image};
+  }
+
+  /// A bit for each of a row's first cells that the body holds, if their levers are `moved`.
+  [[nodiscard]] POLYLBM_HOST_DEVICE unsigned held_by(const placed_body& body, cell start, int count,
+                                                     const vec<double>& moved = {}) const {
+    unsigned bits = 0;
+    if (normal_ == 0) {
+      for (int bit = 0; bit < count; ++bit)
+        bits |= unsigned{body.holds(point(start + cell{bit, 0, 0}).lever + moved)} << bit;
+      return bits;
+    }
+    // Along the row, r·form(r) is a parabola.
+    const vec<double> first = point(start).lever + moved;
+    const vec<double> slope = body.form(first);
+    const double height = dot(first, slope);
+    for (int bit = 0; bit < count; ++bit)
+      bits |= unsigned{height + bit * (2 * slope[0] + bit * body.form(0, 0)) < 1} << bit;
+    return bits;
   }
 
  private:
@@ -88,6 +112,7 @@ class body_window {
   cell end_;
   int normal_ = -1;
   int split_ = 0;
+  bool is_own_ = false;
 };
 
 /// A stretch of a window's row, with a bit for each cell. The first bit and the last repeat its neighbours'.
@@ -177,7 +202,9 @@ struct body_arrays {
   body_sums* batch_sums;      ///< by their numbers
   body_sums* totals;
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE body_sums& sums_of(int batch) const { return batch_sums[batches[batch].number]; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE body_sums& sums_of(int batch) const {
+    return batch_sums[batches[batch].number];
+  }
 };
 
 }  // namespace polylbm::detail

@@ -103,7 +103,8 @@ struct drag_sums {
   POLYLBM_HOST_DEVICE void add_link(const vec<Real, 6>& arm, Real w, Real sent, Real pushed, Real share) {
     add_exchange(share * (2 * sent - pushed) * arm, share * pushed);
     const vec<Real, 6> weighted = share * w * arm;
-    squares = squares + symmetric<Real, 6>::of([&](int row, int column) { return weighted[row] * arm[column]; });
+    squares =
+        squares + symmetric<Real, 6>::of([&](int row, int column) { return weighted[row] * arm[column]; });
     arms = arms + weighted;
     weight += share * w;
     arriving += share * sent;

@@ -61,7 +61,8 @@ POLYLBM_HOST_DEVICE distribution<S, double> resting_noise(double density, double
                                                           std::uint64_t step, cell at) {
   const auto numbers = all_numbers<double>(drawn_noise<double, directions<S>, refill_channel>{seed}, at, step);
   const double scale = std::sqrt(3 * density * kT);
-  return generate<distribution<S, double>>([&](int i) { return scale * std::sqrt(weight_of<S>(i)) * numbers[i]; });
+  return generate<distribution<S, double>>(
+      [&](int i) { return scale * std::sqrt(weight_of<S>(i)) * numbers[i]; });
 }
 
 template <stencil S, std::floating_point Real, kernel_value Collision>

@@ -72,8 +72,8 @@ struct column_update {
 
   struct thread_state {
     int thread;
-    cell base;  ///< its cell in the box's first layer
-    std::uint32_t offset;  ///< of that cell in a plane
+    cell base;                 ///< its cell in the box's first layer
+    std::uint32_t offset;      ///< of that cell in a plane
     std::uint32_t held_place;  ///< and among the box's cells
     int first;
     int end;
@@ -101,7 +101,8 @@ struct column_update {
     return tiles_along_x() * (axis == 2 ? (cells().size().y + height - 1) / height : 1);
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE thread_state start(const march_stretch& stretch, int thread, inbox& coming) const {
+  [[nodiscard]] POLYLBM_HOST_DEVICE thread_state start(const march_stretch& stretch, int thread,
+                                                       inbox& coming) const {
     const int spare = thread - rows * width;
     const cell local = spare < 0 ? cell{thread % width, thread / width - rim_rows, 0}
                                  : cell{spare % 2 == 0 ? -1 : width, spare / 2 - rim_rows, 0};
@@ -112,7 +113,8 @@ struct column_update {
     thread_state state{};
     state.thread = thread;
     state.base = wrapped(cells(), corner + local);
-    state.offset = static_cast<std::uint32_t>(distance_of(state.base - given.before.outer.lower, given.after.step));
+    state.offset =
+        static_cast<std::uint32_t>(distance_of(state.base - given.before.outer.lower, given.after.step));
     state.held_place = static_cast<std::uint32_t>(memory_index(cells(), state.base));
     state.first = stretch.first;
     state.end = stretch.end;
@@ -133,10 +135,12 @@ struct column_update {
     const auto stored = generate<vec<storage_t<P>, moment_count<S>>>(
         [&](int k) { return coming.sums[k][state.thread][static_cast<int>(state.offset % together)]; });
     vec<Real> force = given.body_force;
-    if constexpr (Forced) force = force + generate<vec<Real>>([&](int a) { return coming.force[a][state.thread]; });
+    if constexpr (Forced)
+      force = force + generate<vec<Real>>([&](int a) { return coming.force[a][state.thread]; });
     state.slots = {state.slots[1], state.slots[2], not_held};
     if (may_be_held(state, layer + 1)) {
-      state.slots[2] = given.before.held.slot_of(coming.word[state.thread], state.held_place + (layer + 1) * layer_cells);
+      state.slots[2] =
+          given.before.held.slot_of(coming.word[state.thread], state.held_place + (layer + 1) * layer_cells);
       if (layer + 2 < state.end) fetch_word(state, layer + 2, coming);
     }
     if (layer < state.end) fetch(state, layer + 1, coming);  // it arrives during the arithmetic
@@ -209,7 +213,8 @@ struct column_update {
   }
 
   POLYLBM_HOST_DEVICE void fetch_word(const thread_state& state, int layer, inbox& coming) const {
-    fetch_into(coming.word[state.thread], given.before.held.words[(state.held_place + layer * layer_cells) / held_word::cells]);
+    fetch_into(coming.word[state.thread],
+               given.before.held.words[(state.held_place + layer * layer_cells) / held_word::cells]);
   }
 
   POLYLBM_HOST_DEVICE void fetch(const thread_state& state, int layer, inbox& coming) const {
@@ -219,7 +224,8 @@ struct column_update {
       fetch_into(coming.sums[k][state.thread], reinterpret_cast<const parcel&>(first[plane_of(k)]));
     });
     if constexpr (Forced)
-      unrolled<3>([&](int a) { fetch_into(coming.force[a][state.thread], given.own_force(cell_in(state, layer), a)); });
+      unrolled<3>(
+          [&](int a) { fetch_into(coming.force[a][state.thread], given.own_force(cell_in(state, layer), a)); });
   }
 };
 

@@ -46,7 +46,9 @@ struct held_index {
   held_word* moving = nullptr;  ///< null while none is held for single steps
   box cells{};
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE held_word& word_of(cell at) const { return words[place_of(at) / held_word::cells]; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE held_word& word_of(cell at) const {
+    return words[place_of(at) / held_word::cells];
+  }
   [[nodiscard]] POLYLBM_HOST_DEVICE unsigned bit_of(cell at) const {
     return 1U << place_of(at) % held_word::cells;
   }
@@ -62,7 +64,8 @@ struct held_index {
   }
 
   POLYLBM_HOST_DEVICE void claim_moving(cell at) const {
-    if ((word_of(at).bits & bit_of(at)) == 0) atomic_set_bits(moving[place_of(at) / held_word::cells].bits, bit_of(at));
+    if ((word_of(at).bits & bit_of(at)) == 0)
+      atomic_set_bits(moving[place_of(at) / held_word::cells].bits, bit_of(at));
   }
 
   /// Calls `visit(k, slot)` for each held cell of a line that is consecutive in memory.
@@ -70,7 +73,8 @@ struct held_index {
   void for_each_in(const cell_line& line, const Visit& visit) const {
     const auto first = static_cast<std::int64_t>(place_of(line.first));
     for (const held_word* const set : {words, moving}) {
-      for (std::int64_t w = first / held_word::cells; set != nullptr && held_word::cells * w < first + line.length; ++w) {
+      for (std::int64_t w = first / held_word::cells;
+           set != nullptr && held_word::cells * w < first + line.length; ++w) {
         int slot = set[w].first_slot;
         for (unsigned left = set[w].bits; left != 0; left &= left - 1, ++slot) {
           const std::int64_t k = held_word::cells * w + std::countr_zero(left) - first;
@@ -92,7 +96,9 @@ struct held_view : held_index {
 
   Real* values = nullptr;
 
-  static std::size_t room_for(std::int64_t slots) { return (slots + group - 1) / group * group * 2 * directions<S>; }
+  static std::size_t room_for(std::int64_t slots) {
+    return (slots + group - 1) / group * group * 2 * directions<S>;
+  }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE Real& sent(std::uint32_t slot, int i) const {
     return (values + std::size_t{slot / group} * (2 * directions<S> * group) + slot % group)[i * group];
@@ -187,7 +193,8 @@ class held_cells {
 
     list_ = select_cells(backend, own, find_held{index()});
     lasting_ = room();
-    const std::int64_t all = claimed.moving == 0 ? lasting_ : std::min(lasting_ + claimed.moving, own.volume()) + held_word::cells;
+    const std::int64_t all =
+        claimed.moving == 0 ? lasting_ : std::min(lasting_ + claimed.moving, own.volume()) + held_word::cells;
     if (constexpr int most = std::numeric_limits<int>::max(); all > most)
       fail<std::length_error>(all, " cells lie at walls or faces; a rank that stores moments can have ", most);
     for_each_index(backend, lasting_, number_held{index(), list_.data()});
@@ -205,7 +212,8 @@ class held_cells {
     forget_moving();
     claim();
     for_each_index(backend_, static_cast<std::int64_t>(moving_.size()),
-                   number_moving{index(), list_.data(), next_.data(), static_cast<atomic_word>(room() - held_word::cells), faults});
+                   number_moving{index(), list_.data(), next_.data(),
+                                 static_cast<atomic_word>(room() - held_word::cells), faults});
   }
 
   [[nodiscard]] std::int64_t room() const { return static_cast<std::int64_t>(list_.size()); }

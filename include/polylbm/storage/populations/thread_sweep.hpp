@@ -82,7 +82,8 @@ struct thread_update {
 
   /// Before the planes change names, the slot that is called `sent` is that of a link's way back. It belongs to
   /// the wall's cell, which is not swept.
-  POLYLBM_HOST_DEVICE void update_cell(cell at, std::uint64_t step, const vec<Real>& own, std::uint32_t marks) const {
+  POLYLBM_HOST_DEVICE void update_cell(cell at, std::uint64_t step, const vec<Real>& own,
+                                       std::uint32_t marks) const {
     using S = stencil_of<Slots>;
     auto f = generate<vec<Stored, directions<S>>>([&](int i) { return slots.slot(at, i); });
     collide(at, step, draw(at, step), own, [&](int i) -> auto& { return f[i]; });

@@ -130,13 +130,14 @@ struct share_inertia : contact_list {
       for_each_side(own, [&](const contact_side& side, double /*sign*/) {
         const body_solution& body = solutions[side.body];
         const vec6 motion = body.response(arm_of(along_axis(a, 1), side.lever));
-        velocity =
-            velocity + static_cast<double>(body.ledger.stiffness) / own.stiffness * velocity_at(motion, side.lever);
+        velocity = velocity +
+                   static_cast<double>(body.ledger.stiffness) / own.stiffness * velocity_at(motion, side.lever);
       });
       columns[a] = along_axis(a, 1) + own.law.friction(velocity);
     });
     const double determinant = dot(columns[0], cross(columns[1], columns[2]));
-    unrolled<3>([&](int a) { own.gain[a] = 1 / determinant * cross(columns[(a + 1) % 3], columns[(a + 2) % 3]); });
+    unrolled<3>(
+        [&](int a) { own.gain[a] = 1 / determinant * cross(columns[(a + 1) % 3], columns[(a + 2) % 3]); });
   }
 };
 
@@ -173,7 +174,8 @@ struct record_contact : contact_list {
     if (own.second.body >= 0 || !all.frame.part.own.contains(own.wall_cell)) return;
     const solid_slot slot = walls.owner(own.wall_cell);
     const placement& where = walls.rows[slot].where;
-    const vec<double> lever = centre_of<double>(where.unwrapped(own.wall_cell) - where.frame.lower) + own.wall_lever;
+    const vec<double> lever =
+        centre_of<double>(where.unwrapped(own.wall_cell) - where.frame.lower) + own.wall_lever;
     scale.add(walls.receipts[slot].sums, load_of(-1.0 * own.force, 1 / wall_lever_unit * lever));
   }
 };

@@ -32,8 +32,10 @@ struct enter_bin {
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
     cell bin = list.bin_of(placed[index].centre);
-    for (int a = 0; a < 3; ++a) bin[a] = math::min(bin[a], list.bins.upper[a] - 1);  // a centre on the last face
-    list.next[index] = atomic_swap(list.heads[memory_index(list.bins, bin)], static_cast<body_number>(index + 1));
+    for (int a = 0; a < 3; ++a)
+      bin[a] = math::min(bin[a], list.bins.upper[a] - 1);  // a centre on the last face
+    list.next[index] =
+        atomic_swap(list.heads[memory_index(list.bins, bin)], static_cast<body_number>(index + 1));
   }
 };
 
@@ -60,7 +62,8 @@ struct find_pairs : contact_list {
              other = list.next[other - 1]) {
           const auto moved = generate<vec<double>>(
               [&](int a) { return (unfolded[a] - bin[a]) / list.bins.upper[a] * images.sides[a]; });
-          meet(batch.body, static_cast<int>(other - 1), {all.placed[other - 1].centre + moved - centre, 1.0 * image});
+          meet(batch.body, static_cast<int>(other - 1),
+               {all.placed[other - 1].centre + moved - centre, 1.0 * image});
         }
       });
     }

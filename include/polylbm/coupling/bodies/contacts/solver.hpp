@@ -111,7 +111,8 @@ class contact_solver {
     for_each_batch(backend_, batches, find_wall_cells{list});
     among_ranks(backend_, ranks, keys_, [&](std::vector<atomic_word>& keys) {
       const std::vector<atomic_word> found = ranks.gather_lists(keys);
-      for (std::size_t k = 0; k < found.size(); ++k) keys[k % keys.size()] = std::max(keys[k % keys.size()], found[k]);
+      for (std::size_t k = 0; k < found.size(); ++k)
+        keys[k % keys.size()] = std::max(keys[k % keys.size()], found[k]);
     });
     for_each_index(backend_, body_sides * bodies_, touch_walls{list});
     add_over_ranks(backend_, ranks, touches_);

@@ -88,8 +88,12 @@ class wall_search {
     const vec<double> point = cell_point::of(form_, centre.lever).lever;
     const vec<double> normal = dot(point, point) > 0 ? normalised(form_(point)) : vec<double>{1, 0, 0};
     const bool sticks = group_of(wall.rule.kind) != link_group::open && wall.rule.parameter == 0;
-    wall_touch found{tangent_at(point, normal), wall.value_at(at) + centre.image * images_.jump, 0,
-                     sticks ? 1.0 : 0.0,        to_vec<double>(at),                              centre.lever};
+    wall_touch found{tangent_at(point, normal),
+                     wall.value_at(at) + centre.image * images_.jump,
+                     0,
+                     sticks ? 1.0 : 0.0,
+                     to_vec<double>(at),
+                     centre.lever};
 
     // Seen through a face of the box, a plane's distance means nothing.
     const surface& shape = wall.outline;
@@ -109,12 +113,14 @@ class wall_search {
   }
 
   /// To the plane that touches the surface where it is nearest to a lever.
-  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE separation seen_from(const surface& shape, const vec<double>& origin,
-                                                         const vec<double>& lever) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE separation seen_from(const surface& shape,
+                                                                             const vec<double>& origin,
+                                                                             const vec<double>& lever) const {
     vec<double> slope{};
     for (int a = 0; a < frame_.dimensions; ++a) {
       const vec<double> step = along_axis(a, 0x1p-12);
-      slope = slope + along_axis(a, shape.distance(origin + lever - step) - shape.distance(origin + lever + step));
+      slope =
+          slope + along_axis(a, shape.distance(origin + lever - step) - shape.distance(origin + lever + step));
     }
     const vec<double> normal = dot(slope, slope) > 0 ? normalised(slope) : vec<double>{1, 0, 0};
     return tangent_at(lever + shape.distance(origin + lever) * normal, normal);

@@ -89,7 +89,9 @@ struct record_link {
   const link_place* places;
   real_of<View>* exchanged;
 
-  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const { exchanged[index] = 2 * populations.sent(places[index]); }
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t index) const {
+    exchanged[index] = 2 * populations.sent(places[index]);
+  }
 };
 
 struct mark_walls {
@@ -103,8 +105,8 @@ struct mark_walls {
   }
 };
 
-/// Half-way bounce-back, with one launch for all plain walls. Where they rest and have many links, a GPU's sweep
-/// does it instead, and passes over their cells. This pass also prepares what the later passes over
+/// Half-way bounce-back, with one launch for all plain walls. Where they rest and have many links, a GPU's
+/// sweep does it instead, and passes over their cells. This pass also prepares what the later passes over
 /// solids share, so a fluid with any solid has it.
 template <locates_links View, backend Backend>
 class wall_pass final : public pass<View> {
