@@ -9,6 +9,30 @@
 namespace test {
 namespace {
 
+TEST_CASE("walls/a porous medium's forces last through setters, and through a wall's first motion") {
+  for_each_lattice([](const variant& kind) {
+    // One whose walls have moved bounces its links in a pass, where a GPU's sweep would do so itself.
+    const auto run = [&](bool has_moved) {
+      const auto fluid = random_fluid(kind, awkward_setup(kind, {13, 11, 9}));
+      const plbm::wall rod = fluid->add_wall(plbm::cylinder{.center = {0.3, 5.5, 0}, .radius = 3.7});
+      const plbm::wall block =
+          fluid->add_wall(plbm::cuboid{{2, 4, -1}, {8, 7, 5}}, {has_moved ? 0.01 : 0, 0, 0});
+      fluid->set_wall_velocity(block, {});
+      fluid->step(3);
+      std::vector<array> found{fluid->get(plbm::populations)};
+      fluid->fill(plbm::velocity, {0.01, 0.02, 0});
+      fluid->remove_wall(block);
+      fluid->set_wall_velocity(rod, kind.vector(0, 0, 0.01));
+      found.emplace_back(fluid->force_on(rod));
+      fluid->step(2);
+      found.insert(found.end(), {fluid->force_on(rod), fluid->get(plbm::populations)});
+      return found;
+    };
+    const std::vector<array> expected = run(true);
+    for (std::size_t k = 0; const array& each : run(false)) CHECK(distance(each, expected[k++]) == 0);
+  });
+}
+
 TEST_CASE("walls/resting walls keep the mass, and take the momentum that the fluid loses") {
   for_each_variant([](const variant& kind) {
     const auto fluid = random_fluid(kind, awkward_setup(kind, {9, 8, 7}));

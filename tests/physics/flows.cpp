@@ -9,7 +9,7 @@
 namespace test {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 double vortex_error(const variant& kind, int side) {
   constexpr double viscosity = 0.05;

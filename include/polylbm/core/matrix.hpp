@@ -26,20 +26,25 @@ struct symmetric : vec<Real, Size*(Size + 1) / 2> {
   template <std::invocable<int, int> Element>
   POLYLBM_HOST_DEVICE static symmetric of(Element element) {
     symmetric made;
-    unrolled<Size>([&](int row) {
-      unrolled<Size>([&](int column) {
+    POLYLBM_UNROLL
+    for (int row = 0; row < Size; ++row) {
+      POLYLBM_UNROLL
+      for (int column = 0; column < Size; ++column) {
         if (column <= row) made(row, column) = static_cast<Real>(element(row, column));
-      });
-    });
+      }
+    }
     return made;
   }
 
   POLYLBM_HOST_DEVICE vec<Real, Size> operator()(const vec<Real, Size>& vector) const {
-    return generate<vec<Real, Size>>([&](int row) {
-      sparse_sum<Real> sum;
-      unrolled<Size>([&](int column) { sum.add(1, (*this)(row, column) * vector[column]); });
-      return sum.value;
-    });
+    vec<Real, Size> product;
+    POLYLBM_UNROLL
+    for (int row = 0; row < Size; ++row) {
+      product[row] = (*this)(row, 0) * vector[0];
+      POLYLBM_UNROLL
+      for (int column = 1; column < Size; ++column) product[row] += (*this)(row, column) * vector[column];
+    }
+    return product;
   }
 };
 

@@ -48,6 +48,8 @@ void require_match(const solvent::properties& fluid, const solution<Real, Backen
     fail(
         "an electrolyte cannot be coupled to a fluid under Lees-Edwards shear; call stop_shear(), or shear "
         "it with moving walls");
+  if (fluid.has_bodies)
+    fail("an electrolyte cannot be coupled to a fluid with free bodies, which would not displace its ions");
   for (int id = 1; id <= ions.count_species() && ions.options().kT == 0; ++id) {
     if (const species_options each = ions.options_of({id}); each.friction) {
       fail("the electrolyte's kT is 0; it must be greater than 0 for ", label_of(each),

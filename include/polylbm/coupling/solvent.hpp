@@ -20,6 +20,7 @@ class solvent {
     double density;
     double viscosity;
     bool sheared;
+    bool has_bodies;
     owner_map walls;
     std::uint64_t wall_layout;
   };
@@ -62,6 +63,7 @@ auto flow_solvent<Flow>::now() const -> properties {
           core_.options().density,
           core_.options().viscosity,
           core_.is_sheared(),
+          core_.has_bodies(),
           core_.lattice().walls,
           core_.wall_layout()};
 }

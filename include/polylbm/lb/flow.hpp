@@ -122,6 +122,7 @@ class flow {
   // What free bodies need.
 
   [[nodiscard]] bool has_suspension() const { return bodies_ != nullptr; }
+  [[nodiscard]] bool has_bodies() const { return bodies_ != nullptr && !bodies_->is_empty(); }
   /// A null pointer takes them away.
   void set_bodies(std::shared_ptr<free_bodies<view>> bodies);
   void step_with_bodies(std::int64_t count);
@@ -146,7 +147,6 @@ class flow {
   void measure_for_walls();
   void advance();
   void renew_claims();
-  [[nodiscard]] bool has_bodies() const { return bodies_ != nullptr && !bodies_->is_empty(); }
   [[nodiscard]] cell_set cells_for(const shape_ref& solid, const solid_condition& given);
   std::uint64_t add_solid(const cell_set& cells, const solid_condition& given,
                           const std::vector<cut_point>& cuts = {});

@@ -115,6 +115,7 @@ class body_core : public suspension_interface {
   void list_links();
   void solve();
 
+  void throw_known_fault() const;
   void uncover_all();
   void save(state_writer& out);
   [[nodiscard]] std::function<void()> prepare_to_load(const state_reader& in);

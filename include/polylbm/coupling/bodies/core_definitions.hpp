@@ -267,7 +267,7 @@ void body_core<Backend>::make_ready() {
   lay_out();
   if (size_ == 0) return;
   fluid_.time.expect_faults();
-  if (!replayable<Backend> || parts().is_split()) fluid_.time.throw_any_fault();
+  throw_known_fault();
   const body_box now = frame();
   const box rows = now.is_sheared ? rows_at_plane(now.part.whole, now.shear.plane.normal) : box{};
   if (rows != plane_map_.view().cells())
@@ -283,6 +283,12 @@ void body_core<Backend>::make_ready() {
     checked_walls_ = wall_layout();
   }
   if (balanced_for_ != wall_layout()) balance();
+}
+
+/// A GPU would have to wait for one, which on several ranks it does anyway.
+template <backend Backend>
+void body_core<Backend>::throw_known_fault() const {
+  if (!replayable<Backend> || parts().is_split()) ranks().agree([&] { fluid_.time.throw_any_fault(); });
 }
 
 template <backend Backend>

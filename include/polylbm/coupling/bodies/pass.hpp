@@ -83,7 +83,7 @@ std::weak_ptr<suspension_interface> body_pass<Flow>::join(Flow& core, const susp
 template <flow_core Flow>
 void body_pass<Flow>::step(std::int64_t count) {
   core_.step_with_bodies(count);
-  if (!replayable<Backend> || core_.parts().is_split()) core_.time().throw_any_fault();
+  this->throw_known_fault();
 }
 
 template <flow_core Flow>
