@@ -17,7 +17,7 @@ using plbm::detail::text;
 using std::numbers::pi;
 
 variant plain_spatial(const char* precision = "float") { return variants({"d3q19", precision, "trt"}).at(0); }
-variant noisy_spatial() { return variants({"d3q19", "float", "trt", true}).at(0); }
+variant noisy_spatial() { return variants({"d3q19", "float", "mrt", true}).at(0); }
 
 double volume_of(double radius) { return 4 * pi / 3 * std::pow(radius, 3); }
 
@@ -80,13 +80,14 @@ double least_gap(const sheared_cube& cube, double radius) {
 }
 
 /// F/(6πηaU) on a sphere that is driven towards a wall, or towards its mirror image.
-double squeezing_force(const variant& kind, double gap_in_radii, bool has_wall, int side, std::uint64_t seed) {
+double squeezing_force(const variant& kind, double gap_in_radii, bool has_wall, int side,
+                       const Eigen::Vector3d& shift) {
   constexpr double radius = 4;
   constexpr double viscosity = 0.5;
   constexpr double speed = 1e-8;
   const auto fluid = kind.make({.cells = {side, side, side}, .viscosity = viscosity});
   plbm::suspension bodies(*fluid);
-  const Eigen::Vector3d middle = random_array(3, side / 2.0, 0.5, seed);
+  const Eigen::Vector3d middle = shift.array() + side / 2.0;
   const double height =
       has_wall ? 1 + radius * (1 + gap_in_radii) : middle.z() + radius * (1 + gap_in_radii / 2);
   const auto add = [&](double z, double velocity) {
@@ -269,10 +270,14 @@ results lubrication_force(depth how) {
   for (const bool has_wall : {true, false}) {
     for (int k = 0; k < std::ssize(gaps); k += how == depth::full ? 1 : 3) {
       const double exact = has_wall ? at_wall[k] : between[k];
-      const int places = how == depth::full ? 4 : 1;
+      // A thin gap holds a layer of fluid cells or none, so the places are spread evenly across a cell.
+      const int places = how == depth::full ? 8 : 4;
       double force = 0;
-      for (int seed = 0; seed < places; ++seed)
-        force += squeezing_force(kind, gaps[k], has_wall, how == depth::full ? 48 : 32, seed) / places;
+      for (int place = 0; place < places; ++place) {
+        Eigen::Vector3d shift = random_array(3, 0, 0.5, place);
+        shift.z() = (place + 0.5) / (2 * places);
+        force += squeezing_force(kind, gaps[k], has_wall, how == depth::full ? 48 : 32, shift) / places;
+      }
       found.push_back(
           {text("Brenner's force ", has_wall ? "at a wall" : "between spheres", ", gap ", gaps[k], " radii"),
            kind.name(), exact, force, 0.1 * exact});
