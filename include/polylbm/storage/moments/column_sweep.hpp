@@ -34,7 +34,8 @@ constexpr march_tile tile_for(bool is_noisy) {
   if (dimensions<S> < 3) return {256, 1, is_wide ? 1 : 2};
   if (is_wide) return {32, directions<S> > 19 ? 7 : 8, 1};  // within the 99 KiB that smaller GPUs can share
   if (is_noisy) return {32, 12, 1};
-  return sizeof(storage_t<P>) == 2 ? march_tile{32, 16, 1} : march_tile{32, 8, 2};
+  if (sizeof(storage_t<P>) == 2) return {32, 16, 1};
+  return {32, 8, 2};
 }
 
 /// What a thread of that march does. It reads a force for each cell if it is `Forced`.
