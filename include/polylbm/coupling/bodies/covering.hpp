@@ -207,13 +207,13 @@ struct survey_window {
           const bool is_stored = is_own || part.stored.contains(at);
           bids[k] = is_stored ? atomic_read(walls.cover.bodies(at)) : no_body;
           solids[k] = is_stored ? walls.owner(at) : no_solid;
-          masks.owned |= unsigned{is_own} << bit;
+          masks.owned |= bit_if(is_own, bit);
         });
         unrolled<together>([&](int k) {
           const int bit = math::min(first + k, bits - 1);
           fresh |= (bids[k] >> 31U) << bit;
-          taken |= unsigned{(bids[k] | solids[k]) != 0} << bit;
-          masks.covered |= unsigned{(bids[k] & ~newly_covered) == me} << bit;
+          taken |= bit_if((bids[k] | solids[k]) != 0, bit);
+          masks.covered |= bit_if((bids[k] & ~newly_covered) == me, bit);
         });
       }
       masks.fluid = masks.owned & ~taken;

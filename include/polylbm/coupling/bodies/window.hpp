@@ -15,6 +15,8 @@
 
 namespace polylbm::detail {
 
+POLYLBM_HOST_DEVICE inline unsigned bit_if(bool is_set, int bit) { return (is_set ? 1U : 0U) << bit; }
+
 /// Maps a window's coordinates to the box. Where it crosses the shear plane it has two sheets, each of which
 /// is centred on the body in its own image.
 class body_window {
@@ -87,7 +89,7 @@ class body_window {
     unsigned bits = 0;
     if (normal_ == 0) {
       for (int bit = 0; bit < count; ++bit)
-        bits |= unsigned{body.holds(point(start + cell{bit, 0, 0}).lever + moved)} << bit;
+        bits |= bit_if(body.holds(point(start + cell{bit, 0, 0}).lever + moved), bit);
       return bits;
     }
     // Along the row, r·form(r) is a parabola.
@@ -95,7 +97,7 @@ class body_window {
     const vec<double> slope = body.form(first);
     const double height = dot(first, slope);
     for (int bit = 0; bit < count; ++bit)
-      bits |= unsigned{height + bit * (2 * slope[0] + bit * body.form(0, 0)) < 1} << bit;
+      bits |= bit_if(height + bit * (2 * slope[0] + bit * body.form(0, 0)) < 1, bit);
     return bits;
   }
 

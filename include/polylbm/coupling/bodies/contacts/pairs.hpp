@@ -61,7 +61,7 @@ struct find_pairs : contact_list {
         for (body_number other = list.heads[memory_index(list.bins, bin)]; other != no_body;
              other = list.next[other - 1]) {
           const auto moved = generate<vec<double>>(
-              [&](int a) { return (unfolded[a] - bin[a]) / list.bins.upper[a] * images.sides[a]; });
+              [&](int a) { return images.sides[a] * (unfolded[a] - bin[a]) / list.bins.upper[a]; });
           meet(batch.body, static_cast<int>(other - 1),
                {all.placed[other - 1].centre + moved - centre, 1.0 * image});
         }
