@@ -39,7 +39,7 @@ foreach(name IN LISTS precision_names)
   if(NOT name MATCHES _)
     list(APPEND solvers solver_d2q9 solver_d3q27 solver_ions)
   endif()
-  # nvcc's time grows faster than the number of kernels in a file, so there each solver has its own.
+  # A machine with a GPU has processors enough for a file each.
   if(NOT POLYLBM_GPU)
     set(all_solvers "")
     foreach(solver IN LISTS solvers)

@@ -3,7 +3,7 @@
 // Only the combinations that the rows time are compiled.
 
 #include "../examples/smagorinsky.hpp"
-#include "solvers.hpp"
+#include "model.hpp"
 
 #include <polylbm/fft.hpp>
 #include <polylbm/runtime.hpp>

@@ -3,7 +3,7 @@
 #include <support/each_variant.hpp>
 
 #include <memory>
-#include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -25,8 +25,8 @@ inline Eigen::Vector3d spin(const variant& kind, double x, double y, double z) {
 struct busy_colloids {
   static constexpr plbm::extents cells{19, 17, 13};
 
-  explicit busy_colloids(const variant& given, const plbm::suspension_options& options = {})
-      : kind(given),
+  explicit busy_colloids(variant given, const plbm::suspension_options& options = {})
+      : kind(std::move(given)),
         fluid(kind.make({.cells = kind.cells(cells.x, cells.y, cells.z),
                          .viscosity = 0.07,
                          .density = 1.3,
@@ -51,8 +51,8 @@ struct busy_colloids {
   }
 
   /// It stays clear of the shear plane across y.
-  plbm::wall add_post() {
-    return fluid->add_wall(plbm::cylinder{.center = {16.1, 12.9, 0}, .radius = 1.9}, kind.vector(0, 0, 0.02));
+  void add_post() const {
+    fluid->add_wall(plbm::cylinder{.center = {16.1, 12.9, 0}, .radius = 1.9}, kind.vector(0, 0, 0.02));
   }
 
   busy_colloids& advance(int steps) {
