@@ -102,6 +102,7 @@ class flow {
   template <writable_quantity_of<site> Q>
   [[nodiscard]] quantity_view<view, Q> writer(Q which) {
     if constexpr (is_force<Q>) allocate_forces(Q::kind);
+    if constexpr (!is_force<Q>) record_links();
     if constexpr (!keeps_density<Q>) expect_new_density();
     return reader(which);
   }
@@ -145,6 +146,7 @@ class flow {
   void begin_change(text_parts call);
   void expect_new_density();
   void measure_for_walls();
+  void record_links();
   void advance();
   void renew_claims();
   [[nodiscard]] cell_set cells_for(const shape_ref& solid, const solid_condition& given);

@@ -32,7 +32,7 @@ class pass {
   /// The links that it leaves to the coming sweep.
   [[nodiscard]] virtual wall_marks left_to_sweep() const { return {}; }
 
-  /// Runs before the walls' loads are read.
+  /// Runs before the walls' loads are read, and before a setter may write to the walls' cells.
   virtual void record(const View& /*populations*/) {}
 
   /// Runs once the cells that other ranks wait for have been swept.

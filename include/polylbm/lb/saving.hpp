@@ -129,7 +129,7 @@ void flow<S, P, Backend, Storage>::describe(state_writer& out) {
           source_of(backend_, read_contents<view>{now.populations, now.walls}));
   for (const auto& [kind, name] : force_names)
     stored_fields<Backend>{backend_, parts_}.put(out, name, now.forces[kind]);
-  passes_.run(&pass<view>::record, now.populations);
+  record_links();
   describe_walls(out, backend_, parts_, walls_, options_.density, steps());
   if (is_sheared()) describe_shear(out, shear_.planned(), static_cast<bool>(shear_.function()));
   if (bodies_) bodies_->describe(out);

@@ -119,6 +119,11 @@ void flow<S, P, Backend, Storage>::remove_wall(wall handle) {
 }
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
+void flow<S, P, Backend, Storage>::record_links() {
+  passes_.run(&pass<view>::record, lattice().populations);
+}
+
+template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 wall_load flow<S, P, Backend, Storage>::load_on(wall handle, const vector3& pivot, resting_pressure part) {
   const bool whole = part == resting_pressure::counted;
   ranks().require_same(whole ? "the load" : "the gauge load", " on wall ", handle.id, " about ", pivot);
@@ -127,7 +132,7 @@ wall_load flow<S, P, Backend, Storage>::load_on(wall handle, const vector3& pivo
   const std::uint64_t id = walls_.id_of(handle);
   if (!whole && !walls_.knows_resting_load(id))
     fail<std::logic_error>("a checkpoint of version 1 does not hold a wall's gauge force; take a step first");
-  passes_.run(&pass<view>::record, lattice().populations);
+  record_links();
   return walls_.load_on(id, pivot, whole ? options_.density : 0, steps());
 }
 
