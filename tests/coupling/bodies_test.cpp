@@ -284,6 +284,29 @@ TEST_CASE("bodies/their arrays are read and written, and are never folded") {
   CHECK(distance(run.bodies.get(plbm::velocity).reshaped(), velocities.reshaped()) < rounding<double>);
 }
 
+TEST_CASE("bodies/one that lies a rounding below the shear plane keeps its place and its speed") {
+  const auto fluid = spatial_kind().make({.cells = {12, 12, 12}, .viscosity = 0.1});
+  fluid->set_shear({}, plbm::shear_state{4.3, 0.02});
+  plbm::suspension bodies(*fluid);
+  const Eigen::Vector3d place(3, -1e-17, 3);
+  const plbm::body grain =
+      bodies.add({.shape = plbm::sphere{{3, 0, 3}, 2.5}, .velocity = {0, -1e-17, 0}, .driven = true});
+  const array covered = fluid->get(plbm::is_wall);
+  for (int step = 0; step < 2; ++step) {
+    plbm::step(*fluid, bodies);
+    CHECK(distance(bodies.get(plbm::position, grain), place) < rounding<double>);
+    CHECK(bodies.get(plbm::velocity, grain).norm() < rounding<double>);
+    CHECK(distance(fluid->get(plbm::is_wall), covered) == 0);
+  }
+}
+
+TEST_CASE("bodies/forces that cancel to rounding are balanced") {
+  busy_colloids run(planar_kind(), {.balance_forces = true});
+  run.furnish().bodies.set(plbm::external_force, Eigen::Matrix3d{{0.1, 0.2, -0.3}, {0, 0, 0}, {0, 0, 0}});
+  const Eigen::Vector3d momentum = run.momentum();
+  CHECK(distance(run.advance(3).momentum(), momentum) < drift_of(run.kind));
+}
+
 TEST_CASE("bodies/one that is put elsewhere takes its cells along") {
   for_each_lattice([](const variant& kind) {
     busy_colloids run(kind);
@@ -328,9 +351,11 @@ TEST_CASE("bodies/bad ones are refused by name, and change nothing") {
       {"torque", "plane"});
   check_refused([&] { plbm::step(*flat_fluid, run.bodies); }, {"another fluid"});
 
+  const Eigen::Vector3d on_post = run.advance(1).fluid->force_on({1});
   run.fluid->add_wall(plbm::sphere{{5, 7, 6}, 2});
   check_refused([&] { run.advance(1); }, {"body 3 overlaps a wall"});
-  CHECK(run.fluid->steps() == 0);
+  CHECK(run.fluid->steps() == 1);
+  CHECK(run.fluid->force_on({1}) == on_post);
 }
 
 TEST_CASE("bodies/one that becomes too fast is named") {

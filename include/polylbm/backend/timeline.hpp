@@ -64,8 +64,8 @@ struct fault_record {
            "not make the body too fast. That call did nothing");
     case fault::body_speed:
       fail<std::runtime_error>("body ", culprit,
-                               " has become too fast for the lattice, and has stopped moving; ",
-                               "lower the forces that drive it");
+                               " has become too fast for the lattice, and has spoilt the flow; ",
+                               "start again with lower forces");
     case fault::crowding:
       fail<std::runtime_error>("the bodies overlap so far that their contacts or links are too many to hold; ",
                                "this run is lost");

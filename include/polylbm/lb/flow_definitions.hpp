@@ -117,6 +117,7 @@ void flow<S, P, Backend, Storage>::step_with_bodies(std::int64_t count) {
 
 template <stencil S, precision P, backend Backend, storage_for<S, P, Backend> Storage>
 void flow<S, P, Backend, Storage>::advance() {
+  if (bodies_) bodies_->admit_step(lattice());
   passes_.run(&pass<view>::prepare, lattice());
   renew_claims();
   vec<double> body_force = options_.body_force;

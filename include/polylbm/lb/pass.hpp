@@ -60,6 +60,9 @@ class free_bodies : public pass<View> {
   /// What they add to the body force.
   [[nodiscard]] virtual vec<double> counterforce() const = 0;
 
+  /// Runs before the passes prepare, so that a refusal leaves the walls' links as they were.
+  virtual void admit_step(const lattice_view<View>& lattice) = 0;
+
   /// Covers and frees cells, before the sweep.
   virtual void move_cover(const lattice_view<View>& lattice) = 0;
 

@@ -46,14 +46,20 @@ body body_core<Backend>::add(const body_options& given) {
   const periodic_images repeats = images();
   const body_state state =
       body_admission<>(now, repeats, last_id_ + 1)(given, density, fluid_.least_momentum / density);
+  const bool was_open = roster_.has_value();
   open_roster();
-  roster_->require_room_for(state, repeats);
-  ranks().agree([&] {
-    require_clear_of_walls(state, 1e-9);
-    if (!map_) map_ = {fluid_.backend, now.part};
-    if (roster_->places() >= layout_.placed.size())
-      lengthen(fluid_.backend, layout_.placed, 2 * roster_->places() + 8);
-  });
+  try {
+    roster_->require_room_for(state, repeats);
+    ranks().agree([&] {
+      require_clear_of_walls(state, 1e-9);
+      if (!map_) map_ = {fluid_.backend, now.part};
+      if (roster_->places() >= layout_.placed.size())
+        lengthen(fluid_.backend, layout_.placed, 2 * roster_->places() + 8);
+    });
+  } catch (...) {
+    if (!was_open) roster_.reset();  // a graph may go on with the bodies as they are laid out
+    throw;
+  }
   roster_->add(state);
   ++size_;
 
@@ -112,7 +118,6 @@ template <backend Backend>
 void body_core<Backend>::open_roster() {
   ranks().agree([&] { fluid_.time.require_no_capture(); });
   if (!roster_) roster_.emplace(download(), parts().whole(), frame().dimensions);
-  balanced_for_.reset();
 }
 
 template <backend Backend>
@@ -124,6 +129,7 @@ void body_core<Backend>::lay_out() {
                                 fluid_.options.density);
   });
   roster_.reset();
+  balanced_for_.reset();
   map_anew();
   note_new_claims();
 }
@@ -295,14 +301,19 @@ template <backend Backend>
 void body_core<Backend>::balance() {
   vec<double> force{};
   if (options_.balance_forces) {
+    double sizes = 0;
     for (const body_state& each : download()) {
-      if (each.driven == 0)
-        force =
-            force - linear_part(each.external) - buoyant_weight(each, fluid_.options.density, options_.gravity);
+      if (each.driven != 0) continue;
+      const vec<double> pull =
+          linear_part(each.external) + buoyant_weight(each, fluid_.options.density, options_.gravity);
+      force = force - pull;
+      sizes += length_of(pull);
     }
+    const bool cancel = length_of(force) <= 1e-5 * sizes;  // their rounding need not be resolved
     force = 1 / open_cells() * force;
-    require_at_least("the force on each cell that balances the bodies", length_of(force),
-                     fluid_.least_momentum / 100);
+    if (!cancel)
+      require_at_least("the force on each cell that balances the bodies", length_of(force),
+                       fluid_.least_momentum / 100);
   }
   counterforce_ = force;
   balanced_for_ = wall_layout();

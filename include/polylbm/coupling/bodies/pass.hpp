@@ -39,7 +39,7 @@ class body_pass final : public body_core<typename Flow::backend_type>, public fr
   [[nodiscard]] cover_map cover() const override { return this->covered_cells(); }
   [[nodiscard]] vec<double> counterforce() const override { return this->balancing_force(); }
 
-  void prepare(const lattice_view<View>& lattice) override;
+  void admit_step(const lattice_view<View>& lattice) override;
   void claim(claimed_cells& cells) const override { cells.moving += this->layout().linked_cells; }
   void move_cover(const lattice_view<View>& lattice) override;
   void claim_moving(const View& populations) override;
@@ -106,7 +106,7 @@ auto body_pass<Flow>::links_across(const lattice_view<View>& lattice) const -> p
 }
 
 template <flow_core Flow>
-void body_pass<Flow>::prepare(const lattice_view<View>& lattice) {
+void body_pass<Flow>::admit_step(const lattice_view<View>& lattice) {
   this->make_ready();
   sent_.make_room(core_.backend(), this->layout().links.size());
   if (is_empty() || !core_.is_sheared()) return;

@@ -100,7 +100,7 @@ struct body_state {
       motion = motion - crossed * joined(images.jump, {});
     }
     unrolled<3>([&](int a) {
-      const double crossed = whole_periods(a);
+      const double crossed = a == images.normal ? 0 : whole_periods(a);  // rounding may leave it on the plane
       position[a] -= crossed * images.sides[a];
       periods[a] += crossed;
     });

@@ -68,7 +68,7 @@ POLYLBM_HOST_DEVICE inline bool accepts_value(body_state state, body_value which
                                               const body_box& frame) {
   if (!is_in_range(which, value, frame.dimensions)) return false;
   put_value(state, which, value, frame.images());
-  const bool moves = which == body_value::velocity || which == body_value::angular_velocity;
+  const bool moves = which != body_value::external_force && which != body_value::external_torque;
   return !moves || state.speed_with(state.motion) <= top_body_speed;
 }
 

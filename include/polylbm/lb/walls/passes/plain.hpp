@@ -115,6 +115,7 @@ class wall_pass final : public pass<View> {
 
   void prepare(const lattice_view<View>& lattice) override {
     auto& solids = fluid_.solids;
+    was_swept_ = was_swept_ && !solids.links_are_stale();
     if (solids.links_are_stale()) solids.find_links(fluid_.time.steps());
     if (solids.have_moved() && !solids.balance().is_measured()) {
       fluid_.time.capturing() ? warn_of_unmeasured_density(fluid_.parts.ranks(), fluid_.warnings)
