@@ -286,7 +286,7 @@ TEST_CASE("bodies/their arrays are read and written, and are never folded") {
 
 TEST_CASE("bodies/one that lies a rounding below the shear plane keeps its place and its speed") {
   const auto fluid = spatial_kind().make({.cells = {12, 12, 12}, .viscosity = 0.1});
-  fluid->set_shear({}, plbm::shear_state{4.3, 0.02});
+  fluid->set_shear({}, plbm::steady_shear{.velocity = 0.02, .offset = 4.3});
   plbm::suspension bodies(*fluid);
   const Eigen::Vector3d place(3, -1e-17, 3);
   const plbm::body grain =
