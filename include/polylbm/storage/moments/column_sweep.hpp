@@ -21,7 +21,7 @@
 namespace polylbm::detail {
 
 /// The cells of a block in each layer, and the blocks that a multiprocessor should have registers for.
-struct march_tile {
+struct column_tile {
   int width;
   int height;
   int resident;
@@ -29,7 +29,7 @@ struct march_tile {
 
 /// These were the fastest on an H100. Where instructions set the speed, a higher tile has less rim to collide.
 template <stencil S, precision P>
-constexpr march_tile tile_for(bool is_noisy) {
+constexpr column_tile tile_for(bool is_noisy) {
   const bool is_wide = sizeof(compute_t<P>) == 8;
   if (dimensions<S> < 3) return {256, 1, is_wide ? 1 : 2};
   if (is_wide) return {32, directions<S> > 19 ? 7 : 8, 1};  // within the 99 KiB that smaller GPUs can share
