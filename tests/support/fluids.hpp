@@ -85,7 +85,7 @@ struct variant {
   std::unique_ptr<tested_fluid> make(const setup& given) const {
     return std::make_unique<tested_fluid>(
         maker({given.cells, given.viscosity, given.density, given.body_force, given.kT, given.seed,
-               collision.ends_with("mrt") ? std::any(given.collision) : std::any()},
+               collision.ends_with("mrt") ? std::any(given.collision) : std::any(), given.compact},
               among));
   }
 

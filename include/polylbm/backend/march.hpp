@@ -31,7 +31,9 @@ template <class Body>
 concept marching =
     plain_data<Body> && requires(const Body& body, typename Body::thread_state state,
                                  typename Body::shared_buffer buffer, typename Body::inbox inbox) {
-      { Body::threads + Body::resident + body.columns() + body.layers() } -> std::same_as<int>;
+      {
+        Body::threads + Body::resident + body.columns() + body.first_layer() + body.end_layer()
+      } -> std::same_as<int>;
       { body.start(march_stretch{}, 0, inbox) } -> std::same_as<decltype(state)>;
       body.send(state, 0, buffer, inbox);
       body.receive(state, 0, buffer);
@@ -58,18 +60,20 @@ POLYLBM_HOST_DEVICE inline void await_fetches() {
 
 struct march_plan {
   int columns;
-  int layers;
+  int first;
+  int end;
   int depth;  ///< of a stretch
 
   /// Takes the depth that ends soonest on a device that runs `at_once` blocks. A wave of blocks takes as long
   /// when it is partly filled.
-  static march_plan fastest(int columns, int layers, int at_once) {
+  static march_plan fastest(int columns, int first, int end, int at_once) {
+    const int layers = end - first;
     constexpr int layers_lost = 3;  // those on either side, and the wait for the first
     march_plan best{};
     std::int64_t least = std::numeric_limits<std::int64_t>::max();
     for (int waves = 1; waves <= 16; ++waves) {
       const int stretches = std::clamp(waves * at_once / columns, 1, layers);
-      const march_plan plan{columns, layers, (layers + stretches - 1) / stretches};
+      const march_plan plan{columns, first, end, (layers + stretches - 1) / stretches};
       const std::int64_t time = (plan.blocks() + at_once - 1) / at_once * (plan.depth + layers_lost);
       if (time < least) best = plan;
       least = std::min(least, time);
@@ -77,11 +81,13 @@ struct march_plan {
     return best;
   }
 
-  [[nodiscard]] std::int64_t blocks() const { return std::int64_t{columns} * ((layers + depth - 1) / depth); }
+  [[nodiscard]] std::int64_t blocks() const {
+    return std::int64_t{columns} * ((end - first + depth - 1) / depth);
+  }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE march_stretch of_block(int block) const {
-    const int first = block / columns * depth;
-    return {block % columns, first, first + depth < layers ? first + depth : layers};
+    const int start = first + block / columns * depth;
+    return {block % columns, start, start + depth < end ? start + depth : end};
   }
 };
 

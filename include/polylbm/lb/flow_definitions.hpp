@@ -54,7 +54,7 @@ flow<S, P, Backend, Storage>::flow(const flow_options& given, const collision_mo
       options_(given),
       collision_(collision),
       kernel_(collision.kernel(given.collision, given.seed)),
-      store_(ranks().agreed([&] { return store(backend_, parts_.part()); })),
+      store_(ranks().agreed([&] { return store(backend_, parts_.part(), given.compact); })),
       order_{parts_.own()},
       forces_(backend_, parts_.part(), given.body_force),
       walls_(backend_, parts_, velocity_set_of<S>, wall_limits::of<S, P>(given.density)),

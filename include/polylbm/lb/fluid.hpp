@@ -63,9 +63,10 @@ class fluid
   static std::unique_ptr<flow> make(const options& given, backend_type where, const Ranks&... among) {
     using functions =
         detail::collision_functions<stencil_type, precision_type, collision_type, typename flow::kernel>;
-    return std::make_unique<flow>(detail::flow_options{given.cells, given.viscosity, given.density,
-                                                       given.body_force, given.kT, given.seed, given.collision},
-                                  functions::model, where, among...);
+    return std::make_unique<flow>(
+        detail::flow_options{given.cells, given.viscosity, given.density, given.body_force, given.kT,
+                             given.seed, given.collision, given.compact},
+        functions::model, where, among...);
   }
 };
 

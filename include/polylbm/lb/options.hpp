@@ -32,6 +32,7 @@ struct fluid_options {
   double kT = 0;         ///< needs a thermal collision
   std::uint64_t seed = 0;
   Collision collision{};  ///< the policy's own constants
+  bool compact = false;   ///< `store_moments` on a GPU then gives the same bits in about 5/8 of the memory
 };
 
 namespace detail {
@@ -45,6 +46,7 @@ struct flow_options {
   double kT = 0;
   std::uint64_t seed = 0;
   std::any collision{};
+  bool compact = false;
 };
 
 /// Calls `visit(name, value)` for the constants of a shipped collision. A user's may hold addresses, which
@@ -58,7 +60,7 @@ inline void for_each_constant(std::any& collision, function_ref<void(const char*
   }
 }
 
-/// Each option's name and value.
+/// The name and value of each option that bears on the flow.
 template <on_demand = void>
 std::vector<std::string> listed_options(const flow_options& given, int digits) {
   std::vector<std::string> all{text("cells ", given.cells),

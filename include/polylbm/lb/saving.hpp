@@ -100,7 +100,7 @@ void admit_model(const state_reader& in, extents cells, const velocity_set& sten
   }
 }
 
-/// Constants that the state does not have stay as they are.
+/// What the state does not have stays as it is.
 template <on_demand = void>
 flow_options read_options(const state_reader& in, const flow_options& present) {
   flow_options options{present.cells,
@@ -109,7 +109,8 @@ flow_options read_options(const state_reader& in, const flow_options& present) {
                        in.vector("fluid/body_force"),
                        in.value<double>("fluid/kT"),
                        in.value<std::uint64_t>("fluid/seed"),
-                       present.collision};
+                       present.collision,
+                       present.compact};
   for_each_constant(options.collision, [&](const char* name, double& value) {
     if (const std::string entry = text("fluid/", name); in.has(entry)) value = in.value<double>(entry);
   });

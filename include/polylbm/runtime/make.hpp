@@ -35,7 +35,7 @@ any_fluid make_fluid(const any_fluid::options& given, Backend where, const commu
         using constants = detail::constants_of<C>;
         return fluid<S, P, C, Backend, Storage...>(
             {given.cells, given.viscosity, given.density, given.body_force, given.kT, given.seed,
-             detail::constants_in<constants>(given.collision, "collision")},
+             detail::constants_in<constants>(given.collision, "collision"), given.compact},
             where, among);
       },
       choices...);

@@ -59,7 +59,8 @@ void march(gpu backend, const Body& body) {
   // Asked at each launch, since a reset of the device takes the kernel's shared memory back.
   const march_room room = make_march_room(kernel, current_device(), Body::threads, sizeof(typename Body::inbox),
                                           sizeof(typename Body::shared_buffer));
-  const march_plan plan = march_plan::fastest(body.columns(), body.layers(), room.blocks_at_once);
+  const march_plan plan =
+      march_plan::fastest(body.columns(), body.first_layer(), body.end_layer(), room.blocks_at_once);
   launch_with(backend,
               {static_cast<unsigned>(plan.blocks()), Body::threads, room.bytes, can_start_early(kernel)},
               march_kernel<Body>, plan, room.buffers, body);

@@ -11,6 +11,7 @@
 #include <polylbm/physics/fluid/moments.hpp>
 #include <polylbm/physics/fluid/noise.hpp>
 #include <polylbm/storage/moments/cell_update.hpp>
+#include <polylbm/storage/moments/grids.hpp>
 #include <polylbm/storage/step.hpp>
 
 #include <concepts>
@@ -91,13 +92,15 @@ struct column_update {
   moment_step<S, P> given;
   Collision collision;
   Noise noise;
+  layer_slab slab;
 
   // With strides of 32 bits, an address takes one instruction.
   std::uint32_t plane_stride = given.after.step.component;
   std::uint32_t layer_stride = distance_of(replaced({}, axis, 1), given.after.step);
   std::uint32_t layer_cells = sheet_of(cells(), axis, 0).volume();
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE int layers() const { return cells().size()[axis]; }
+  [[nodiscard]] int first_layer() const { return slab.first; }
+  [[nodiscard]] int end_layer() const { return slab.end; }
   [[nodiscard]] int columns() const {
     return tiles_along_x() * (axis == 2 ? (cells().size().y + height - 1) / height : 1);
   }
@@ -124,7 +127,8 @@ struct column_update {
     state.owns = tile.contains(corner + local);
     state.step = given.clock.step();
     state.slots = {not_held, not_held, not_held};
-    if (state.collides) fetch(state, stretch.first - 1, coming);
+    if (state.collides)
+      fetch(state, stretch.first - 1, stretch.first == 0 ? slab.below : stretch.first - 1, coming);
     if (may_be_held(state, stretch.first)) fetch_word(state, stretch.first, coming);
     if (thread == 0 && stretch.column == 0 && stretch.first == 0) given.clock.tick();
     return state;
@@ -144,7 +148,8 @@ struct column_update {
           given.before.held.slot_of(coming.word[state.thread], state.held_place + (layer + 1) * layer_cells);
       if (layer + 2 < state.end) fetch_word(state, layer + 2, coming);
     }
-    if (layer < state.end) fetch(state, layer + 1, coming);  // it arrives during the arithmetic
+    // The next layer arrives during the arithmetic.
+    if (layer < state.end) fetch(state, layer + 1, layer + 1 == layers() ? slab.above : layer + 1, coming);
 
     const cell at = cell_in(state, layer);
     conditions<Real> shared = given.shared;
@@ -193,6 +198,7 @@ struct column_update {
 
  private:
   [[nodiscard]] POLYLBM_HOST_DEVICE const box& cells() const { return given.before.inner; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE int layers() const { return cells().size()[axis]; }
   [[nodiscard]] POLYLBM_HOST_DEVICE int tiles_along_x() const { return (cells().size().x + width - 1) / width; }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE std::size_t plane_of(int k) const { return std::size_t{plane_stride} * k; }
@@ -218,9 +224,10 @@ struct column_update {
                given.before.held.words[(state.held_place + layer * layer_cells) / held_word::cells]);
   }
 
-  POLYLBM_HOST_DEVICE void fetch(const thread_state& state, int layer, inbox& coming) const {
+  /// The moments of a layer beyond the box lie where the slab says, which is `in_memory`.
+  POLYLBM_HOST_DEVICE void fetch(const thread_state& state, int layer, int in_memory, inbox& coming) const {
     const storage_t<P>* const first =
-        given.before.planes.data + (state.offset + in_box(layer) * layer_stride) / together * together;
+        given.before.planes.data + (state.offset + in_memory * layer_stride) / together * together;
     unrolled<moment_count<S>>([&](int k) {
       fetch_into(coming.sums[k][state.thread], reinterpret_cast<const parcel&>(first[plane_of(k)]));
     });
@@ -239,13 +246,13 @@ class column_sweep {
   struct kernel {
     template <erases_ghosts Collision, noise_source<compute_t<P>> Noise>
     kernel(const Collision& collision, const Noise& noise)
-        : launch([=](Backend backend, const moment_step<S, P>& step) {
+        : launch([=](Backend backend, const moment_step<S, P>& step, const layer_slab& slab) {
             step.own_force.data
-                ? march(backend, column_update<S, P, Collision, Noise, true>{step, collision, noise})
-                : march(backend, column_update<S, P, Collision, Noise, false>{step, collision, noise});
+                ? march(backend, column_update<S, P, Collision, Noise, true>{step, collision, noise, slab})
+                : march(backend, column_update<S, P, Collision, Noise, false>{step, collision, noise, slab});
           }) {}
 
-    std::function<void(Backend, const moment_step<S, P>&)> launch;
+    std::function<void(Backend, const moment_step<S, P>&, const layer_slab&)> launch;
   };
 
   column_sweep(Backend backend, const box_part& part) : backend_(backend) {
@@ -253,7 +260,9 @@ class column_sweep {
   }
 
   void prepare() {}
-  void run(const kernel& collision, const moment_step<S, P>& step) const { collision.launch(backend_, step); }
+  void run(const kernel& collision, const moment_step<S, P>& step, const layer_slab& slab) const {
+    collision.launch(backend_, step, slab);
+  }
 
  private:
   Backend backend_;

@@ -2,9 +2,9 @@
 
 #include <polylbm/backend/cpu.hpp>
 #include <polylbm/core/precision.hpp>
-#include <polylbm/field/planar_array.hpp>
 #include <polylbm/storage/moments/cell_update.hpp>
 #include <polylbm/storage/moments/column_sweep.hpp>
+#include <polylbm/storage/moments/grids.hpp>
 #include <polylbm/storage/moments/halo.hpp>
 #include <polylbm/storage/moments/held_cells.hpp>
 #include <polylbm/storage/moments/row_sweep.hpp>
@@ -46,7 +46,7 @@ void consume_forces(cpu /*backend*/, const box& cells, const consumed_force<Real
   line_batches(cells).for_each([&](const cell_line& line) { consume_line<Real>(line, {source}); });
 }
 
-/// Owns the moments of a fluid, in one grid or in two that take turns.
+/// Owns the moments of a fluid, in one grid or in two that take turns. Two `compact` ones overlap.
 template <stencil S, precision P, backend Backend, std::movable Sweep>
 class moment_storage {
   using Real = compute_t<P>;
@@ -58,30 +58,31 @@ class moment_storage {
 
   static constexpr bool reflects = false;
 
-  moment_storage(Backend backend, const box_part& part)
-      : backend_(backend),
-        grids_{{backend, part}, Sweep::in_place ? grid_type{} : grid_type{backend, part}},
-        sweep_(backend, part) {}
+  moment_storage(Backend backend, const box_part& part, bool compact)
+      : backend_(backend), part_(part), grids_(backend, part, layout_for(compact)), sweep_(backend, part) {}
 
   [[nodiscard]] view_type view(bool odd, double reference_density) const {
-    const auto& grid = grids_[odd && !Sweep::in_place ? 1 : 0].view();
-    return {unchecked<true>(grid), grid.cells(), grid.stored(), held_.view(), reference_density};
+    return {grids_.planes(odd), part_.own, part_.stored, held_.view(), reference_density};
   }
 
-  void hold(const claimed_cells& cells) { held_ = {backend_, grids_[0].view().cells(), cells}; }
+  void hold(const claimed_cells& cells) { held_ = {backend_, part_.own, cells}; }
   void hold_moving(function_ref<void()> claim, fault_record faults) { held_.renew_moving(claim, faults); }
 
   /// The sweep takes all cells at once, so the halos travel after it.
   void step(const kernel_type& collide, const sweep_input<Real>& input, const step_phases& phases) {
     sweep_.prepare();
     const bool odd = input.clock.odd();
-    moment_step<S, P> work{view(odd, 0), view(!odd, 0).planes, input.shared, input.clock, {}, {}};
+    moment_step<S, P> work{view(odd, 0), grids_.planes(!odd), input.shared, input.clock, {}, {}};
     work.body_force = std::visit([](const auto& force) { return force.everywhere; }, input.force);
     if (const auto* const source = std::get_if<consumed_force<Real>>(&input.force)) {
       consume_forces(backend_, work.before.inner, *source);
       work.own_force = source->applied;
     }
-    sweep_.run(collide, work);
+    if constexpr (Sweep::in_place) {
+      sweep_.run(collide, work);
+    } else {
+      grids_.for_each_slab(odd, [&](const layer_slab& slab) { sweep_.run(collide, work, slab); });
+    }
     phases.after_rim();
     phases.after_sweep();
     phases.read();
@@ -91,10 +92,14 @@ class moment_storage {
   }
 
  private:
-  using grid_type = planar_array<storage_t<P>, moment_count<S>, Backend>;
+  static grid_layout layout_for(bool compact) {
+    if (Sweep::in_place) return grid_layout::single;
+    return compact ? grid_layout::overlapping : grid_layout::apart;
+  }
 
   Backend backend_;
-  grid_type grids_[2];
+  box_part part_;
+  moment_grids<S, P, Backend> grids_;
   Sweep sweep_;
   held_cells<S, Real, Backend> held_;
 };

@@ -84,7 +84,7 @@ class population_storage {
   /// Whether its sweep can bounce the links into resting walls.
   static constexpr bool reflects = !std::same_as<Backend, cpu> && sizeof(storage_t<P>) > 2;
 
-  population_storage(Backend backend, const box_part& part)
+  population_storage(Backend backend, const box_part& part, bool /*compact*/)
       : backend_(backend), array_(backend, indexable(part)) {}
 
   /// The cells after an even or an odd number of steps, read as deviations from a reference density.
