@@ -55,6 +55,26 @@ TEST_CASE("io/openings, smooth walls and slip resume bit for bit") {
   for_each_mixed_variant(check);
 }
 
+TEST_CASE("io/a fluid keeps its own option compact when it loads") {
+  const scratch_folder folder;
+  for_each_variant({.storage = "moments"}, [&](const variant& kind) {
+    for (const bool compact : {false, true}) {
+      setup options = awkward_setup(kind, {7, 11, 9});
+      options.compact = !compact;
+      const auto saved = random_fluid(kind, options);
+      options.compact = compact;
+      const auto loaded = kind.make(options);
+      saved->step(3);
+      plbm::checkpoint(folder / "state.h5", *saved).save();
+      plbm::checkpoint(folder / "state.h5", *loaded).load();
+      CHECK(core_of(*loaded).options().compact == compact);
+      saved->step(3);
+      loaded->step(3);
+      CHECK(distance(loaded->get(plbm::populations), saved->get(plbm::populations)) == 0);
+    }
+  });
+}
+
 TEST_CASE("io/resumed ions equal ones that never stopped, bit for bit") {
   for_each_electrolyte(check_resuming<ion_variant>);
 }

@@ -3,6 +3,7 @@
 
 #include <omp.h>
 
+#include <tuple>
 #include <vector>
 
 namespace test {
@@ -93,6 +94,34 @@ TEST_CASE("storage/moments give that flow in boxes of several tiles, with any nu
       check_twins(kind, cells, run);
   });
   omp_set_num_threads(usual);
+}
+
+TEST_CASE("storage/compact moments give the same bits, in less of a GPU's memory") {
+  const auto run = [](const variant& kind, plbm::extents cells, bool compact) {
+    setup options = awkward_setup(kind, cells);
+    options.kT = kind.thermal ? 1e-5 : 0;
+    options.compact = compact;
+    const auto fluid = random_fluid(kind, options);
+    const plbm::wall ball =
+        fluid->add_wall(plbm::sphere{.center = {1, 5, 0.5}, .radius = 2.6}, kind.vector(0.01, 0, 0.02));
+    fluid->step(3);
+    fluid->set_shear({}, plbm::oscillating_shear{.amplitude = 0.2, .period = 30});
+    fluid->set(plbm::lasting_force, kind.random_vectors(fluid->bounds().volume(), 1e-3, 2));
+    fluid->set(plbm::queued_force, kind.random_vectors(fluid->bounds().volume(), 1e-3, 3));
+    fluid->step(4);
+    return std::tuple(array(fluid->get(plbm::populations)), array(fluid->force_on(ball)), fluid->bytes());
+  };
+  for_each_variant_of_moments([&](const variant& kind) {
+    for (const plbm::extents cells : {plbm::extents{37, 11, 6}, {7, 19, 9}, {70, 41, 33}}) {
+      INFO(cells);
+      const auto [populations, force, bytes] = run(kind, cells, true);
+      const auto [usual_populations, usual_force, usual_bytes] = run(kind, cells, false);
+      CHECK(distance(populations, usual_populations) == 0);
+      CHECK(distance(force, usual_force) == 0);
+      const bool overlaps = kind.backend == "gpu" && (kind.dimensions == 3 ? cells.z : cells.y) >= 8;
+      CHECK((overlaps ? bytes < usual_bytes : bytes == usual_bytes));
+    }
+  });
 }
 
 TEST_CASE("storage/moments carry ions as populations do") {
