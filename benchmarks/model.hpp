@@ -21,6 +21,7 @@ struct model {
   std::string collision = "trt";
   std::string stencil = "d3q19";
   bool keeps_moments = false;
+  bool compact = false;
 
   [[nodiscard]] bool is_mixed() const { return precision != "float" && precision != "double"; }
 

@@ -138,6 +138,9 @@ std::vector<row> moment_rows(const std::string& precision) {
                  {.precision = precision, .collision = "thermal_regularized", .keeps_moments = true});
   for (row& each : all)
     each.name = "moments" + (each.name.starts_with("trt") ? each.name.substr(3) : '_' + each.name);
+  const model compact{
+      .precision = precision, .collision = "regularized", .keeps_moments = true, .compact = true};
+  all.push_back(shaped_row("moments_compact", compact));
   return all;
 }
 

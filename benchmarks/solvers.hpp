@@ -27,6 +27,7 @@ inline plbm::any_fluid make_fluid(const model& kind, const plbm::any_fluid::opti
 /// A forced, stirred flow. `mrt` has four different rates, and a thermal collision has noise.
 inline plbm::any_fluid stirred(const model& kind, plbm::extents cells = cube(), backend where = {}) {
   plbm::any_fluid::options options{.cells = cells, .viscosity = stirred_viscosity, .body_force = stirred_force};
+  options.compact = kind.compact;
   if (kind.collision.starts_with("thermal")) options.kT = 1e-5;
   if (kind.collision.ends_with("mrt"))
     options.collision = plbm::mrt{.bulk_rate = 1.2, .odd_rate = 1.4, .even_rate = 1.1};
