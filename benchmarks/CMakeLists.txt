@@ -33,7 +33,7 @@ set(solver_moments "${fluid}<polylbm::d3q19, P, polylbm::store_moments>${argumen
 set(solver_d2q9 "${fluid}<polylbm::d2q9, P>${arguments}")
 set(solver_d3q27 "${fluid}<polylbm::d3q27, P>${arguments}")
 set(solver_ions
-  "polylbm::any_electrolyte bench::salt_water_in<P>(const std::string&, const polylbm::any_electrolyte::options&)")
+  "polylbm::any_electrolyte bench::salt_water_in<P>(const std::string&, const std::string&, const polylbm::any_electrolyte::options&)")
 foreach(name IN LISTS precision_names)
   set(solvers solver_d3q19 solver_moments)
   if(NOT name MATCHES _)

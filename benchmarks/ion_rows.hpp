@@ -1,5 +1,6 @@
 #pragma once
 
+#include "colloids.hpp"
 #include "machine.hpp"
 #include "row.hpp"
 #include "solvers.hpp"
@@ -7,8 +8,9 @@
 #include <polylbm/polylbm.hpp>
 
 #include <cmath>
-
+#include <functional>
 #include <numbers>
+#include <string>
 #include <vector>
 
 namespace bench {
@@ -25,23 +27,53 @@ inline void add_salt(plbm::any_electrolyte& ions) {
   }
 }
 
-inline measurement time_electrokinetics(const model& kind, plbm::extents cells) {
-  plbm::any_fluid fluid = stirred(kind, cells);
-  plbm::any_electrolyte ions = make_salt_water(
-      kind.precision, "fft_poisson",
-      {.cells = fluid.cells(), .kT = 0.01, .permittivity = 3200, .external_field = {1e-4, 0, 0}});
+inline plbm::any_electrolyte driven_salt(const model& kind, plbm::extents cells, const std::string& scheme) {
+  plbm::any_electrolyte ions =
+      make_salt_water(kind.precision, scheme, "fft_poisson",
+                      {.cells = cells, .kT = 0.01, .permittivity = 3200, .external_field = {1e-4, 0, 0}});
   add_salt(ions);
-  measurement result =
-      measure(ions, kind.cell_bytes() + 2 * kind.value_bytes(), 2, [&] { plbm::step(fluid, ions); });
-  fluid.check();
+  return ions;
+}
+
+inline measurement time_coupled(const model& kind, const plbm::any_fluid& fluid,
+                                const plbm::any_electrolyte& ions, const std::function<void()>& step) {
+  step();
+  measurement result = measure(ions, kind.cell_bytes() + 2 * kind.value_bytes(), 2, step);
   result.bytes_held += static_cast<double>(fluid.bytes());
+  return result;
+}
+
+inline measurement time_electrokinetics(const model& kind, plbm::extents cells,
+                                        const std::string& scheme = "central", bool is_sheared = false) {
+  plbm::any_fluid fluid = stirred(kind, cells);
+  if (is_sheared) fluid.set_shear({}, plbm::steady_shear{.velocity = 0.0123});
+  plbm::any_electrolyte ions = driven_salt(kind, cells, scheme);
+  const measurement result = time_coupled(kind, fluid, ions, [&] { plbm::step(fluid, ions); });
+  fluid.check();
+  return result;
+}
+
+/// The fluid and both ions fluctuate. Half of the spheres have each sign.
+inline measurement time_charged_colloids(const model& kind) {
+  plbm::any_fluid fluid = stirred(kind);
+  plbm::suspension colloids(fluid);
+  add_spheres(colloids, 0.1, 20);
+  plbm::any_electrolyte ions =
+      make_salt_water(kind.precision, "central", "fft_poisson",
+                      {.cells = cube(), .kT = 1e-5, .permittivity = 1e8, .external_field = {1e-7, 0, 0}});
+  for (const double valency : {1, -1})
+    ions.add_species(
+        {.name = valency > 0 ? "+" : "-", .diffusion = 0.05, .valency = valency, .density = 30, .noise = true});
+  const measurement result = time_coupled(kind, fluid, ions, [&] { plbm::step(fluid, colloids, ions); });
+  fluid.check();
   return result;
 }
 
 /// A membrane with a fortieth of the water's permittivity and a pore, between two electrodes.
 inline plbm::any_electrolyte membrane(const model& kind, int cells, double voltage) {
-  plbm::any_electrolyte ions = make_salt_water(
-      kind.precision, "iterative_poisson", {.cells = {cells, cells, cells}, .kT = 0.01, .permittivity = 3200});
+  plbm::any_electrolyte ions =
+      make_salt_water(kind.precision, "central", "iterative_poisson",
+                      {.cells = {cells, cells, cells}, .kT = 0.01, .permittivity = 3200});
   const auto solid = [&](const Eigen::Vector3d& at) {
     const Eigen::Vector3d off = at / cells - Eigen::Vector3d::Constant(0.5);
     return std::abs(off.z()) < 0.11 && off.head<2>().norm() > 0.2;
@@ -78,19 +110,28 @@ inline measurement time_warm_step(const model& kind, int cells) {
 }
 
 inline std::vector<row> ion_rows(const model& kind) {
-  return {{"electrokinetics", [=] { return time_electrokinetics(kind, cube()); }},
-          {"flat_ions",
-           [=] {
-             return time_electrokinetics(kind, scaled({2048, 2048, 1}));
-           }},
-          {"thin_ions",
-           [=] {
-             return time_electrokinetics(kind, scaled({1, 2048, 2048}));
-           }},
-          {"poisson_64", [=] { return time_cold_solution(kind, 64); }},
-          {"poisson_128", [=] { return time_cold_solution(kind, 128); }},
-          {"membrane_64", [=] { return time_warm_step(kind, 64); }},
-          {"membrane_128", [=] { return time_warm_step(kind, 128); }}};
+  const model moments{.precision = kind.precision, .collision = "regularized", .keeps_moments = true};
+  return {
+      {"electrokinetics", [=] { return time_electrokinetics(kind, cube()); }},
+      {"moments_electrokinetics", [=] { return time_electrokinetics(moments, cube()); }},
+      {"moments_second_order", [=] { return time_electrokinetics(moments, cube(), "second_order_central"); }},
+      {"sheared_ions", [=] { return time_electrokinetics(kind, cube(), "central", true); }},
+      {"charged_colloids",
+       [=] {
+         return time_charged_colloids({kind.precision, "thermal_mrt"});
+       }},
+      {"flat_ions",
+       [=] {
+         return time_electrokinetics(kind, scaled({2048, 2048, 1}));
+       }},
+      {"thin_ions",
+       [=] {
+         return time_electrokinetics(kind, scaled({1, 2048, 2048}));
+       }},
+      {"poisson_64", [=] { return time_cold_solution(kind, 64); }},
+      {"poisson_128", [=] { return time_cold_solution(kind, 128); }},
+      {"membrane_64", [=] { return time_warm_step(kind, 64); }},
+      {"membrane_128", [=] { return time_warm_step(kind, 128); }}};
 }
 
 }  // namespace bench

@@ -45,6 +45,7 @@ template <plbm::stencil S, plbm::precision P, plbm::named_policy Storage = plbm:
 plbm::any_fluid fluid_in(const model& kind, const plbm::any_fluid::options& options, backend where);
 
 template <std::floating_point P>
-plbm::any_electrolyte salt_water_in(const std::string& poisson, const plbm::any_electrolyte::options& options);
+plbm::any_electrolyte salt_water_in(const std::string& scheme, const std::string& poisson,
+                                    const plbm::any_electrolyte::options& options);
 
 }  // namespace bench

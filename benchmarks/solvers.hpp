@@ -38,10 +38,11 @@ inline measurement time_steps(const model& kind, plbm::any_fluid fluid) {
   return measure(fluid, kind.cell_bytes(), 2, [&] { fluid.step(); });
 }
 
-/// It has 13 links and the central scheme.
-inline plbm::any_electrolyte make_salt_water(const std::string& precision, const std::string& poisson,
+/// It has 13 links.
+inline plbm::any_electrolyte make_salt_water(const std::string& precision, const std::string& scheme,
+                                             const std::string& poisson,
                                              const plbm::any_electrolyte::options& options) {
-  return plbm::dispatch([&]<class P>() { return salt_water_in<P>(poisson, options); },
+  return plbm::dispatch([&]<class P>() { return salt_water_in<P>(scheme, poisson, options); },
                         plbm::choice(plbm::precisions, precision));
 }
 

@@ -47,11 +47,12 @@ plbm::any_fluid fluid_in(const model& kind, const plbm::any_fluid::options& opti
 }
 
 template <std::floating_point P>
-plbm::any_electrolyte salt_water_in(const std::string& poisson, const plbm::any_electrolyte::options& options) {
+plbm::any_electrolyte salt_water_in(const std::string& scheme, const std::string& poisson,
+                                    const plbm::any_electrolyte::options& options) {
   return plbm::make_electrolyte(
       options, backend{}, {}, plbm::choice(plbm::policies<plbm::d3q27>, "d3q27"),
       plbm::choice(plbm::policies<P>, plbm::name_of<P>()),
-      plbm::choice(plbm::policies<plbm::central>, "central"),
+      plbm::choice(plbm::policies<plbm::central, plbm::second_order<plbm::central>>, scheme),
       plbm::choice(plbm::policies<plbm::fft_poisson, plbm::iterative_poisson>, poisson));
 }
 

@@ -53,9 +53,11 @@ function(polylbm_ions_parts result backend real)
     "struct link_functions<d3q27, ${real}, ${backend}>"
     "struct scheme_functions<d3q27, ${real}, central, ${backend}>"
     "void step_together(solvent&, ${core}&, std::int64_t)"
+    "void step_together(solvent&, suspension_interface&, ${core}&, std::int64_t)"
     "void place_points(${core}&, const particle_vectors&, const particle_scalars&, const particle_options&)")
   set(writable species_density_tag potential_tag permittivity_tag solvent_velocity_tag)
-  polylbm_add_quantities(${backend} ion_quantity_view ${real} "${writable}" charge_density_tag electric_field_tag is_solid_tag)
+  polylbm_add_quantities(${backend} ion_quantity_view ${real} "${writable}" charge_density_tag electric_field_tag is_solid_tag
+    open_fraction_tag)
   set(${result} "${parts}" PARENT_SCOPE)
 endfunction()
 

@@ -58,8 +58,8 @@ endif()
 list(APPEND solvers polylbm_cores)
 
 add_library(physics_cases OBJECT
-  physics/bodies.cpp physics/boundaries.cpp physics/flows.cpp physics/fluctuations.cpp physics/ions.cpp
-  physics/particles.cpp physics/shear.cpp)
+  physics/bodies.cpp physics/boundaries.cpp physics/electrophoresis.cpp physics/flows.cpp physics/fluctuations.cpp
+  physics/ions.cpp physics/particles.cpp physics/shear.cpp physics/solutes.cpp)
 
 add_executable(validate physics/validate.cpp)
 target_link_libraries(validate PRIVATE physics_cases ${solvers})
@@ -98,7 +98,12 @@ add_library(plain_tests OBJECT
   coupling/solvent_test.cpp
   coupling/bodies_test.cpp
   coupling/contacts_test.cpp
+  coupling/charged_bodies_test.cpp
+  coupling/open_ends_test.cpp
+  coupling/sheared_ions_test.cpp
+  ek/advection_test.cpp
   ek/electrostatics_test.cpp
+  ek/fitted_test.cpp
   ek/limits_test.cpp
   ek/reference_test.cpp
   ek/transport_test.cpp
@@ -128,7 +133,7 @@ set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
 if(NOT POLYLBM_GPU)
   set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endif()
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 18)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 21)
 
 add_executable(tests)
 target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)

@@ -380,7 +380,7 @@ TEST_CASE("bodies/a fluid does not step without them, and either may end first")
   check_refused<std::logic_error>([&] { fluid->remove_flicker(); }, {"free bodies"});
   check_refused<std::logic_error>([&] { const plbm::suspension second(*fluid); }, {"already"});
   const auto ions = ion_variants({.poisson = "no_poisson"}).at(0).make({.cells = fluid->cells(), .kT = 1});
-  check_refused([&] { plbm::step(*fluid, *ions); }, {"free bodies", "ions"});
+  check_refused([&] { plbm::step(*fluid, *ions); }, {"free bodies", "step(fluid, suspension, ions"});
   plbm::step(*fluid, *bodies, 2);
   bodies.reset();
   CHECK(fluid->sum(plbm::is_wall)[0] == 0);

@@ -101,10 +101,10 @@ TEST_CASE("ion limits/a field that would turn densities negative is refused") {
     ions->set_external_field({0, 0.19, 0});
     ions->step(1);
     CHECK(ions->density(ion).minCoeff() >= 0);
-    ions->set_external_field({0, kind.scheme == "central" ? 0.21 : 2, 0});
+    ions->set_external_field({0, kind.scheme.ends_with("central") ? 0.21 : 2, 0});
     check_refused([&] { ions->step(1); },
                   {"field is too strong for species 'ion'",
-                   kind.scheme == "central" ? "scharfetter_gummel" : "shorter time step"});
+                   kind.scheme.ends_with("central") ? "scharfetter_gummel" : "shorter time step"});
   });
 }
 
@@ -229,8 +229,6 @@ TEST_CASE("bad ions/a refused call changes nothing") {
     const auto cold = kind.make({.cells = {4, 3, 2}});
     cold->add_species({"gas"});
     refused([&] { plbm::step(*fluid, *cold, 1); }, {"kT is 0", "species 'gas'", "friction"});
-    fluid->set_shear({}, plbm::steady_shear{0.01});
-    refused([&] { plbm::step(*fluid, *ions, 1); }, {"Lees-Edwards", "stop_shear"});
 
     const auto untouched = start();
     untouched->step(2);

@@ -102,14 +102,16 @@ TEST_CASE("ions/a species that does not diffuse is still carried, by the velocit
     const auto ions = kind.make({.cells = {9, 9, 9}});
     const plbm::species carried = ions->add_species({.name = "carried"});
     const plbm::species left = ions->add_species({.name = "left", .advection = false});
-    const Eigen::Vector3d u(0.2, -0.3, 0.1);
+    const Eigen::Vector3d u = Eigen::Vector3d(0.2, -0.3, 0.1) * (kind.second_order() ? 0.8 : 1);
     ions->fill(plbm::solvent_velocity, u);
     for (const plbm::species each : {carried, left})
       ions->set(plbm::density_of(each), {{4, 4, 4}, {5, 5, 5}}, flat(1));
     ions->step(3);
     for (int a = 0; a < 3; ++a) {
       const array offset = sampled(ions->bounds(), [&](const Eigen::Vector3d& at) { return at[a] - 4.5; });
-      CHECK(distance(ions->density(carried).dot(offset), 3 * u[a]) <= kind.rounding());
+      // A limiter is not linear, so it keeps the centre of a single cell only roughly.
+      CHECK(distance(ions->density(carried).dot(offset), 3 * u[a]) <=
+            (kind.second_order() ? 0.1 : kind.rounding()));
       CHECK(ions->density(left).dot(offset.cwiseAbs()) == 0);
     }
     CHECK(ions->density(carried).minCoeff() >= 0);

@@ -1,4 +1,5 @@
 #include <grid/runs.hpp>
+#include <support/charged_colloids.hpp>
 
 namespace test {
 namespace {
@@ -10,9 +11,26 @@ double tolerance_of(const ion_variant& kind) { return kind.poisson == "iterative
 TEST_CASE("mpi/species, boundaries, reactions and charges agree with one rank") {
   const auto run = [](const ion_variant& kind) { return charged_mixture(kind, ion_cells); };
   for_each_electrolyte([&](const ion_variant& kind) {
-    if (kind.links == "d3q27" && !kind.single()) return check_splits(kind, ion_cells, run, tolerance_of(kind));
+    if ((kind.links == "d3q27" || kind.second_order()) && !kind.single())
+      return check_splits(kind, ion_cells, run, tolerance_of(kind));
     check_same(run(kind.on(everyone())), run(kind), kind.single() ? 5 * kind.rounding() : tolerance_of(kind));
   });
+}
+
+TEST_CASE("mpi/charged bodies under shear agree with one rank") {
+  const auto run = [](const ion_variant& kind) {
+    return charged_colloids(kind).furnish().shear().advance(4).observed();
+  };
+  for_each_solver([&](const ion_variant& kind) {
+    if (kind.single() && ion_variants({.poisson = "fft_poisson"}).at(0).precision != kind.precision) return;
+    check_splits(kind, charged_colloids::cells, run, tolerance_of(kind));
+  });
+}
+
+TEST_CASE("mpi/open ends and a smooth solid agree with one rank") {
+  const auto run = [](const ion_variant& kind) { return salt_channel(kind).furnish().advance(4).observed(); };
+  for_each_electrolyte({.poisson = "fft_poisson"},
+                       [&](const ion_variant& kind) { check_splits(kind, ion_cells, run); });
 }
 
 std::vector<array> potential_of_random_charges(const ion_variant& kind, plbm::extents cells) {

@@ -1,5 +1,5 @@
 #include <io/study.hpp>
-#include <support/colloids.hpp>
+#include <support/charged_colloids.hpp>
 
 #include <polylbm/io/vtk_series.hpp>
 
@@ -31,6 +31,35 @@ TEST_CASE("io/a suspension resumes bit for bit") {
   };
   for_each_noisy_lattice(check);
   for_each_mixed_variant(check);
+}
+
+TEST_CASE("io/charged bodies under shear resume bit for bit, and simulate steps them") {
+  const scratch_folder folder;
+  for_each_solver([&](const ion_variant& kind) {
+    charged_colloids unbroken(kind);
+    charged_colloids saved(kind);
+    charged_colloids loaded(kind);
+    saved.furnish().shear().advance(3);
+    plbm::checkpoint(folder / "state.h5", *saved.fluid, saved.bodies, *saved.ions).save();
+    const plbm::checkpoint state(folder / "state.h5", *loaded.fluid, loaded.bodies, *loaded.ions);
+    state.load();
+    CHECK(distance(loaded.observed(), saved.observed()) == 0);
+    state.load();
+    plbm::simulate(*loaded.fluid, loaded.bodies, *loaded.ions, {.last_step = 8, .progress = nullptr});
+    CHECK(distance(loaded.observed(), unbroken.furnish().shear().advance(8).observed()) == 0);
+  });
+}
+
+TEST_CASE("io/open ends and smooth solids resume bit for bit") {
+  const scratch_folder folder;
+  for_each_solver([&](const ion_variant& kind) {
+    salt_channel saved(kind);
+    salt_channel loaded(kind);
+    loaded.post = saved.furnish().advance(3).post;
+    plbm::checkpoint(folder / "state.h5", *saved.fluid, *saved.ions).save();
+    plbm::checkpoint(folder / "state.h5", *loaded.fluid, *loaded.ions).load();
+    CHECK(distance(loaded.advance(4).observed(), saved.advance(4).observed()) == 0);
+  });
 }
 
 TEST_CASE("io/a file's bodies are never dropped, and one without any empties a suspension") {

@@ -67,6 +67,13 @@ results gouy_chapman(depth how);
 results pore_currents(depth how);
 results ion_fluctuations(depth how);
 
+results carried_gaussian(depth how);
+results taylor_aris(depth how);
+results sheared_waves(depth how);
+results fitted_pores(depth how);
+results carried_noise(depth how);
+results electrophoresis(depth how);
+
 /// |f̂(k)|²/V for a flat array on a cube, in the same order.
 Eigen::ArrayXd power_spectrum(const array& values, int side);
 

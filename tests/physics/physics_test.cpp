@@ -50,5 +50,12 @@ TEST_CASE("physics/Gouy-Chapman layer") { check_results(gouy_chapman(depth::brie
 TEST_CASE("physics/currents through pores") { check_results(pore_currents(depth::brief)); }
 TEST_CASE("statistics/fluctuations of ions") { check_results(ion_fluctuations(depth::brief)); }
 
+TEST_CASE("physics/a Gaussian is carried without spreading") { check_results(carried_gaussian(depth::brief)); }
+TEST_CASE("physics/Taylor-Aris dispersion") { check_results(taylor_aris(depth::brief)); }
+TEST_CASE("physics/waves of ions under shear") { check_results(sheared_waves(depth::brief)); }
+TEST_CASE("physics/fitted and smooth pores") { check_results(fitted_pores(depth::brief)); }
+TEST_CASE("statistics/ions in a flow and under shear") { check_results(carried_noise(depth::brief)); }
+TEST_CASE("physics/electrophoresis of a free sphere") { check_results(electrophoresis(depth::brief)); }
+
 }  // namespace
 }  // namespace test

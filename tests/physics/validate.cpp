@@ -17,7 +17,9 @@ int main() try {
                          test::body_temperature,  test::body_diffusion,       test::squirmer_speed,
                          test::lubrication_force, test::suspension_viscosity, test::dense_shear,
                          test::drifting_gaussian, test::electro_osmosis,      test::gouy_chapman,
-                         test::pore_currents,     test::ion_fluctuations}) {
+                         test::pore_currents,     test::ion_fluctuations,     test::carried_gaussian,
+                         test::taylor_aris,       test::sheared_waves,        test::fitted_pores,
+                         test::carried_noise,     test::electrophoresis}) {
     for (const test::result& each : run(test::depth::full)) {
       std::printf("%-58s %-36s %10.5g %11.5g ", each.what.c_str(), each.model.c_str(), each.expected,
                   each.measured);

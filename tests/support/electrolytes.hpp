@@ -77,7 +77,8 @@ struct ion_variant {
                given.external_field,
                given.seed,
                {},
-               poisson == "iterative_poisson" ? std::any(given.poisson) : std::any()},
+               poisson == "iterative_poisson" ? std::any(given.poisson) : std::any(),
+               given.fitted_walls},
               among));
   }
 
@@ -86,6 +87,7 @@ struct ion_variant {
   }
   [[nodiscard]] bool single() const { return precision == "float"; }
   [[nodiscard]] double rounding() const { return single() ? test::rounding<float> : test::rounding<double>; }
+  [[nodiscard]] bool second_order() const { return scheme.starts_with("second_order"); }
   [[nodiscard]] bool solves() const { return poisson != "no_poisson"; }
 
   /// The iterative solver's tolerance for answers that are exact to rounding.

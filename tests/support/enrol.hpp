@@ -69,7 +69,7 @@ void enrol_solvers(Solvers solvers) {
     ion_variant added{
         .links = std::string(Links::name),
         .precision = std::string(plbm::name_of<Real>()),
-        .scheme = std::string(Scheme::name),
+        .scheme = std::string(plbm::name_of<Scheme>()),
         .poisson = name,
         .backend = std::string(Backend::name),
         .steps = {},
@@ -88,6 +88,8 @@ template <class Real, class Backend, bool AllLinks>
 bool enrol_electrolytes() {
   enrol_solvers<plbm::d3q27, Real, plbm::central, Backend>(
       plbm::policies<plbm::no_poisson, plbm::fft_poisson, plbm::iterative_poisson>);
+  enrol_solvers<plbm::d3q19, Real, plbm::second_order<plbm::central>, Backend>(
+      plbm::policies<plbm::fft_poisson>);
   if constexpr (AllLinks) {
     enrol_solvers<plbm::d3q19, Real, plbm::scharfetter_gummel, Backend>(
         plbm::policies<plbm::iterative_poisson>);

@@ -95,6 +95,13 @@ struct step_clock {
   }
 };
 
+/// For a solver that has no single sweep.
+struct tick_clock {
+  step_clock clock;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t /*index*/) const { clock.tick(); }
+};
+
 /// Counts a solver's steps, also those that a CUDA graph captures and replays, and brings faults to the host.
 ///
 /// The storage has a parity, which a graph freezes, so it must hold an even number of steps. The capture stays

@@ -27,6 +27,8 @@ enum class scratch {
   guest_cells,
   guest_values,
   friction,
+  body_shells,
+  body_sums,
   copies
 };
 

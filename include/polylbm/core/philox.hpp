@@ -63,6 +63,7 @@ enum channel : std::uint32_t {
   fluid_channel = 0,
   boundary_channel = 4,
   species_channel = 8,
+  sheared_species_channel = 9,
   refill_channel = 10,
   contact_channel = 14,
   particle_channel = 15

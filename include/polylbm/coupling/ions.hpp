@@ -1,5 +1,7 @@
 #pragma once
 
+#include <polylbm/coupling/bodies/solutes.hpp>
+#include <polylbm/coupling/bodies/suspension.hpp>
 #include <polylbm/coupling/solvent.hpp>
 #include <polylbm/ek/basic_electrolyte.hpp>
 #include <polylbm/ek/solution_definitions.hpp>
@@ -7,14 +9,13 @@
 
 #include <concepts>
 #include <cstdint>
-#include <type_traits>
 #include <variant>
 
 namespace polylbm {
 
 namespace detail {
 
-/// Empties the planes of one precision into a field of another.
+/// Empties planes into a field of another precision, or with other ghosts.
 template <native_real From, native_real To>
 struct hand_over_force {
   grid numbers;
@@ -44,12 +45,6 @@ void require_match(const solvent::properties& fluid, const solution<Real, Backen
     if (fluid.queue != queue_id(ions.backend()))
       fail("the fluid and the electrolyte are on different streams; give both the same backend value");
   });
-  if (fluid.sheared)
-    fail(
-        "an electrolyte cannot be coupled to a fluid under Lees-Edwards shear; call stop_shear(), or shear "
-        "it with moving walls");
-  if (fluid.has_bodies)
-    fail("an electrolyte cannot be coupled to a fluid with free bodies, which would not displace its ions");
   for (int id = 1; id <= ions.count_species() && ions.options().kT == 0; ++id) {
     if (const species_options each = ions.options_of({id}); each.friction) {
       fail("the electrolyte's kT is 0; it must be greater than 0 for ", label_of(each),
@@ -58,37 +53,73 @@ void require_match(const solvent::properties& fluid, const solution<Real, Backen
   }
 }
 
-template <native_real Real, backend Backend>
-void step_together(solvent& fluid, solution<Real, Backend>& ions, std::int64_t count) {
-  using other_real = std::conditional_t<std::same_as<Real, float>, double, float>;
-  const solvent::properties water = fluid.now();
-  ions.parts().ranks().require_same("a coupled step ", count);
-  require_steps(count);
-  require_match(water, ions);
+/// What differs between a coupled step with bodies and one without.
+struct coupled_phases {
+  function_ref<void()> place_bodies;
+  function_ref<void()> step_fluid;
+  function_ref<void()> push_bodies;
+};
 
-  ions.settle();
+template <native_real Real, backend Backend>
+void step_in_phases(solvent& fluid, solution<Real, Backend>& ions, std::int64_t count,
+                    const coupled_phases& phases) {
+  const solvent::properties water = fluid.now();
+  require_match(water, ions);
+  ions.meet_fluid(
+      {water.walls, water.wall_layout, water.density, water.viscosity, water.shear, water.has_bodies});
   static_cast<void>(ions.velocity_to_write());
-  // The friction goes straight into the fluid's queue, or through planes of the ions' own precision.
+
+  // The friction goes straight into the fluid's queue, or through planes of the ions' own.
   const solvent::force_field queue = fluid.queued_force();
-  const auto* const other = std::get_if<field_view<other_real, 3>>(&queue);
+  const auto* const same = std::get_if<field_view<Real, 3>>(&queue);
+  const bool is_direct = same != nullptr && same->stored() == ions.numbers().stored();
   vec<Real*> force{};
   for (int a = 0; a < water.dimensions; ++a) {
-    force[a] =
-        other ? ions.scratch_memory().template reserve<Real>(scratch::friction, ions.numbers().size(), false, a)
-              : plane_of(std::get<field_view<Real, 3>>(queue), a);
+    force[a] = is_direct ? plane_of(*same, a)
+                         : ions.scratch_memory().template reserve<Real>(scratch::friction,
+                                                                        ions.numbers().size(), false, a);
   }
-  ions.meet_fluid(water.walls, water.wall_layout, water.density, water.viscosity);
+  const auto hand_over = [&]<native_real To>(const field_view<To, 3>& target) {
+    for_each_cell(ions.backend(), ions.parts().own(), hand_over_force<Real, To>{ions.numbers(), force, target});
+  };
 
+  fluid.write_offset(ions.offset_to_write());
+  if (count == 0) phases.place_bodies();
   for (std::int64_t k = 0; k < count; ++k) {
+    phases.place_bodies();
     ions.solve();  // first, so that if it throws neither has stepped
-    fluid.step();
+    phases.step_fluid();
     fluid.write_velocity(ions.velocity_to_write());
+    ions.extend_velocity();
     ions.advance(force);
-    if (other)
-      for_each_cell(ions.backend(), ions.parts().own(),
-                    hand_over_force<Real, other_real>{ions.numbers(), force, *other});
+    if (!is_direct) std::visit(hand_over, queue);
+    phases.push_bodies();
+    fluid.write_offset(ions.offset_to_write());
     ions.watch_advection();
   }
+}
+
+template <native_real Real, backend Backend>
+void step_together(solvent& fluid, solution<Real, Backend>& ions, std::int64_t count) {
+  ions.parts().ranks().require_same("a coupled step ", count);
+  require_steps(count);
+  if (fluid.now().has_bodies)
+    fail("this fluid has free bodies, which must displace the ions; call step(fluid, suspension, ions, count)");
+  step_in_phases(fluid, ions, count, {[] {}, [&] { fluid.step(); }, [] {}});
+}
+
+template <native_real Real, backend Backend>
+void step_together(solvent& fluid, suspension_interface& bodies, solution<Real, Backend>& ions,
+                   std::int64_t count) {
+  if (bodies.size() == 0) return step_together(fluid, ions, count);
+  ions.parts().ranks().require_same("a coupled step with bodies ", count);
+  require_steps(count);
+  const body_lists all = bodies.ready_for_solutes();
+  if (all.largest_charge > 0) ions.require_room_for_charge(all.largest_charge);
+  bodies_in_solution<Real, Backend> immersed(ions);
+  step_in_phases(
+      fluid, ions, count,
+      {[&] { immersed.place(bodies.ready_for_solutes()); }, [&] { bodies.step(1); }, [&] { immersed.push(); }});
 }
 
 /// False only if both backends are known at compile time, and differ.
@@ -109,6 +140,16 @@ void step(Fluid& fluid, Ions& ions, std::int64_t count = 1) {
                 "polylbm::step: the fluid and the electrolyte must have the same backend");
   auto&& water = solvent_of(core_of(fluid));
   step_together(water, core_of(ions), count);
+}
+
+/// The same with free bodies, which displace the ions and carry their `charge`. What the ions and the field
+/// give a body acts in its next step.
+template <detail::fluid_solver Fluid, detail::ion_solver Ions>
+void step(Fluid& fluid, suspension& bodies, Ions& ions, std::int64_t count = 1) {
+  static_assert(detail::may_share_backend<Fluid, Ions>,
+                "polylbm::step: the fluid and the electrolyte must have the same backend");
+  auto&& water = solvent_of(core_of(fluid));
+  step_together(water, *bodies_in(fluid, bodies), core_of(ions), count);
 }
 
 }  // namespace polylbm

@@ -3,7 +3,9 @@
 #include <polylbm/lb/flow_definitions.hpp>
 #include <polylbm/lb/quantities/flow_field.hpp>
 
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <variant>
 
@@ -19,7 +21,7 @@ class solvent {
     int dimensions;
     double density;
     double viscosity;
-    bool sheared;
+    std::optional<shear_plane> shear;
     bool has_bodies;
     owner_map walls;
     std::uint64_t wall_layout;
@@ -35,8 +37,21 @@ class solvent {
   [[nodiscard]] virtual force_field queued_force() = 0;
 
   virtual void step() = 0;
+  virtual void write_offset(double* offset) const = 0;
   virtual void write_velocity(const field_view<float, 3>& velocity) const = 0;
   virtual void write_velocity(const field_view<double, 3>& velocity) const = 0;
+};
+
+/// It is rounded, so that the two shares of a link across the plane add up to 1 exactly, from either side.
+struct store_offset {
+  shear_schedule schedule;
+  step_clock clock;
+  double* offset;
+
+  POLYLBM_HOST_DEVICE void operator()(std::int64_t /*index*/) const {
+    constexpr double steps_in_a_cell = 1U << 24U;
+    *offset = std::rint(schedule.at(clock.step()).offset * steps_in_a_cell) / steps_in_a_cell;
+  }
 };
 
 template <flow_core Flow>
@@ -47,6 +62,7 @@ class flow_solvent final : public solvent {
   [[nodiscard]] properties now() const override;
   [[nodiscard]] force_field queued_force() override;
   void step() override;
+  void write_offset(double* offset) const override;
   void write_velocity(const field_view<float, 3>& velocity) const override;
   void write_velocity(const field_view<double, 3>& velocity) const override;
 
@@ -62,7 +78,7 @@ auto flow_solvent<Flow>::now() const -> properties {
           dimensions<typename Flow::stencil_type>,
           core_.options().density,
           core_.options().viscosity,
-          core_.is_sheared(),
+          core_.is_sheared() ? std::optional(core_.lattice().shear.plane) : std::nullopt,
           core_.has_bodies(),
           core_.lattice().walls,
           core_.wall_layout()};
@@ -77,6 +93,13 @@ auto flow_solvent<Flow>::queued_force() -> force_field {
 template <flow_core Flow>
 void flow_solvent<Flow>::step() {
   core_.step(1);
+}
+
+template <flow_core Flow>
+void flow_solvent<Flow>::write_offset(double* offset) const {
+  if (offset == nullptr) return;
+  const auto lattice = core_.lattice();
+  for_each_index(core_.backend(), 1, store_offset{lattice.shear.schedule, lattice.clock, offset});
 }
 
 template <flow_core Flow>

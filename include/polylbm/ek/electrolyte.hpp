@@ -42,7 +42,7 @@ class electrolyte : public detail::electrolyte_base<
   using scheme_type = typename policies::scheme_type;
   using poisson_type = typename policies::poisson_type;
   using backend_type = typename policies::backend_type;
-  using options = electrolyte_options<scheme_type, poisson_type>;
+  using options = electrolyte_options<detail::constants_of<scheme_type>, poisson_type>;
 
   explicit electrolyte(const options& given, backend_type where = {})
       : detail::electrolyte_base<policies>(make(given, where)) {}
@@ -64,7 +64,7 @@ class electrolyte : public detail::electrolyte_base<
         &detail::poisson_functions<precision_type, backend_type, poisson_type>::model};
     return std::make_unique<solution>(
         detail::solution_options{given.cells, given.kT, given.permittivity, given.external_field, given.seed,
-                                 given.scheme, given.poisson},
+                                 given.scheme, given.poisson, given.fitted_walls},
         models, where, among...);
   }
 };

@@ -30,6 +30,9 @@ struct electrolyte_options {
   std::uint64_t seed = 0;
   Scheme scheme{};    ///< the policy's own constants
   Poisson poisson{};  ///< likewise
+  /// Whether the links beside a staircase conduct as well as in the bulk. Smooth boundaries and free bodies
+  /// switch that on anyway.
+  bool fitted_walls = false;
 };
 
 namespace detail {
@@ -44,7 +47,8 @@ void require_given(std::string_view name, double value, std::string_view purpose
   require_positive<Real>(name, value);
 }
 
-/// The options as an electrolyte's core keeps them. The last two hold constants of types that it does not know.
+/// The options as an electrolyte's core keeps them. The `std::any`s hold constants of types that it does not
+/// know.
 struct solution_options {
   extents cells{};
   double kT = 0;
@@ -53,15 +57,18 @@ struct solution_options {
   std::uint64_t seed = 0;
   std::any scheme{};
   std::any poisson{};
+  bool fitted_walls = false;
 };
 
 /// Each option's name and value.
 template <on_demand = void>
 std::vector<std::string> listed_options(const solution_options& given, int digits) {
-  std::vector<std::string> all{text("cells ", given.cells), text_to(digits, "kT ", given.kT),
+  std::vector<std::string> all{text("cells ", given.cells),
+                               text_to(digits, "kT ", given.kT),
                                text_to(digits, "permittivity ", given.permittivity),
                                text_to(digits, "external_field ", given.external_field),
-                               text("seed ", given.seed)};
+                               text("seed ", given.seed),
+                               text("fitted_walls ", given.fitted_walls)};
   if (const auto* const goal = std::any_cast<iterative_poisson>(&given.poisson)) {
     all.push_back(text_to(digits, "tolerance ", goal->tolerance.value_or(0)));
     all.push_back(text("most_iterations ", goal->most_iterations));

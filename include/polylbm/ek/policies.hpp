@@ -53,7 +53,7 @@ struct bind_law {
   template <class Solution, std::derived_from<ion_quantity> Q>
   static auto bind(const Solution& core, Q which) {
     const solution_options& options = core.options();
-    return under_law(which, link_law<Links, Real, Scheme>{std::any_cast<Scheme>(options.scheme),
+    return under_law(which, link_law<Links, Real, Scheme>{std::any_cast<constants_of<Scheme>>(options.scheme),
                                                           convert<Real>(options.external_field)});
   }
 };

@@ -8,12 +8,14 @@
 
 #include <algorithm>
 #include <any>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 // How an electrolyte hands its state to a checkpoint, and takes it back.
 
@@ -26,6 +28,7 @@ void describe_options(state_writer& out, const solution_options& options) {
   out.put("electrolyte/permittivity", options.permittivity);
   out.put("electrolyte/external_field", options.external_field);
   out.put("electrolyte/seed", options.seed);
+  out.put("electrolyte/fitted_walls", as_flag(options.fitted_walls));
   if (const auto* const goal = std::any_cast<iterative_poisson>(&options.poisson)) {
     out.put("electrolyte/iterative_poisson/tolerance", goal->tolerance.value_or(0));
     out.put("electrolyte/iterative_poisson/most_iterations", goal->most_iterations);
@@ -39,6 +42,7 @@ solution_options read_options(const state_reader& in, solution_options options) 
   options.permittivity = in.value<double>("electrolyte/permittivity");
   options.external_field = in.vector("electrolyte/external_field");
   options.seed = in.value<std::uint64_t>("electrolyte/seed");
+  if (in.has("electrolyte/fitted_walls")) options.fitted_walls = in.flag("electrolyte/fitted_walls");
   auto* const goal = std::any_cast<iterative_poisson>(&options.poisson);
   if (goal != nullptr && in.has("electrolyte/iterative_poisson/tolerance")) {
     const auto tolerance = in.value<double>("electrolyte/iterative_poisson/tolerance");
@@ -60,7 +64,7 @@ void solution<Real, Backend>::describe(state_writer& out) {
   describe_options(out, options_);
   out.put("electrolyte/links", models_.transport->limits.links);
   out.put_text("electrolyte/policies", policy_names());
-  out.put("electrolyte/steps", steps_);
+  out.put("electrolyte/steps", steps());
   out.put("electrolyte/limits_checked", as_flag(limits_checked_));
   out.put("electrolyte/most_pressure", most_pressure_.value_or(0));
   out.put("electrolyte/charged", as_flag(electric_.solves()));
@@ -72,6 +76,12 @@ void solution<Real, Backend>::describe(state_writer& out) {
   stored.put(out, "electrolyte/iterate", electric_.iterate());
   stored.put(out, "electrolyte/varying_permittivity", electric_.varying_permittivity());
   stored.put(out, "electrolyte/point_charges", electric_.placed_charges());
+  stored.put(out, "electrolyte/bodies/room", bodies_.room.view());
+  stored.put(out, "electrolyte/bodies/charge", electric_.charges_of_bodies());
+  if (const auto sheared = plane()) {
+    out.put("electrolyte/shear/axes", std::vector{sheared->flow, sheared->normal});
+    out.put("electrolyte/shear/offset", offset_.read());
+  }
   describe_species(out, backend_, parts_, mixture_.list());
   describe_boundaries(out, backend_, parts_, boundaries_);
   describe_reactions(out, backend_, parts_, mixture_.all_reactions());
@@ -109,8 +119,10 @@ void solution<Real, Backend>::restore(const state_reader& in) {
   if (in.has("electrolyte/solvent_velocity"))
     stored_fields<Backend>{backend_, parts_}.read(in, "electrolyte/solvent_velocity", velocity_to_write());
   restore_charges(in);
+  restore_surroundings(in);
   if (same_policies && in.flag("electrolyte/solved")) electric_.take_as_solved(ghosts_);
-  steps_ = in.value<std::uint64_t>("electrolyte/steps");
+  time_ = timeline(backend_, parts_.is_split(), in.value<std::uint64_t>("electrolyte/steps"));
+  mixture_.start_at_parity(time_.odd());
   limits_checked_ = same_policies && in.flag("electrolyte/limits_checked");
   if (const auto most = in.value<double>("electrolyte/most_pressure"); most > 0) most_pressure_ = most;
 }
@@ -133,6 +145,28 @@ void solution<Real, Backend>::restore_charges(const state_reader& in) {
   }
   if (in.has("electrolyte/iterate") && electric_.iterate())
     stored.read(in, "electrolyte/iterate", electric_.iterate());
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::restore_surroundings(const state_reader& in) {
+  const stored_fields<Backend> stored{backend_, parts_};
+  if (in.has("electrolyte/bodies/room")) {
+    take_bodies(true);
+    stored.read(in, "electrolyte/bodies/room", bodies_.room.view());
+  }
+  if (in.has("electrolyte/bodies/charge")) {
+    electric_.body_charges(true);
+    stored.read(in, "electrolyte/bodies/charge", electric_.charges_of_bodies());
+  }
+  if (!in.has("electrolyte/shear/axes")) return;
+  const std::vector<int> axes = in.numbers<int>("electrolyte/shear/axes", {2});
+  const auto offset = in.value<double>("electrolyte/shear/offset");
+  if (axes[0] == axes[1] || std::ranges::min(axes) < 0 || std::ranges::max(axes) > 2 || !std::isfinite(offset))
+    in.refuse("its electrolyte's shear is damaged");
+  const shear_plane sheared{axes[0], axes[1]};
+  require_fit_for(sheared, false);
+  take_shear(sheared);
+  queue_fill(backend_, offset_to_write(), 1, offset);
 }
 
 }  // namespace polylbm::detail

@@ -4,6 +4,7 @@
 #include <polylbm/backend/workspace.hpp>
 #include <polylbm/core/box.hpp>
 #include <polylbm/ek/boundaries/boundaries.hpp>
+#include <polylbm/ek/boundaries/immersed.hpp>
 #include <polylbm/ek/options.hpp>
 #include <polylbm/ek/poisson/electrostatics.hpp>
 #include <polylbm/ek/quantities/tags.hpp>
@@ -13,6 +14,8 @@
 #include <polylbm/field/quantity.hpp>
 #include <polylbm/geometry/owners.hpp>
 #include <polylbm/geometry/shape_ref.hpp>
+#include <polylbm/grid/shear_window.hpp>
+#include <polylbm/grid/sweep_order.hpp>
 #include <polylbm/grid/warning_log.hpp>
 
 #include <concepts>
@@ -29,6 +32,26 @@ namespace polylbm::detail {
 
 class state_reader;
 class state_writer;
+
+/// What an electrolyte takes over from the fluid that it is coupled to.
+struct carrying_fluid {
+  owner_map walls;
+  std::uint64_t wall_layout;
+  double density;
+  double viscosity;
+  std::optional<shear_plane> shear;
+  bool has_bodies;
+};
+
+/// What the last step's ions and field act on bodies with.
+template <native_real Real>
+struct solute_forces {
+  field_in_medium<Real> electric;
+  grid numbers;
+  const std::uint32_t* owners;
+  vec<const Real*> withheld;  ///< null if no species pushes
+  link_limits links;
+};
 
 /// The core of an electrolyte: all of its state and its work, for all links, schemes and Poisson solvers.
 /// `basic_electrolyte` documents the calls.
@@ -76,7 +99,7 @@ class solution {
   [[nodiscard]] const solution_options& options() const { return options_; }
   [[nodiscard]] const domain& parts() const { return parts_; }
   [[nodiscard]] Backend backend() const { return backend_; }
-  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  [[nodiscard]] std::uint64_t steps() const { return time_.steps(); }
   [[nodiscard]] int poisson_iterations() const { return electric_.iterations(); }
   [[nodiscard]] std::size_t bytes() const { return *bytes_ + electric_.uncounted_bytes(); }
   void wait_for_backend() const { wait(backend_); }
@@ -116,8 +139,19 @@ class solution {
   /// Lays the boundaries out if they have changed, so that a thousand of them cost one pass.
   void settle();
 
-  /// Takes over a fluid's walls, unless that would pass a limit, and checks the limits if anything has changed.
-  void meet_fluid(const owner_map& walls, std::uint64_t layout, double density, double viscosity);
+  /// Takes over a fluid's walls and shear, unless that would pass a limit, and checks the limits if anything
+  /// has changed.
+  void meet_fluid(const carrying_fluid& fluid);
+
+  /// The shear's offset, for the caller to write, or null.
+  [[nodiscard]] double* offset_to_write();
+
+  void require_room_for_charge(double charge) const;
+
+  /// Bodies write themselves into the first, and the second then takes them over.
+  [[nodiscard]] body_imprint imprint_to_write(double largest_charge);
+  void take_imprint(const body_imprint& written);
+  [[nodiscard]] solute_forces<Real> forces_on_bodies() const;
 
   /// Now and then, it warns of a flow that smears a species.
   void watch_advection();
@@ -127,14 +161,17 @@ class solution {
   /// The flow that carries the species, for the caller to write.
   [[nodiscard]] field_view<Real, 3> velocity_to_write();
 
-  /// One step, which adds the friction to the planes of `force` that are not null.
+  /// Gives the outlets the flow that arrives there.
+  void extend_velocity();
+
+  /// One step, which writes the friction to the planes of `force` that are not null. They must be empty.
   void advance(const vec<Real*>& force);
 
   /// The plane of the point charges, for the caller to write.
   [[nodiscard]] Real* point_charges_to_write();
 
   [[nodiscard]] const grid& numbers() const { return numbers_; }
-  [[nodiscard]] timeline<Backend>& time() { return faults_; }
+  [[nodiscard]] timeline<Backend>& time() { return time_; }
   [[nodiscard]] workspace<Backend>& scratch_memory() { return workspace_; }
 
   // What a checkpoint needs. `ek/saving.hpp` defines these.
@@ -145,13 +182,27 @@ class solution {
 
  private:
   solution(const solution_options& given, models policies, std::shared_ptr<std::size_t> bytes, Backend backend,
-           domain parts);
+           const domain& parts);
 
   static const solution_options& checked(const solution_options& given, models policies);
   static domain checked_domain(const solution_options& given, models policies, const communicator& among);
 
   [[nodiscard]] const team& ranks() const { return parts_.ranks(); }
-  [[nodiscard]] driving_fields<Real> now() const;
+  /// Unless it is for `stepping`, its clock has the step as a value, which may take a wait.
+  [[nodiscard]] driving_fields<Real> now(bool stepping = false) const;
+
+  [[nodiscard]] const field_view<Real>& room() const {
+    return bodies_ ? bodies_.room.view() : boundaries_.room();
+  }
+  [[nodiscard]] std::optional<shear_plane> plane() const;
+  void take_shear(std::optional<shear_plane> given);
+  void take_bodies(bool has_bodies);
+
+  /// Refuses a capture unless its steps have nothing to allocate or check.
+  void admit_capture(bool is_as_before);
+
+  /// Forgets what a replay may have made stale.
+  void follow_graphs();
 
   void expect_charges();
   void expect_medium(std::string_view what);
@@ -169,9 +220,12 @@ class solution {
 
   /// Brings up to date all that a cell reads around itself, with one exchange.
   void update();
+  void start_update();
+  void mirror_open_ends();
 
   [[nodiscard]] std::string beyond_limits(std::optional<double> most_pressure,
                                           const owner_map& walls = {}) const;
+  void require_fit_for(std::optional<shear_plane> plane, bool has_bodies) const;
   void check_limits(std::optional<double> most_pressure);
   void check_advection();
   [[nodiscard]] const boundary_record<Backend>& up_to_date(std::string_view what, boundary handle);
@@ -186,6 +240,7 @@ class solution {
   [[nodiscard]] std::string policy_names() const;
   void restore(const state_reader& in);
   void restore_charges(const state_reader& in);
+  void restore_surroundings(const state_reader& in);
 
   std::shared_ptr<std::size_t> bytes_;  ///< shared with the state that a checkpoint builds beside this one
   Backend backend_;
@@ -193,22 +248,26 @@ class solution {
   solution_options options_;
   models models_;
   grid numbers_;
+  sweep_order order_;
   ghost_exchange<Real, Backend> ghosts_;
   mixture<Real, Backend> mixture_;
   boundaries<Real, Backend> boundaries_;
   electrostatics<Real, Backend> electric_;
-  timeline<Backend> faults_;
+  timeline<Backend> time_;
   workspace<Backend> workspace_;
   planar_array<Real, 3, Backend> velocity_;
+  immersed_bodies<Real, Backend> bodies_;
+  buffer<double, Backend> offset_;
+  shear_window<Real, Backend> rows_;
   warning_log warnings_;
   std::vector<box> unsettled_;  ///< the windows of the boundaries that have changed since the last layout
   std::optional<double> most_pressure_;  ///< that the fluid bears, if the last step was coupled
-  std::uint64_t steps_ = 0;
   bool laid_out_ = false;
   bool all_unsettled_ = false;  ///< whether more than boundaries has changed
   bool advection_checked_ = false;
   bool ghosts_filled_ = false;
   bool limits_checked_ = false;
+  bool rehearsed_ = false;  ///< whether a step has allocated all that the next one needs
 };
 
 }  // namespace polylbm::detail

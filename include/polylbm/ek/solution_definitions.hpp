@@ -3,6 +3,7 @@
 #include <polylbm/ek/boundaries/solution_members.hpp>
 #include <polylbm/ek/checks/solution_members.hpp>
 #include <polylbm/ek/solution.hpp>
+#include <polylbm/ek/solvent_members.hpp>
 
 // The members of an electrolyte's core that make it, step it and give access to its fields.
 
@@ -21,18 +22,19 @@ solution<Real, Backend>::solution(const solution_options& given, models policies
 
 template <native_real Real, backend Backend>
 solution<Real, Backend>::solution(const solution_options& given, models policies,
-                                  std::shared_ptr<std::size_t> bytes, Backend backend, domain parts)
+                                  std::shared_ptr<std::size_t> bytes, Backend backend, const domain& parts)
     : bytes_(std::move(bytes)),
       backend_(counted_in(backend, bytes_.get())),
-      parts_(std::move(parts)),
+      parts_(parts.with_ghosts(policies.transport->reach)),
       options_(given),
       models_(policies),
       numbers_(ranks().agreed([&] { return grid(backend, parts_.part()); })),
+      order_(sweep_order::for_halos(parts_.part())),
       ghosts_(backend_, parts_),
       mixture_(backend_, numbers_, *policies.transport, given.kT, given.seed),
       boundaries_(backend_, parts_),
       electric_(backend_, parts_, given.permittivity, given.external_field, *policies.poisson, given.poisson),
-      faults_(ranks().agreed([&] { return timeline(backend_, parts_.is_split()); })),
+      time_(ranks().agreed([&] { return timeline(backend_, parts_.is_split()); })),
       workspace_(backend_) {}
 
 template <native_real Real, backend Backend>
@@ -67,7 +69,11 @@ template <native_real Real, backend Backend>
 void solution<Real, Backend>::step(std::int64_t count) {
   ranks().require_same("the electrolyte's step ", count);
   require_steps(count);
-  check_limits({});
+  if (time_.capturing()) {
+    admit_capture(true);
+  } else {
+    check_limits({});
+  }
   for (std::int64_t k = 0; k < count; ++k) {
     advance({});
     watch_advection();
@@ -76,11 +82,38 @@ void solution<Real, Backend>::step(std::int64_t count) {
 
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::advance(const vec<Real*>& force) {
-  update();
-  mixture_.advance(now(), force);
+  start_update();
+  friction_planes<Real> friction{{force[0], force[1], force[2]}, true};
+  for (int a = 0; a < 3 && force[a] != nullptr; ++a) friction.planes[3 + a] = bodies_.withheld.plane(a);
+  mixture_.advance(now(true), friction, rows_.own(), order_, [&] { ghosts_.finish(); });
+  mirror_open_ends();
+  if constexpr (replayable<Backend>) for_each_index(backend_, 1, tick_clock{time_.clock()});
+  time_.count_step();
   ghosts_filled_ = false;
+  rehearsed_ = true;
   electric_.charges_changed();
-  ++steps_;
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::admit_capture(bool is_as_before) {
+  if (electric_.iterate()) {
+    fail<std::logic_error>(
+        "a CUDA graph cannot capture iterative_poisson, which waits for each iteration; use fft_poisson");
+  }
+  if (!is_as_before || !rehearsed_ || !limits_checked_) {
+    fail<std::logic_error>(
+        "a CUDA graph cannot capture the first step of an electrolyte after a change, which checks and "
+        "allocates; take one step before the capture");
+  }
+  follow_graphs();
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::follow_graphs() {
+  if (!time_.was_captured()) return;
+  mixture_.keep_parity(time_.odd(), static_cast<bool>(room()));
+  electric_.charges_changed();
+  ghosts_filled_ = false;
 }
 
 template <native_real Real, backend Backend>
@@ -91,7 +124,7 @@ void solution<Real, Backend>::synchronize() {
     update();
   }
   wait(backend_);
-  faults_.throw_any_fault();
+  time_.throw_any_fault();
 }
 
 template <native_real Real, backend Backend>
@@ -108,7 +141,8 @@ species solution<Real, Backend>::add_species(const species_options& given) {
   ranks().require_same("add_species ", label_of_species(given));
   require_species<Real>(models_.transport->limits, label_of(given), given, options_.kT);
   if (given.valency != 0) expect_charges();
-  const species added = mixture_.add(given, ranks());
+  follow_graphs();
+  const species added = mixture_.add(given, room().data(), ranks());
   layout_changed();
   return added;
 }
@@ -170,11 +204,15 @@ Real* solution<Real, Backend>::point_charges_to_write() {
 }
 
 template <native_real Real, backend Backend>
-driving_fields<Real> solution<Real, Backend>::now() const {
+driving_fields<Real> solution<Real, Backend>::now(bool stepping) const {
+  step_clock clock = time_.clock();
+  if (!stepping) clock.fixed = steps();
   return {{options_.scheme, convert<Real>(options_.external_field)},
           electric_.potential(),
           velocity_.view(),
-          steps_};
+          room(),
+          rows_.view(),
+          clock};
 }
 
 template <native_real Real, backend Backend>
@@ -193,17 +231,28 @@ void solution<Real, Backend>::expect_medium(std::string_view what) {
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::refresh() {
   settle();
-  faults_.throw_any_fault();
+  time_.throw_any_fault();
 }
 
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::update() {
+  start_update();
+  ghosts_.finish();
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::start_update() {
   solve();
-  if (ghosts_filled_ || !parts_.is_split()) return;
+  if (ghosts_filled_ || (!parts_.is_split() && !rows_.view())) return;
   std::vector<Real*> planes{electric_.potential().data(), velocity_.plane(0), velocity_.plane(1),
-                            velocity_.plane(2)};
+                            velocity_.plane(2), room().data()};
   for (const auto& each : mixture_.list()) planes.push_back(each.density.plane());
-  ghosts_.fill(planes);
+  if (rows_.view()) {
+    if (rows_.planes() != std::ssize(planes))
+      rows_ = {backend_, parts_, rows_.view(), static_cast<int>(planes.size())};
+    rows_.fetch(planes);
+  }
+  ghosts_.start(planes);
   ghosts_filled_ = true;
 }
 
@@ -213,12 +262,13 @@ ion_fields<Real> solution<Real, Backend>::fields(needs needed, std::optional<spe
   if (needed == needs::charge) electric_.sum_charges(mixture_.list());
   if (needed == needs::potential) update();
   ion_fields<Real> found{numbers_,
-                         electric_.field(),
+                         electric_.field(rows_.view()),
                          electric_.charge(),
                          electric_.potential(),
                          electric_.varying_permittivity(),
                          velocity_.view(),
-                         boundaries_.standing()};
+                         boundaries_.standing(),
+                         room()};
   if (of) {
     found.values = mixture_.list()[*of].values();
     found.species = mixture_.view(mixture_.list()[*of], now());

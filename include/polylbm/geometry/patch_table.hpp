@@ -4,6 +4,7 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/field/state/fields.hpp>
 #include <polylbm/geometry/cell_set.hpp>
+#include <polylbm/geometry/fractions.hpp>
 #include <polylbm/geometry/patch.hpp>
 #include <polylbm/geometry/spatial.hpp>
 
@@ -81,10 +82,7 @@ class patch_table {
   /// Collective.
   POLYLBM_OUT_OF_LINE void add(const patch<Backend>& cells, const prescribed& value = {}) {
     const placement& where = cells.where();
-    box window{where.frame.lower, where.frame.lower};
-    for_each_overlap(where.frame.size(), where.window, claim{{}, where.frame},
-                     [&](const box& /*from*/, const box& to) { window = enclosing{}(window, to); });
-    window = parts_->ranks.combine(window, enclosing{});
+    const box window = whole_window(where, parts_->ranks);
     const bool varies = parts_->ranks.any(value.each != nullptr);
     for (const cell corner : {where.frame.lower, window.lower, window.upper}) append(places_, corner);
     append(uniform_, value.uniform);

@@ -84,6 +84,9 @@ class domain {
     return static_cast<int>(flat_index(box(split()), {along(0), along(1), along(2)}));
   }
 
+  /// The same parts, with this many layers of ghosts along the axes that are split.
+  [[nodiscard]] domain with_ghosts(int layers) const { return {ranks_, *cuts_, layers}; }
+
   /// With 2³ cells merged into one, which goes to the owner of the first. Parts may become empty.
   [[nodiscard]] domain halved() const {
     cut_lists halves = *cuts_;
@@ -111,10 +114,10 @@ class domain {
     return {{{0, cells.x}, {0, cells.y}, {0, cells.z}}};
   }
 
-  POLYLBM_OUT_OF_LINE domain(team ranks, cut_lists given)
+  POLYLBM_OUT_OF_LINE domain(team ranks, cut_lists given, int layers = 1)
       : ranks_(std::move(ranks)), cuts_(std::make_shared<const cut_lists>(std::move(given))) {
     const box all(extents{cuts(0).back(), cuts(1).back(), cuts(2).back()});
-    const auto ghosts = [&](int a) { return parts(a) > 1 ? 1 : 0; };
+    const auto ghosts = [&](int a) { return parts(a) > 1 ? layers : 0; };
     part_ = {all, own_of(ranks_.rank()), {ghosts(0), ghosts(1), ghosts(2)}};
   }
 

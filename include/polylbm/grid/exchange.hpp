@@ -30,8 +30,10 @@ class exchange {
     const auto size = static_cast<std::size_t>(planned.size());
     if (size > packed_.size()) {
       packed_ = {backend_, size};
-      relay_ = {backend_, reinterpret_cast<std::byte*>(packed_.data()), size * sizeof(T),
-                ranks_.place().takes_device_memory};
+      if (!ranks_.alone()) {
+        relay_ = {backend_, reinterpret_cast<std::byte*>(packed_.data()), size * sizeof(T),
+                  ranks_.place().takes_device_memory};
+      }
     }
     source_ = {{backend_, planned.source.pieces}, std::move(planned.source)};
     target_ = {{backend_, planned.target.pieces}, std::move(planned.target)};
@@ -70,18 +72,19 @@ class exchange {
 
   template <indexed_by_cell Field>
   POLYLBM_OUT_OF_LINE void start(const Field& from, const end& out, const end& in) {
-    if (ranks_.alone()) return;
     copy<packing::pack>(out, from);
+    if (ranks_.alone()) return;
     relay_.to_host(out.plan.first * sizeof(T), out.plan.count * sizeof(T));
     if (!sends_late) send(out.plan, in.plan);
   }
 
   template <indexed_by_cell Field>
   POLYLBM_OUT_OF_LINE void finish(const Field& to, const end& out, const end& in) {
-    if (ranks_.alone()) return;
-    if (sends_late) send(out.plan, in.plan);
-    ranks_.wire().complete();
-    relay_.from_host(in.plan.first * sizeof(T), in.plan.count * sizeof(T));
+    if (!ranks_.alone()) {
+      if (sends_late) send(out.plan, in.plan);
+      ranks_.wire().complete();
+      relay_.from_host(in.plan.first * sizeof(T), in.plan.count * sizeof(T));
+    }
     copy<packing::unpack>(in, to);
   }
 

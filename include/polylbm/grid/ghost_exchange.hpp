@@ -18,17 +18,28 @@ class ghost_exchange {
  public:
   ghost_exchange(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {}
 
-  /// Collective. Null planes are passed over; the others go in one message to each neighbour.
-  POLYLBM_OUT_OF_LINE void fill(std::span<T* const> planes) {
+  /// Collective. Null planes are passed over; the others go in one message to each neighbour. Work that does
+  /// not read the ghosts may run until `finish`, while they travel.
+  POLYLBM_OUT_OF_LINE void start(std::span<T* const> planes) {
     if (!parts_.is_split()) return;
     const grid numbers(backend_, parts_.part());
-    plane_set<T> batch{{}, numbers.stored().lower, {1, numbers.row(), numbers.slab()}};
+    batch_ = {{}, numbers.stored().lower, {1, numbers.row(), numbers.slab()}};
     int count = 0;
     for (T* const plane : planes) {
-      if (plane != nullptr) batch.planes[count++] = plane;
-      if (count == batch.capacity) exchange_of(std::exchange(count, 0)).run(batch, batch);
+      if (plane == nullptr) continue;
+      if (count == batch_.capacity) exchange_of(std::exchange(count, 0)).run(batch_, batch_);
+      batch_.planes[count++] = plane;
     }
-    if (count > 0) exchange_of(count).run(batch, batch);
+    if (count > 0) (under_way_ = &exchange_of(count))->start(batch_);
+  }
+
+  POLYLBM_OUT_OF_LINE void finish() {
+    if (under_way_ != nullptr) std::exchange(under_way_, nullptr)->finish(batch_);
+  }
+
+  void fill(std::span<T* const> planes) {
+    start(planes);
+    finish();
   }
 
   void fill(std::initializer_list<T*> planes) { fill(std::span(planes.begin(), planes.size())); }
@@ -48,6 +59,8 @@ class ghost_exchange {
   Backend backend_;
   domain parts_;
   std::map<int, exchange<T, Backend>> exchanges_;  ///< by the number of planes, made when first needed
+  plane_set<T> batch_;
+  exchange<T, Backend>* under_way_ = nullptr;
 };
 
 }  // namespace polylbm::detail

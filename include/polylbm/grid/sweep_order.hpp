@@ -17,7 +17,7 @@ struct sweep_order {
     constexpr int whole_lanes = 32;  // a thinner rim across x would leave most of a warp or a vector idle
     sweep_order order{part.own};
     for (const int a : {2, 1, 0}) {
-      if (part.ghosts()[a] > 0) order.peel(a, a == 0 ? whole_lanes : 1);
+      if (part.ghosts()[a] > 0) order.peel(a, a == 0 ? whole_lanes : part.ghosts()[a]);
     }
     return order;
   }

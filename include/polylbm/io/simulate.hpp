@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/coupling/bodies/suspension.hpp>
+#include <polylbm/coupling/ions.hpp>
 #include <polylbm/ek/basic_electrolyte.hpp>
 #include <polylbm/ek/poisson/conjugate_gradients.hpp>
 #include <polylbm/grid/team.hpp>
@@ -17,6 +18,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -214,6 +216,32 @@ stepper stepper_of(Solver& solver) {
   return made;
 }
 
+template <on_demand = void>
+void add_settings(stepper& solvers, const std::function<std::vector<std::string>()>& more) {
+  solvers.settings = [before = solvers.settings, more] {
+    std::vector<std::string> all = before();
+    for (const std::string& each : more()) all.push_back(each);
+    return all;
+  };
+}
+
+template <on_demand = void>
+stepper with_bodies(stepper fluid, const std::shared_ptr<suspension_interface>& bodies) {
+  fluid.remove_flicker = [] {};
+  add_settings(fluid, [bodies] { return listed_options(bodies->options()); });
+  return fluid;
+}
+
+template <ion_solver Ions>
+stepper with_ions(stepper fluid, Ions& ions) {
+  fluid.check = [before = fluid.check, &ions] {
+    before();
+    ions.check();
+  };
+  add_settings(fluid, [&ions] { return settings_of(ions); });
+  return fluid;
+}
+
 }  // namespace detail
 
 /// Steps a fluid or an electrolyte by a plan, and says how it ended. A run that has blown up throws from
@@ -226,32 +254,25 @@ outcome simulate(Solver& solver, const plan& given) {
 /// A fluid with its bodies. Their steady state is awaited without removing flicker.
 template <detail::fluid_solver Fluid>
 outcome simulate(Fluid& fluid, suspension& bodies, const plan& given) {
-  detail::stepper both = detail::stepper_of(fluid);
+  detail::stepper both = detail::with_bodies(detail::stepper_of(fluid), bodies_in(fluid, bodies));
   both.step = [&](std::int64_t count) { step(fluid, bodies, count); };
-  both.remove_flicker = [] {};
-  both.settings = [&, core = bodies_in(fluid, bodies)] {
-    std::vector<std::string> all = detail::settings_of(fluid);
-    for (const std::string& each : detail::listed_options(core->options())) all.push_back(each);
-    return all;
-  };
   return detail::follow_plan(std::move(both), given);
 }
 
 /// Both together, by the fluid's step count.
 template <detail::fluid_solver Fluid, detail::ion_solver Ions>
 outcome simulate(Fluid& fluid, Ions& ions, const plan& given) {
-  detail::stepper both = detail::stepper_of(fluid);
+  detail::stepper both = detail::with_ions(detail::stepper_of(fluid), ions);
   both.step = [&](std::int64_t count) { step(fluid, ions, count); };
-  both.check = [&] {
-    fluid.check();
-    ions.check();
-  };
-  both.settings = [&] {
-    std::vector<std::string> all = detail::settings_of(fluid);
-    for (const std::string& each : detail::settings_of(ions)) all.push_back(each);
-    return all;
-  };
   return detail::follow_plan(std::move(both), given);
+}
+
+template <detail::fluid_solver Fluid, detail::ion_solver Ions>
+outcome simulate(Fluid& fluid, suspension& bodies, Ions& ions, const plan& given) {
+  detail::stepper all =
+      detail::with_ions(detail::with_bodies(detail::stepper_of(fluid), bodies_in(fluid, bodies)), ions);
+  all.step = [&](std::int64_t count) { step(fluid, bodies, ions, count); };
+  return detail::follow_plan(std::move(all), given);
 }
 
 }  // namespace polylbm

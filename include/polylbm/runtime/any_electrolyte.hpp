@@ -1,5 +1,6 @@
 #pragma once
 
+#include <polylbm/coupling/ions.hpp>
 #include <polylbm/coupling/particles/arrays.hpp>
 #include <polylbm/coupling/particles/staging.hpp>
 #include <polylbm/coupling/solvent.hpp>
@@ -27,7 +28,7 @@ class solution_interface
     : public solver_interface<
           std::variant<species_density_tag, potential_tag, permittivity_tag, solvent_velocity_tag,
                        link_fluxes_tag<>, flux_vector_tag<>, charge_density_tag, electric_field_tag,
-                       is_solid_tag>,
+                       is_solid_tag, open_fraction_tag>,
           std::variant<species_density_tag, potential_tag, permittivity_tag, solvent_velocity_tag>> {
  public:
   [[nodiscard]] virtual const solution_options& options() const = 0;
@@ -48,6 +49,7 @@ class solution_interface
   [[nodiscard]] virtual double current(axis normal, int coordinate) = 0;
 
   virtual void step_with(solvent& fluid, std::int64_t count) = 0;
+  virtual void step_with(solvent& fluid, suspension_interface& bodies, std::int64_t count) = 0;
   virtual void place(const particle_vectors& positions, const particle_scalars& charges,
                      const particle_options& given) = 0;
   virtual void values_at(quantity which, const particle_vectors& positions, const point_results& results,
@@ -56,6 +58,11 @@ class solution_interface
 
 inline void step_together(solvent& fluid, solution_interface& ions, std::int64_t count) {
   ions.step_with(fluid, count);
+}
+
+inline void step_together(solvent& fluid, suspension_interface& bodies, solution_interface& ions,
+                          std::int64_t count) {
+  ions.step_with(fluid, bodies, count);
 }
 
 inline void place_points(solution_interface& ions, const particle_vectors& positions,
@@ -107,6 +114,9 @@ class erased_solution final : public erased_solver<solution_interface, Ions> {
   }
 
   void step_with(solvent& fluid, std::int64_t count) override { step_together(fluid, core(), count); }
+  void step_with(solvent& fluid, suspension_interface& bodies, std::int64_t count) override {
+    step_together(fluid, bodies, core(), count);
+  }
 
   void place(const particle_vectors& positions, const particle_scalars& charges,
              const particle_options& given) override {

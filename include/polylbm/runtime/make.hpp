@@ -55,8 +55,8 @@ any_electrolyte make_electrolyte(const any_electrolyte::options& given, Backend 
       [&]<named_policy Links, named_policy P, named_policy Scheme, named_policy Poisson>() -> any_electrolyte {
         return electrolyte<Links, P, Scheme, Poisson, Backend>(
             {given.cells, given.kT, given.permittivity, given.external_field, given.seed,
-             detail::constants_in<Scheme>(given.scheme, "scheme"),
-             detail::constants_in<Poisson>(given.poisson, "poisson")},
+             detail::constants_in<detail::constants_of<Scheme>>(given.scheme, "scheme"),
+             detail::constants_in<Poisson>(given.poisson, "poisson"), given.fitted_walls},
             where, among);
       },
       choices...);

@@ -3,6 +3,7 @@
 #include <polylbm/backend/gpu/launch.hpp>
 #include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/precision.hpp>
+#include <polylbm/core/select.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -21,24 +22,26 @@ inline constexpr int tile_threads = tile_x * tile_y;
 
 template <native_real Real, int Planes, plain_data Body>
 __global__ void __launch_bounds__(tile_threads, resident_tiles)
-    tile_kernel(const __grid_constant__ grid numbers, const __grid_constant__ vec<const Real*, Planes> planes,
-                extents tiles, int depth, const __grid_constant__ Body body) {
+    tile_kernel(const __grid_constant__ grid numbers, const __grid_constant__ box cells,
+                const __grid_constant__ vec<const Real*, Planes> planes, extents tiles, int depth,
+                const __grid_constant__ Body body) {
   constexpr int row = tile_x + 2;
   constexpr int area = row * (tile_y + 2);
   constexpr int rounds = (area + tile_threads - 1) / tile_threads;
   __shared__ Real layers[3][Planes][area];
 
-  const box& cells = numbers.cells();
   const box& stored = numbers.stored();
   const int thread = static_cast<int>(threadIdx.x);
   const int block = static_cast<int>(blockIdx.x);
   const cell corner = cells.lower + cell{block % tiles.x * tile_x, block / tiles.x % tiles.y * tile_y,
                                          block / tiles.x / tiles.y * depth};
-  const auto column = generate<vec<int, rounds>>([&](int round) {
+  const auto foot_of = [&](int round) {
     const int slot = thread + round * tile_threads;
-    return numbers.index(
-        wrapped(stored, {corner.x + slot % row - 1, corner.y + slot / row - 1, stored.lower.z}));
-  });
+    return cell{corner.x + slot % row - 1, corner.y + slot / row - 1, corner.z};
+  };
+  const auto column = generate<vec<int, rounds>>(
+      [&](int round) { return numbers.index(wrapped(stored, replaced(foot_of(round), 2, stored.lower.z))); });
+  const auto is_hidden = generate<vec<bool, rounds>>([&](int round) { return body.hides(foot_of(round)); });
 
   vec<Real, Planes> fetched[rounds];
   const auto for_each_slot = [&](auto visit) {
@@ -49,8 +52,11 @@ __global__ void __launch_bounds__(tile_threads, resident_tiles)
   };
   const auto fetch = [&](int z, int step) {
     const int layer = numbers.index(neighbour(stored, replaced(stored.lower, 2, z), {0, 0, step}));
+    const bool hides_layer = body.hides(replaced(corner, 2, z + step));
     for_each_slot([&](int round, int plane, int /*slot*/) {
-      fetched[round][plane] = planes[plane] ? planes[plane][layer + column[round]] : 0;
+      fetched[round][plane] = plane >= Body::first_hidden && (hides_layer || is_hidden[round]) ? vacant<Real>
+                              : planes[plane] ? planes[plane][layer + column[round]]
+                                              : 0;
     });
   };
   const auto put = [&](int layer) {
@@ -78,17 +84,18 @@ __global__ void __launch_bounds__(tile_threads, resident_tiles)
   }
 }
 
-/// Calls `body(cell, read)` for all cells, where `read(plane, step)` is a neighbour's value. A null plane is
-/// zero.
+/// Calls `body(cell, read)` for the cells, where `read(plane, step)` is a neighbour's value. A null plane is
+/// zero. The planes from `Body::first_hidden` on are `vacant` in the sheets of cells that `body.hides`.
 template <native_real Real, int Planes, plain_data Body>
-void sweep_tiles(gpu backend, const grid& numbers, const vec<const Real*, Planes>& planes, const Body& body) {
+void sweep_tiles(gpu backend, const grid& numbers, const box& cells, const vec<const Real*, Planes>& planes,
+                 const Body& body) {
   constexpr std::int64_t enough_blocks = 8192;
-  const extents size = numbers.cells().size();
+  const extents size = cells.size();
   extents tiles{(size.x + tile_x - 1) / tile_x, (size.y + tile_y - 1) / tile_y, size.z};
   const auto depth = static_cast<int>(std::clamp<std::int64_t>(box(tiles).volume() / enough_blocks, 1, 32));
   tiles.z = (size.z + depth - 1) / depth;
   launch<tile_threads>(backend, tile_kernel<Real, Planes, Body>, static_cast<unsigned>(box(tiles).volume()),
-                       numbers, planes, tiles, depth, body);
+                       numbers, cells, planes, tiles, depth, body);
 }
 
 }  // namespace polylbm::detail

@@ -27,6 +27,15 @@ struct body_census {
   int dimensions;
 };
 
+/// The bodies on the backend, for kernels that are not the suspension's.
+struct body_lists {
+  body_arrays all;
+  const int* first_batches;
+  int count;
+  int batches;
+  double largest_charge;  ///< in size
+};
+
 /// A suspension's core, whatever its fluid's policies. `suspension` documents the calls.
 class suspension_interface {
  public:
@@ -52,6 +61,9 @@ class suspension_interface {
   [[nodiscard]] virtual std::uint64_t steps() const = 0;
 
   virtual void step(std::int64_t count) = 0;
+
+  /// Refuses what a step would.
+  [[nodiscard]] virtual body_lists ready_for_solutes() = 0;
 
   /// Takes the bodies out of the fluid, and itself with them. It neither communicates nor refuses.
   virtual void leave() = 0;
@@ -91,6 +103,7 @@ class body_core : public suspension_interface {
   [[nodiscard]] body_census census() final;
 
   [[nodiscard]] double open_cells() final;
+  [[nodiscard]] body_lists ready_for_solutes() final;
   [[nodiscard]] const domain& parts() const final { return fluid_.parts; }
   [[nodiscard]] const flow_options& fluid_options() const final { return fluid_.options; }
   [[nodiscard]] std::uint64_t steps() const final { return fluid_.time.steps(); }

@@ -291,6 +291,13 @@ void body_core<Backend>::make_ready() {
   if (balanced_for_ != wall_layout()) balance();
 }
 
+template <backend Backend>
+body_lists body_core<Backend>::ready_for_solutes() {
+  make_ready();
+  return {layout_.arrays(frame()), layout_.first_batches.data(), layout_.count(), layout_.count_batches(),
+          layout_.largest_charge};
+}
+
 /// A GPU would have to wait for one, which on several ranks it does anyway.
 template <backend Backend>
 void body_core<Backend>::throw_known_fault() const {

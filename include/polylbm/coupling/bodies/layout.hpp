@@ -21,6 +21,7 @@ template <backend Backend>
 struct body_layout {
   std::vector<std::uint64_t> ids;
   std::int64_t linked_cells = 0;  ///< a bound on the cells that have a link into a body
+  double largest_charge = 0;
   buffer<body_state, Backend> states;
   buffer<placed_body, Backend> placed;
   buffer<body_window, Backend> windows;
@@ -63,6 +64,7 @@ struct body_layout {
       next += plan.rows();
       firsts.push_back(static_cast<int>(parts.size()));
       ids.push_back(each.id);
+      largest_charge = std::max(largest_charge, std::abs(each.charge));
       most_links += links_into(each, stencil);
       linked_cells += shell_of(each, frame.dimensions);
     }

@@ -101,7 +101,8 @@ struct solve_alone {
       const fluid_drag drag = fluid_drag::of(sums, state.density_around);
       const vec<double> pull = buoyant_weight(state, density, gravity) + sums.cells * force_on_cells;
       found.response = response_of(mass_matrix(state.mass, state.inertia(all.frame.dimensions)), drag);
-      found.alone = state.motion + found.response(drag(state.motion) + state.external + joined(pull, {}));
+      found.alone = state.motion +
+                    found.response(drag(state.motion) + state.external + state.solute_load + joined(pull, {}));
     }
     found.mean = found.alone;
     solutions[index] = found;
@@ -136,6 +137,7 @@ struct move_body {
 
     state.hydrodynamic = fluid_drag::of(sums, state.density_around)(mean) + scale.read(ledger.load) -
                          scale.read(ledger.repulsion);
+    state.solute_load = {};
     state.virial = {scale.read(ledger.virial)};
     state.mass_owed = sums.weight > 0 ? 0 : sums.mass;
     if (sums.weight > 0)  // slowly, or it would feed the flicker back

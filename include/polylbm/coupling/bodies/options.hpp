@@ -38,7 +38,7 @@ struct body_options {
   vector3 force{};  ///< acts in every step, as the torque does
   vector3 torque{};
   std::optional<squirmer> swimming{};
-  double charge = 0;
+  double charge = 0;    ///< spread evenly over its surface; only an electrolyte feels it
   bool driven = false;  ///< whether it keeps its velocities, whatever acts on it
 };
 
@@ -66,7 +66,8 @@ enum class body_value {
   external_torque,
   heading,
   hydrodynamic_force,
-  hydrodynamic_torque
+  hydrodynamic_torque,
+  electrokinetic_force
 };
 
 /// A vector that each body has.
@@ -99,5 +100,8 @@ inline constexpr detail::body_quantity heading{detail::body_value::heading};
 /// What the fluid gave it in the last step, lubrication included. The torque is about its centre.
 inline constexpr detail::body_quantity hydrodynamic_force{detail::body_value::hydrodynamic_force};
 inline constexpr detail::body_quantity hydrodynamic_torque{detail::body_value::hydrodynamic_torque};
+
+/// What the field and the ions will push it with in the next step.
+inline constexpr detail::body_quantity electrokinetic_force{detail::body_value::electrokinetic_force};
 
 }  // namespace polylbm

@@ -45,6 +45,7 @@ inline std::vector<std::pair<const char*, std::span<double>>> columns_of(body_st
           {"footing/shear", state.footing.shear.elements},
           {"density_around", one(state.density_around)},
           {"mass_owed", one(state.mass_owed)},
+          {"solute_load", state.solute_load.elements},
           {"hydrodynamic_load", state.hydrodynamic.elements},
           {"virial", state.virial.elements}};
 }

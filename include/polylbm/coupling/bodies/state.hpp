@@ -62,6 +62,7 @@ struct body_state {
   body_footing footing;
   double density_around;
   double mass_owed;  ///< to the fluid, while it has no link
+  vec6 solute_load;  ///< what ions have queued for its next step
   vec6 hydrodynamic;
   symmetric3 virial;  ///< −Σ r F over what has acted on it in the last step
 

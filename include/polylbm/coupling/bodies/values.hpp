@@ -29,6 +29,8 @@ POLYLBM_HOST_DEVICE inline vec<double> value_in(const body_state& state, body_va
       return state.orientation(state.own_heading);
     case body_value::hydrodynamic_force:
       return linear_part(state.hydrodynamic);
+    case body_value::electrokinetic_force:
+      return linear_part(state.solute_load);
     default:
       return angular_part(state.hydrodynamic);
   }

@@ -1,17 +1,23 @@
 #pragma once
 
+#include <polylbm/backend/algorithms.hpp>
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/core/errors.hpp>
 #include <polylbm/ek/boundaries/conditions.hpp>
+#include <polylbm/ek/boundaries/obstacles.hpp>
+#include <polylbm/ek/boundaries/open_ends.hpp>
 #include <polylbm/field/planar_array.hpp>
 #include <polylbm/geometry/owners.hpp>
 #include <polylbm/geometry/patch.hpp>
 #include <polylbm/geometry/solids.hpp>
 #include <polylbm/grid/domain.hpp>
+#include <polylbm/grid/ghost_exchange.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <set>
 #include <utility>
+#include <vector>
 
 namespace polylbm::detail {
 
@@ -34,40 +40,6 @@ struct fill_cell {
   POLYLBM_HOST_DEVICE void operator()(cell at) const { target(at) = value; }
 };
 
-/// What stands in a cell. Without a view, nothing does.
-struct obstacles {
-  enum bit : std::uint8_t { fluid_wall = 1, solid = 2 };
-
-  field_view<std::uint8_t> bits;
-
-  POLYLBM_HOST_DEVICE std::uint8_t operator()(cell at) const { return bits ? bits(at) : 0; }
-};
-
-struct copy_walls {
-  field_view<std::uint8_t> bits;
-  owner_map walls;
-
-  POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    bits(at) = walls.is_solid(at) ? obstacles::fluid_wall : 0;
-  }
-};
-
-struct wall_differs {
-  obstacles standing;
-  owner_map walls;
-
-  POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const {
-    return walls.is_solid(at) == ((standing(at) & obstacles::fluid_wall) != 0) ? 0 : 1;
-  }
-};
-
-struct mark_solid {
-  field_view<std::uint8_t> bits;
-
-  POLYLBM_HOST_DEVICE void operator()(cell at) const { bits(at) &= obstacles::fluid_wall; }
-  POLYLBM_HOST_DEVICE void operator()(patch_cell here) const { bits(here.at) |= obstacles::solid; }
-};
-
 template <backend Backend>
 using boundary_record = solid<rule, Backend>;
 
@@ -76,9 +48,13 @@ template <native_real Real, backend Backend>
 class boundaries {
  public:
   using record = boundary_record<Backend>;
+  using plane = planar_array<Real, 1, Backend>;
 
   boundaries(Backend backend, domain parts)
-      : backend_(backend), parts_(std::move(parts)), solids_("boundary", parts_.part().stored) {}
+      : backend_(backend),
+        parts_(std::move(parts)),
+        solids_("boundary", parts_.part().stored),
+        ghosts_(backend, parts_) {}
 
   boundary add(const cell_set& cells, const described_condition& condition) {
     record added = ranks().agreed([&] { return record{{backend_, parts_.part(), cells}}; });
@@ -87,7 +63,21 @@ class boundaries {
     return {solids_.add(std::move(added))};
   }
 
-  void set(boundary handle, const described_condition& condition) { give(solids_[handle.id], condition); }
+  /// A smooth solid stays one.
+  void set(boundary handle, const described_condition& condition) {
+    record& changed = solids_[handle.id];
+    if (!changed.role.is_smooth) return give(changed, condition);
+    if (!condition.rule.can_be_smooth())
+      fail("boundary ", handle.id,
+           " is a smooth solid, which this condition cannot be; remove it, and add another");
+    std::vector<vec<double>> old(changed.values.each.size());
+    changed.values.each.download(old);
+    const placement& where = changed.cells.where();
+    give(changed, smoothed(condition, [&](cell at) {
+           return old[where.index(wrapped(moved(box(where.frame.size()), where.window.lower), at))][1];
+         }));
+  }
+
   void remove(boundary handle) { solids_.remove(handle.id); }
 
   [[nodiscard]] const record& operator[](boundary handle) const { return solids_[handle.id]; }
@@ -100,7 +90,8 @@ class boundaries {
 
   void take_walls(const owner_map& walls, std::uint64_t layout) {
     allocate();
-    for_each_cell(backend_, parts_.part().stored, copy_walls{bits_.view(), walls});
+    for_each_cell(backend_, parts_.own(), copy_walls{bits_.view(), {walls, parts_.part().stored}});
+    ghosts_.fill({bits_.plane()});
     wall_layout_ = layout;
   }
 
@@ -108,13 +99,14 @@ class boundaries {
   bool recognise_walls(const owner_map& walls, std::uint64_t layout) {
     if (has_walls(layout)) return true;
     if (wall_layout_ != unknown_layout ||
-        parts_.total(backend_, parts_.whole(), std::int64_t{0}, wall_differs{standing(), walls}) > 0)
+        parts_.total(backend_, parts_.whole(), std::int64_t{0},
+                     wall_differs{standing(), {walls, parts_.part().stored}}) > 0)
       return false;
     wall_layout_ = layout;
     return true;
   }
 
-  /// A checkpoint writes 1 into each wall cell of this view.
+  /// A checkpoint writes the fluid's bits into this view.
   [[nodiscard]] field_view<std::uint8_t> walls_of_unknown_fluid() {
     allocate();
     wall_layout_ = unknown_layout;
@@ -124,14 +116,41 @@ class boundaries {
   [[nodiscard]] std::uint64_t last_handle() const { return solids_.last_handle(); }
   void set_last_handle(std::uint64_t id) { solids_.set_last_handle(id); }
 
-  /// Brings the bits up to date after any change.
-  void mark_solids() {
-    if (!bits_) return;
-    for_each_cell(backend_, parts_.part().stored, mark_solid{bits_.view()});
+  /// Brings the bits, the room and the open ends up to date after any change, and returns the room before.
+  /// Collective.
+  plane mark_solids(bool fitted_walls) {
+    const box& stored = parts_.part().stored;
+    plane before = std::exchange(room_, ranks().agreed([&] {
+      return fitted_walls || has_smooth() ? plane(backend_, parts_.part()) : plane();
+    }));
+    for_each_cell(backend_, stored, mark_solid<Real>{standing(), room()});
     for (const auto& [id, each] : solids_) {
-      if (each.role.solid) each.cells.for_each(mark_solid{bits_.view()});
+      if (!each.role.solid) continue;
+      each.cells.for_each(mark_solid<Real>{standing(), room(),
+                                           each.role.is_smooth ? each.values.view() : prescribed{},
+                                           each.role.kind == condition_kind::electrode});
     }
+    if (room_) {
+      for_each_cell(backend_, stored, mark_cut<Real>{standing(), room()});
+      ghosts_.fill({bits_.plane()});
+    }
+    ranks().agree([&] {
+      ends_ = select_cells(backend_, parts_.own(), find_open_end{standing(), grid(backend_, parts_.part())});
+    });
+    has_ends_ = ranks().any(ends_.size() > 0);
+    return before;
   }
+
+  [[nodiscard]] bool has_smooth() const {
+    return std::any_of(begin(), end(), [](const auto& each) { return each.second.role.is_smooth; });
+  }
+
+  /// Empty unless the walls are fitted.
+  [[nodiscard]] const field_view<Real>& room() const { return room_.view(); }
+
+  /// Whether any rank has one.
+  [[nodiscard]] bool has_open_ends() const { return has_ends_; }
+  [[nodiscard]] const buffer<open_end, Backend>& open_ends() const { return ends_; }
 
   /// Whether there is or was any boundary or wall.
   [[nodiscard]] bool used() const { return static_cast<bool>(bits_); }
@@ -159,6 +178,10 @@ class boundaries {
   domain parts_;
   solids<rule, Backend> solids_;
   planar_array<std::uint8_t, 1, Backend> bits_;
+  ghost_exchange<std::uint8_t, Backend> ghosts_;
+  plane room_;
+  buffer<open_end, Backend> ends_;
+  bool has_ends_ = false;
   std::uint64_t wall_layout_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include <polylbm/geometry/spatial.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <ostream>
 #include <string_view>
@@ -43,7 +44,7 @@ struct fixed_density {
 };
 
 /// A solid with charge on its wetted faces, which are those that touch no other solid or wall. A curved
-/// staircase has up to 1.7 times as many faces as its area, so give such a one its `total`.
+/// staircase has up to 1.7 times as many faces as its area; on a smooth shape the charge goes by the true area.
 struct surface_charge {
   detail::spatial<1> per_face{};
   double total = 0;  ///< shared evenly among the wetted faces, on top of `per_face`
@@ -73,12 +74,17 @@ struct rule {
   std::optional<species> of{};
   bool solid = false;
   double total = 0;
+  bool is_smooth =
+      false;  ///< if so its cells reach past the solid, and their second value is the part it fills
 
+  [[nodiscard]] bool can_be_smooth() const { return solid && kind != condition_kind::electrode; }
   [[nodiscard]] bool is_charge() const {
     return kind == condition_kind::surface_charge || kind == condition_kind::volume_charge;
   }
   [[nodiscard]] bool is_electric() const { return is_charge() || kind == condition_kind::electrode; }
-  [[nodiscard]] bool governs(species which) const { return !is_electric() && of.value_or(which) == which; }
+  [[nodiscard]] bool governs(species which) const {
+    return !is_electric() && !is_smooth && of.value_or(which) == which;
+  }
 };
 
 /// Any condition in one form. A single value is the first of three.
@@ -104,6 +110,18 @@ template <on_demand = void>
 spatial<3> padded(const spatial<1>& single) {
   if (!single.function) return {single.uniform[0], 0, 0};
   return [function = single.function](const Eigen::Vector3d& at) { return vector3{function(at)[0], 0, 0}; };
+}
+
+/// The condition on a smooth solid, which fills `fraction(cell)` of each cell.
+template <on_demand = void>
+described_condition smoothed(described_condition given, const std::function<double(cell)>& fraction) {
+  given.rule.is_smooth = true;
+  given.value = [value = given.value, fraction](const Eigen::Vector3d& centre) {
+    const Eigen::Vector3i at = centre.array().floor().cast<int>();
+    return vector3{value.function ? value.function(centre)[0] : value.uniform[0],
+                   fraction({at.x(), at.y(), at.z()}), 0};
+  };
+  return given;
 }
 
 template <on_demand = void>

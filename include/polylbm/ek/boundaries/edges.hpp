@@ -22,10 +22,14 @@ template <native_real Real>
 struct start_role {
   field_view<Real> roles;
   obstacles standing;
-  std::uint8_t blocking;
+  bool blocked_by_walls;
+  bool minds_solids;
 
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    roles(at) = (standing(at) & blocking) != 0 ? static_cast<Real>(closed_role) : vacant<Real>;
+    const bool closes =
+        minds_solids ? standing.closes(at, blocked_by_walls)
+                     : blocked_by_walls && standing.any(at, obstacles::of_fluid) == obstacles::fluid_wall;
+    roles(at) = closes ? static_cast<Real>(closed_role) : vacant<Real>;
   }
 };
 
@@ -48,9 +52,24 @@ struct write_density {
   grid numbers;
   amounts<Real> values;
   prescribed density;
+  const Real* room;
 
   POLYLBM_HOST_DEVICE void operator()(patch_cell here) const {
-    values.write(numbers.index(here.at), density(here)[0]);
+    const int index = numbers.index(here.at);
+    values.write(index, density(here)[0] * fraction_at(room, index));
+  }
+};
+
+/// A cell loses the ions of the part that closes.
+template <native_real Real>
+struct lose_room {
+  const Real* before;
+  const Real* room;
+  amounts<Real> values;
+
+  POLYLBM_HOST_DEVICE void operator()(const neighbourhood& around) const {
+    const double kept = double{fraction_at(room, around.here)} / fraction_at(before, around.here);
+    if (kept < 1 && !values.closed(around.here)) values.write(around.here, kept * values.read(around.here));
   }
 };
 
@@ -83,7 +102,8 @@ template <native_real Real>
 struct apply_edge {
   const edge_cell<Real>* edges;
   amounts<Real> values;
-  vec<Real*> force;
+  const Real* room;
+  vec<Real*, 6> force;
   bool feeds;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t k) const {
@@ -94,7 +114,7 @@ struct apply_edge {
         if (force[a]) force[a][edge.index] += edge.push[a];
       });
     }
-    if (edge.held != vacant<Real>) values.write(edge.index, edge.held);
+    if (edge.held != vacant<Real>) values.write(edge.index, edge.held * fraction_at(room, edge.index));
   }
 };
 
@@ -104,8 +124,7 @@ template <native_real Real, backend Backend>
 bool lay_out(Backend backend, const grid& numbers, const boundaries<Real, Backend>& all, species which,
              stored_species<Real, Backend>& own, const field_view<Real>& roles) {
   const box& cells = numbers.stored();
-  const auto blocking = obstacles::solid | (own.options.blocked_by_walls ? obstacles::fluid_wall : 0);
-  for_each_cell(backend, cells, start_role<Real>{roles, all.standing(), static_cast<std::uint8_t>(blocking)});
+  for_each_cell(backend, cells, start_role<Real>{roles, all.standing(), own.options.blocked_by_walls, true});
   own.fixed_flux = {};
   bool has_edges = false;
   for (const auto& [id, each] : all) {
@@ -155,8 +174,7 @@ void lay_out_window(Backend backend, const grid& numbers, const boundaries<Real,
     const box& theirs = cells.where().window;
     run(theirs.volume() < window.volume() ? theirs : window, give_role<Real>{roles, cells.view(), role});
   };
-  const auto blocking = static_cast<std::uint8_t>(own.options.blocked_by_walls ? obstacles::fluid_wall : 0);
-  run(window, start_role<Real>{roles, all.standing(), blocking});
+  run(window, start_role<Real>{roles, all.standing(), own.options.blocked_by_walls, false});
   for (const std::uint64_t id : near) {
     if (all[{id}].role.solid) give(all[{id}].cells, closed_role);
   }

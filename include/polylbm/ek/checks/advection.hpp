@@ -18,7 +18,7 @@ struct speed_peak {
 
   POLYLBM_HOST_DEVICE peak operator()(cell at) const {
     const vec<double> u = load_vec<double, 3>(velocity, at);
-    return {standing(at) == 0 ? std::sqrt(dot(u, u)) : 0, 0};
+    return {standing.is_taken(at) ? 0 : std::sqrt(dot(u, u)), 0};
   }
 };
 
@@ -33,7 +33,8 @@ std::string smearing(Backend backend, const domain& parts, const field_view<Real
     if (!each.options.advection || !(added > each.options.diffusion / 5)) continue;
     return text_to(3, "the flow adds a numerical diffusion |u|/2 of up to ", added, " to ",
                    label_of(each.options), ", whose D is ", each.options.diffusion,
-                   ". Use smaller cells or a slower flow, until that is less than a fifth of D");
+                   ". Wrap the scheme in second_order, or use smaller cells or a slower flow, until that is "
+                   "less than a fifth of D");
   }
   return {};
 }

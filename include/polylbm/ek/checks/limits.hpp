@@ -26,6 +26,26 @@ inline std::string diffusion_beyond_limit(const link_limits& limits, std::string
               " links allow at most ", limits.most_diffusion, ". Use a shorter time step or larger cells");
 }
 
+inline std::string diffusion_beside_solids(double most, std::string_view name, double diffusion) {
+  if (diffusion <= most) return {};
+  return text("the diffusion constant of ", name, " is ", diffusion, "; ",
+              most < most_diffusion_at_steps ? "smooth boundaries and free bodies" : "fitted walls",
+              " allow at most ", most, ". Use a shorter time step or larger cells");
+}
+
+/// Counts what keeps a cell at the shear plane from being like all the others there.
+template <native_real Real>
+struct mars_plane {
+  medium<Real> layout;
+  field_view<const Real> density;
+
+  POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const {
+    const bool differs =
+        static_cast<Real>(layout.permittivity(at)) != static_cast<Real>(layout.uniform_permittivity);
+    return differs || layout.is_electrode(at) || (density && density(at) == vacant<Real>) ? 1 : 0;
+  }
+};
+
 /// The external field must neither empty a cell in one step, nor draw from a neighbour what is not there.
 template <any_link_law Law>
 std::string field_beyond_limit(const Law& law, std::string_view name, const mobility<law_real<Law>>& mover) {

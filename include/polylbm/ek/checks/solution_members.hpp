@@ -18,37 +18,55 @@ void solution<Real, Backend>::check() {
   if (symptom.empty()) return check_advection();
   const std::string cause = beyond_limits(most_pressure_);
   fail<std::runtime_error>(
-      "the electrolyte has blown up by step ", steps_, ": ", symptom, ". Likely cause: ",
+      "the electrolyte has blown up by step ", steps(), ": ", symptom, ". Likely cause: ",
       cause.empty() ? "a potential, flow, reaction or fixed flux takes more from a cell in a step than it holds"
                     : cause);
 }
 
 template <native_real Real, backend Backend>
-void solution<Real, Backend>::meet_fluid(const owner_map& walls, std::uint64_t layout, double density,
-                                         double viscosity) {
-  const double most_pressure = bearable_pressure(density, viscosity);
-  if (!boundaries_.recognise_walls(walls, layout)) {
-    refuse_if_any(beyond_limits(most_pressure, walls));  // before any ions are lost
-    boundaries_.take_walls(walls, layout);
-    layout_changed();
-  }
-  const bool news = !limits_checked_ || most_pressure != most_pressure_;
-  check_limits(most_pressure);
-  if (!news || count_species() == 0 || !warnings_.is_open(doubt::patterns)) return;
-  if (const std::string found = mixture_.limits(ranks(), {}).patterns(density * viscosity); !found.empty())
-    warnings_.once(doubt::patterns, ranks(), found);
+void solution<Real, Backend>::watch_advection() {
+  constexpr std::uint64_t interval = 128;
+  if (models_.transport->reach > 1 || time_.was_captured()) return;
+  if (!advection_checked_ || steps() % interval == 0 || std::has_single_bit(steps())) check_advection();
 }
 
 template <native_real Real, backend Backend>
-void solution<Real, Backend>::watch_advection() {
-  constexpr std::uint64_t interval = 128;
-  if (!advection_checked_ || steps_ % interval == 0 || std::has_single_bit(steps_)) check_advection();
+void solution<Real, Backend>::require_fit_for(std::optional<shear_plane> plane, bool has_bodies) const {
+  const bool is_cut = has_bodies || boundaries_.has_smooth();
+  if (has_bodies && boundaries_.has_smooth()) {
+    fail(
+        "free bodies cannot be coupled to ions that have a smooth boundary, since a cell that both cut could "
+        "not "
+        "tell whose force is whose; give the boundary a plain shape");
+  }
+  for (const auto& each : mixture_.list()) {
+    if (!is_cut && !options_.fitted_walls) break;
+    refuse_if_any(diffusion_beside_solids(is_cut ? most_diffusion_in_cut_cells : most_diffusion_at_steps,
+                                          label_of(each.options), each.options.diffusion));
+  }
+  if (!plane) return;
+  if (!models_.poisson->on_ranks)
+    fail("a Poisson policy of one's own knows no Lees-Edwards shear; use iterative_poisson or fft_poisson");
+  const int height = options_.cells[plane->normal];
+  if (height < 2) fail("the box has 1 cell along the shear's normal; ions under shear need at least 2");
+  for (const int row : {0, height - 1}) {
+    const auto is_marred = [&](const field_view<Real>& density) {
+      return parts_.total(backend_, sheet_of(parts_.whole(), plane->normal, row), std::int64_t{0},
+                          mars_plane<Real>{electric_.field(), density}) > 0;
+    };
+    bool marred = is_marred({});
+    for (const auto& each : mixture_.list()) marred = marred || is_marred(each.density.view());
+    if (marred) {
+      fail("a boundary closes a cell, or the permittivity varies, at the shear plane at ", "xyz"[plane->normal],
+           " = ", row, "; both must stay within rows 1 to ", height - 2);
+    }
+  }
 }
 
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::check_advection() {
   advection_checked_ = true;
-  if (!velocity_ || !warnings_.is_open(doubt::numerical_diffusion)) return;
+  if (!velocity_ || models_.transport->reach > 1 || !warnings_.is_open(doubt::numerical_diffusion)) return;
   const std::string found =
       smearing(backend_, parts_, velocity_.view(), boundaries_.standing(), mixture_.list());
   if (!found.empty()) warnings_.once(doubt::numerical_diffusion, ranks(), found);
@@ -76,6 +94,7 @@ void solution<Real, Backend>::check_limits(std::optional<double> most_pressure) 
     fail("boundary ", dry.id, " has a total charge of ", boundaries_[dry].role.total,
          " and no wetted face to put it on; its shape covers no cell, or lies inside other solids or walls");
   }
+  if (!limits_checked_) require_fit_for(plane(), static_cast<bool>(bodies_));
   if (!limits_checked_ || most_pressure != most_pressure_) refuse_if_any(beyond_limits(most_pressure));
   most_pressure_ = most_pressure;
   limits_checked_ = true;

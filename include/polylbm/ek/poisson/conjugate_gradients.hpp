@@ -139,6 +139,12 @@ class conjugate_gradients {
     cycle_.coarsen();
   }
 
+  /// `links_changed` must follow.
+  void set_shear(const sheared_box& shear) {
+    seam_ = shear ? shear_seam<double, Backend>(backend_, parts_, shear) : shear_seam<double, Backend>();
+    cycle_.set_shear(shear);
+  }
+
   /// The right-hand side, which `solve` uses up.
   [[nodiscard]] double* source() const { return vectors_.plane(1); }
   [[nodiscard]] const double* solution() const { return vectors_.plane(0); }
@@ -202,6 +208,7 @@ class conjugate_gradients {
   void respond_to(double* potential) {
     ghosts_.fill({potential});
     sweep(apply_network{links(), potential, passes().response});
+    seam_.mend(numbers_, links(), potential, passes().response, -1);
   }
 
   [[noreturn]] void refuse(double residual) const {
@@ -218,6 +225,7 @@ class conjugate_gradients {
   planar_array<double, 4, Backend> vectors_;
   ghost_exchange<double, Backend> ghosts_;
   multigrid<Backend> cycle_;
+  shear_seam<double, Backend> seam_;
   int iterations_ = 0;
 };
 

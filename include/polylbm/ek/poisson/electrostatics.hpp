@@ -47,6 +47,13 @@ class electrostatics {
     allocate(potential_);
     charges_changed();
     solver_ = parts_.ranks().agreed([&] { return model_->solver(constants_, backend_, parts_, problem()); });
+    if (shear_) solver_->set_shear(shear_);
+    medium_changed();
+  }
+
+  void set_shear(const sheared_box& shear) {
+    shear_ = shear;
+    if (solver_) solver_->set_shear(shear);
     medium_changed();
   }
 
@@ -64,6 +71,13 @@ class electrostatics {
     return points_.plane();
   }
 
+  /// The plane for the charge of free bodies, or null if they have none.
+  Real* body_charges(bool are_charged) {
+    if (are_charged) allocate(bodies_);
+    if (!are_charged) bodies_ = {};
+    return bodies_.plane();
+  }
+
   /// The solids must have been marked.
   void lay_out(const boundaries<Real, Backend>& all) {
     fixed_ = {};
@@ -72,7 +86,7 @@ class electrostatics {
     for (const auto& [id, each] : all) {
       if (each.role.is_charge()) {
         allocate(fixed_);
-        const own_charge charge = charge_of(each, all);
+        const own_charge<Real> charge = charge_of(each, all);
         if (each.role.total != 0 && charge.share_of_total == 0) stranded_ = {id};
         each.cells.for_each(deposit_charge<Real>{fixed_.view(), charge});
       } else if (each.role.kind == condition_kind::electrode) {
@@ -94,6 +108,7 @@ class electrostatics {
     for (const auto& each : ions) sum.add(each.density.plane(), each.options.valency);
     sum.add(fixed_.plane(), 1);
     sum.add(points_.plane(), 1);
+    sum.add(bodies_.plane(), 1);
     sum.finish();
     summed_ = true;
   }
@@ -117,10 +132,11 @@ class electrostatics {
   }
 
   /// Where no permittivity was needed, any will do.
-  [[nodiscard]] field_in_medium<Real> field() const {
+  [[nodiscard]] field_in_medium<Real> field(const window_view<Real>& shear = {}) const {
     return {{numbers_.stored(), permittivity_ > 0 ? permittivity_ : 1, varying_.view(), voltage_.view(),
              external_field_},
-            potential_.view()};
+            potential_.view(),
+            shear};
   }
 
   [[nodiscard]] bool solves() const { return static_cast<bool>(solver_); }
@@ -128,6 +144,7 @@ class electrostatics {
   [[nodiscard]] const field_view<Real>& potential() const { return potential_.view(); }
   [[nodiscard]] const field_view<Real>& varying_permittivity() const { return varying_.view(); }
   [[nodiscard]] const field_view<Real>& placed_charges() const { return points_.view(); }
+  [[nodiscard]] const field_view<Real>& charges_of_bodies() const { return bodies_.view(); }
   [[nodiscard]] field_view<double> iterate() const {
     return solver_ ? solver_->iterate() : field_view<double>{};
   }
@@ -173,6 +190,8 @@ class electrostatics {
   plane voltage_;
   plane fixed_;
   plane points_;
+  plane bodies_;
+  sheared_box shear_;
   std::unique_ptr<potential_solver<Real>> solver_;
   boundary stranded_;
   bool summed_ = false;

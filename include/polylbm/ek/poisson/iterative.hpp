@@ -91,6 +91,9 @@ class iterative_solver {
     system_.links_changed();
   }
 
+  /// `set_medium` must follow.
+  void set_shear(const sheared_box& shear) { system_.set_shear(shear); }
+
   /// Without electrodes a uniform background cancels the net charge, and the mean potential is 0.
   void solve(const poisson_problem<Real>& problem) {
     const double per_cell = grounded_ ? 0 : 1 / static_cast<double>(numbers_.whole().volume());

@@ -4,6 +4,7 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/vec.hpp>
 #include <polylbm/field/field_view.hpp>
+#include <polylbm/grid/shear_window.hpp>
 #include <polylbm/physics/ions/electrostatics.hpp>
 
 #include <concepts>
@@ -51,11 +52,17 @@ struct medium {
 template <native_real Real>
 struct field_in_medium : medium<Real> {
   field_view<const Real> potential{};
+  window_view<Real> shear{};  ///< with the potential first
+
+  /// At a neighbour. There must be a potential.
+  [[nodiscard]] POLYLBM_HOST_DEVICE double potential_at(cell at, cell step) const {
+    return shear.is_beyond(at + step) ? shear.blended(at, step) : potential(neighbour(this->cells, at, step));
+  }
 
   /// Out of the cell, through one face.
   [[nodiscard]] POLYLBM_HOST_DEVICE double displacement(cell at, cell step) const {
     const cell_face through = this->face(at, step);
-    const double drop = potential ? double{potential(at)} - potential(neighbour(this->cells, at, step)) : 0;
+    const double drop = potential ? potential(at) - potential_at(at, step) : 0;
     return through.conductance * drop + through.pull;
   }
 

@@ -4,11 +4,13 @@
 #include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/select.hpp>
 #include <polylbm/ek/poisson/network.hpp>
+#include <polylbm/ek/poisson/seam.hpp>
 #include <polylbm/field/planar_array.hpp>
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/exchange.hpp>
 #include <polylbm/grid/ghost_exchange.hpp>
 
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -50,6 +52,14 @@ struct merge_network {
     unrolled<3>([&](int a) { coarse.forward[a][coarse_grid.index(at)] = forward[a] / 2; });
     coarse.to_ground[coarse_grid.index(at)] = to_ground / 2;
   }
+};
+
+struct set_conductance {
+  grid numbers;
+  float* forward;
+  float value;
+
+  POLYLBM_HOST_DEVICE void operator()(cell at) const { forward[numbers.index(at)] = value; }
 };
 
 /// One weighted Jacobi step, from `guess` or from zero.
@@ -128,6 +138,20 @@ class multigrid {
   /// The caller fills this, and then calls `coarsen`.
   [[nodiscard]] network<float> finest() const { return levels_[0].links(); }
 
+  /// Each level is shifted by the same share of its length. `coarsen` must follow.
+  void set_shear(const sheared_box& shear) {
+    shear_ = shear;
+    const double length = levels_[0].numbers.whole().size()[shear.plane.flow];
+    for (level& each : levels_) {
+      const extents size = each.numbers.whole().size();
+      const int height = size[shear.plane.normal];
+      each.seam = {};
+      if (shear && height > 1)
+        each.seam = {
+            backend_, each.parts, {shear.plane, height, shear.offset, size[shear.plane.flow] / length}};
+    }
+  }
+
   void coarsen() {
     levels_[0].ghosts.fill(levels_[0].links().planes());
     for (std::size_t k = 1; k < levels_.size(); ++k) {
@@ -135,6 +159,7 @@ class multigrid {
       level& coarse = levels_[k];
       for_each_cell(backend_, coarse.merged,
                     merge_network{fine.numbers, fine.links(), coarse.numbers, coarse.links()});
+      if (shear_) level_seam(coarse, k);
       for (float* const plane : coarse.links().planes()) coarse.complete(plane);
       coarse.ghosts.fill(coarse.links().planes());
     }
@@ -150,6 +175,7 @@ class multigrid {
     const auto smooth = [&](float* guess, float* improved, float weight) {
       here.ghosts.fill({guess});
       sweep(jacobi_step<false>{here.links(), here.source(), guess, improved, weight});
+      here.seam.mend(here.numbers, here.links(), guess, improved, weight, true);
     };
     if (depth + 1 == levels_.size())
       return sweep(jacobi_step<true>{here.links(), here.source(), nullptr, here.answer(), 1});
@@ -159,6 +185,7 @@ class multigrid {
     smooth(here.scratch(), here.answer(), weights[1]);
     here.ghosts.fill({here.answer()});
     sweep(store_residual{here.links(), here.source(), here.answer(), here.scratch()});
+    here.seam.mend(here.numbers, here.links(), here.answer(), here.scratch(), 1);
     here.ghosts.fill({here.scratch()});
     for_each_cell(backend_, below.merged,
                   merge_residual{here.numbers, here.scratch(), below.numbers, below.source()});
@@ -178,15 +205,18 @@ class multigrid {
   static constexpr std::int64_t small_level = 4096;
 
   struct level {
+    domain parts;
     grid numbers;
     planar_array<float, 4, Backend> conductances;
     planar_array<float, 3, Backend> vectors;
     ghost_exchange<float, Backend> ghosts;
     box merged;                       ///< the cells that this rank makes from the level above
     exchange<float, Backend> gather;  ///< of all ranks' merged cells, on the first level that each holds whole
+    shear_seam<float, Backend> seam;
 
-    POLYLBM_OUT_OF_LINE level(Backend backend, const domain& parts)
-        : numbers(backend, parts.part()),
+    POLYLBM_OUT_OF_LINE level(Backend backend, const domain& given)
+        : parts(given),
+          numbers(backend, parts.part()),
           conductances(backend, parts.part()),
           vectors(backend, parts.part()),
           ghosts(backend, parts) {}
@@ -202,8 +232,22 @@ class multigrid {
     [[nodiscard]] float* scratch() const { return vectors.plane(2); }
   };
 
+  /// An odd side leaves smaller cells at its end, so the links across the plane get their mean.
+  void level_seam(const level& coarse, std::size_t depth) const {
+    const int normal = shear_.plane.normal;
+    const box& whole = coarse.numbers.whole();
+    if (whole.size()[normal] == 1) return;
+    const box top = sheet_of(whole, normal, whole.upper[normal] - 1);
+    const auto merged = static_cast<double>(sheet_of(levels_[0].numbers.whole(), normal, 0).volume()) /
+                        static_cast<double>(top.volume());
+    for_each_cell(backend_, intersection(top, coarse.merged),
+                  set_conductance{coarse.numbers, coarse.links().forward[normal],
+                                  static_cast<float>(std::ldexp(merged, -static_cast<int>(depth)))});
+  }
+
   Backend backend_;
   std::vector<level> levels_;
+  sheared_box shear_;
 };
 
 }  // namespace polylbm::detail

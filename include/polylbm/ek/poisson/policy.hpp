@@ -56,7 +56,7 @@ concept poisson_in_media =
 template <class Policy, class Real>
 struct split_solver {};
 
-/// Whether the policy can solve on several ranks. Its solver then writes no ghosts.
+/// Whether the policy can solve on several ranks, and under shear. Its solver then writes no ghosts.
 template <class Policy, class Real, class Backend>
 concept poisson_on_ranks = requires(const Policy& policy, Backend backend, domain parts) {
   split_solver<Policy, Real>::make(policy, backend, parts);
@@ -69,6 +69,7 @@ class potential_solver {
   virtual ~potential_solver() = default;
   virtual void solve(const poisson_problem<Real>& problem) = 0;
   virtual void set_medium(const medium<Real>& layout) = 0;
+  virtual void set_shear(const sheared_box& shear) = 0;
   /// What the next solution starts from, if that is not the potential.
   [[nodiscard]] virtual field_view<double> iterate() const = 0;
   [[nodiscard]] virtual int iterations() const = 0;
@@ -94,6 +95,9 @@ class solver_adapter final : public potential_solver<Real> {
 
   void set_medium([[maybe_unused]] const medium<Real>& layout) override {
     if constexpr (poisson_in_media<Policy, Real, Backend>) solver_.set_medium(layout);
+  }
+  void set_shear([[maybe_unused]] const sheared_box& shear) override {
+    if constexpr (poisson_on_ranks<Policy, Real, Backend>) solver_.set_shear(shear);
   }
   [[nodiscard]] field_view<double> iterate() const override {
     if constexpr (requires { solver_.last_iterate(); }) return solver_.last_iterate();

@@ -13,37 +13,40 @@
 
 namespace polylbm::detail {
 
-/// The axes, from the one whose transform is real to the one that is cut into slabs, which is the longest.
-inline cell transform_order(extents cells) {
-  const int last = cells.z >= std::max(cells.x, cells.y) ? 2 : cells.y >= cells.x ? 1 : 0;
+inline int longest_axis(extents cells) {
+  return cells.z >= std::max(cells.x, cells.y) ? 2 : cells.y >= cells.x ? 1 : 0;
+}
+
+/// The axes, from the one whose transform is real to the one that is cut into slabs.
+inline cell transform_order(extents cells, int last) {
   const int low = last == 0 ? 1 : 0;
   const int high = 3 - last - low;
   return cells[low] > 1 ? cell{low, high, last} : cell{high, low, last};
 }
 
-/// For the cell (w, k, 0), which is wave k of the line through wave w of the sheets.
-template <native_real Real, wave_gain<Real> Gain>
-struct apply_line_gain {
-  raw_view<wave<Real>, true> lines;
+/// The waves of a rank's lines. The cell (w, k, 0) is wave k of the line through wave w of the sheets.
+template <native_real Real>
+struct line_waves {
+  raw_view<wave<Real>, true> values;
+  box cells;
   cell order;
   int row;  ///< of a sheet's waves
-  Gain gain;
 
-  POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    const cell in_sheet = replaced(replaced({}, order.x, at.x % row), order.y, at.x / row);
-    scale_wave(lines(at).parts, gain(replaced(in_sheet, order.z, at.y)));
+  /// Along x, y and z.
+  [[nodiscard]] POLYLBM_HOST_DEVICE cell numbers_of(cell at) const {
+    return replaced(replaced(replaced({}, order.x, at.x % row), order.y, at.x / row), order.z, at.y);
   }
 };
 
 /// A `fourier_filter` over several ranks. The field goes to slabs, whose sheets are transformed. Their waves go
 /// to whole lines across the slabs, which are transformed and filtered. Then all goes back the same way. Ranks
-/// beyond the longest side's cells get no slab.
+/// beyond the lines' length get no slab.
 template <native_real Real, backend Backend>
 class split_filter {
  public:
-  split_filter(Backend backend, const domain& parts)
+  split_filter(Backend backend, const domain& parts, int line_axis)
       : backend_(backend),
-        order_(transform_order(parts.whole().size())),
+        order_(transform_order(parts.whole().size(), line_axis)),
         sides_{parts.whole().size()[order_.x], parts.whole().size()[order_.y], parts.whole().size()[order_.z]},
         ranks_(parts.ranks().size()),
         waves_(checked_waves(sides_)),
@@ -73,8 +76,8 @@ class split_filter {
   }
 
   /// Collective. The ghosts of `to` are left as they were.
-  template <wave_gain<Real> Gain>
-  void apply(const plane_set<Real>& from, const plane_set<Real>& to, const Gain& gain) {
+  void apply(const plane_set<Real>& from, const plane_set<Real>& to,
+             function_ref<void(const line_waves<Real>&)> filter) {
     const sheet_batch batch{sides_.x, sides_.y, 0};
     const auto stride = [&](int a) {
       return a == order_.x ? 1 : a == order_.y ? sides_.x : batch.real_pitch();
@@ -89,9 +92,7 @@ class split_filter {
     to_lines_.run(spectra, lines);
     if (columns_) {
       columns_->forward();
-      for_each_cell(backend_, own_lines_,
-                    apply_line_gain<Real, Gain>{
-                        {lines_.plane(), lines.origin, lines.step}, order_, sides_.x / 2 + 1, gain});
+      filter({{lines_.plane(), lines.origin, lines.step}, own_lines_, order_, sides_.x / 2 + 1});
       columns_->backward();
     }
     to_lines_.reverse(lines, spectra);
@@ -102,7 +103,7 @@ class split_filter {
  private:
   static int checked_waves(extents sides) {
     if (1.0 * sides.x * sides.y > largest_coordinate / 2.0) {
-      fail<std::length_error>("the box's two shorter sides are ", sides.x, " and ", sides.y,
+      fail<std::length_error>("the box's two sides across its lines are ", sides.x, " and ", sides.y,
                               "; a split FFT takes at most ", largest_coordinate / 2, " cells across them");
     }
     return (sides.x / 2 + 1) * sides.y;
@@ -112,7 +113,7 @@ class split_filter {
     return static_cast<int>(even_cut(length, ranks, rank));
   }
 
-  // Both are in the plane of a sheet's waves, as x, and the longest axis, as y.
+  // Both are in the plane of a sheet's waves, as x, and the lines' axis, as y.
   [[nodiscard]] box sheets_of(int rank) const {
     return {{0, start_of(sides_.z, ranks_, rank), 0}, {waves_, start_of(sides_.z, ranks_, rank + 1), 1}};
   }

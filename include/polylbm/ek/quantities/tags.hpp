@@ -7,7 +7,7 @@
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/ek/species/amounts.hpp>
 #include <polylbm/ek/species/list.hpp>
-#include <polylbm/ek/species/view.hpp>
+#include <polylbm/ek/transport/crossings.hpp>
 
 #include <cmath>
 #include <string_view>
@@ -25,6 +25,7 @@ struct ion_fields {
   field_view<Real> permittivity;
   field_view<Real, 3> velocity;
   obstacles standing;
+  field_view<Real> room;
   amounts<Real> values{};
   species_view<Real> species{};
 };
@@ -80,9 +81,9 @@ struct flux_quantity : species_quantity {
 
   Law law{};
 
-  [[nodiscard]] POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE double amount(const species_view<law_real<Law>>& view,
-                                                                        cell owner, int k) const {
-    return species_link(law, view, owner, k).amount();
+  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE double amount(const species_view<law_real<Law>>& view,
+                                                                      cell at, link_side link) const {
+    return link_crossings<Law>(law, view)(at, link).amount;
   }
 };
 
@@ -93,8 +94,9 @@ struct link_fluxes_tag : flux_quantity<Law> {
 
   template <native_real Real>
   POLYLBM_HOST_DEVICE vec<double, law_links<Law>> read(const ion_cell<Real>& site) const {
-    return generate<vec<double, law_links<Law>>>(
-        [&](int k) { return this->amount(site.fields.species, site.at, k); });
+    return generate<vec<double, law_links<Law>>>([&](int k) {
+      return this->amount(site.fields.species, site.at, {k, true});
+    });
   }
 };
 
@@ -105,8 +107,8 @@ struct flux_vector_tag : flux_quantity<Law> {
 
   template <native_real Real>
   POLYLBM_HOST_DEVICE vec<double> read(const ion_cell<Real>& site) const {
-    const auto flux = [&](cell owner, int k) { return this->amount(site.fields.species, owner, k); };
-    return sum_links<typename Law::links_type>(site.fields.numbers.stored(), site.at, flux).vector();
+    const auto flux = [&](link_side link) { return this->amount(site.fields.species, site.at, link); };
+    return sum_sides<typename Law::links_type>(flux).vector();
   }
 };
 
@@ -121,8 +123,7 @@ struct flux_from_below {
     double sum = 0;
     for (int k = 0; k < law_links<Law>; ++k) {
       const cell step = law_step<Law>(k);
-      if (step[normal] != 0)
-        sum += step[normal] * flux.amount(view, step[normal] < 0 ? at : view.next(at, -step), k);
+      if (step[normal] != 0) sum += step[normal] * flux.amount(view, at, {k, step[normal] < 0});
     }
     return sum;
   }
@@ -211,7 +212,18 @@ struct is_solid_tag : ion_quantity {
 
   template <native_real Real>
   POLYLBM_HOST_DEVICE double read(const ion_cell<Real>& site) const {
-    return site.fields.standing(site.at) != 0 ? 1 : 0;
+    return site.fields.standing.is_taken(site.at) ? 1 : 0;
+  }
+};
+
+struct open_fraction_tag : ion_quantity {
+  static constexpr std::string_view name = "open_fraction";
+  static constexpr dimension powers = dim::none;
+
+  template <native_real Real>
+  POLYLBM_HOST_DEVICE double read(const ion_cell<Real>& site) const {
+    if (site.fields.standing.closes(site.at, true)) return 0;
+    return site.fields.room ? fraction_of(site.fields.room(site.at)) : 1;
   }
 };
 
@@ -228,7 +240,7 @@ constexpr detail::link_fluxes_tag<> link_fluxes_of(species which) { return {{{{}
 /// The flux vector ½ Σ d_k (j_k(x) + j_k(x − d_k)).
 constexpr detail::flux_vector_tag<> flux_of(species which) { return {{{{}, which}}}; }
 
-/// Of the ions, the fixed charges and the point charges, without what is induced on electrodes.
+/// Of the ions, the boundaries, the free bodies and the point charges, without what is induced on electrodes.
 inline constexpr detail::charge_density_tag charge_density{};
 
 /// φ, without the external field's part. It can be written only under `no_poisson`.
@@ -245,5 +257,8 @@ inline constexpr detail::solvent_velocity_tag solvent_velocity{};
 
 /// 1 in a solid boundary or a wall of the coupled fluid, else 0.
 inline constexpr detail::is_solid_tag is_solid{};
+
+/// The part of a cell that solids, walls and free bodies leave to the ions.
+inline constexpr detail::open_fraction_tag open_fraction{};
 
 }  // namespace polylbm

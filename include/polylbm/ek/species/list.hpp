@@ -6,6 +6,7 @@
 #include <polylbm/core/errors.hpp>
 #include <polylbm/ek/species/amounts.hpp>
 #include <polylbm/field/planar_array.hpp>
+#include <polylbm/physics/ions/cut_cells.hpp>
 #include <polylbm/physics/ions/link_law.hpp>
 
 #include <algorithm>
@@ -41,7 +42,8 @@ mobility<Real> mobility_of(const species_options& given, double kT) {
   return {.diffusion = static_cast<Real>(given.diffusion),
           .valency_over_kT = static_cast<Real>(given.valency == 0 ? 0 : given.valency / kT),
           .noise_variance = static_cast<Real>(given.noise ? 2 * given.diffusion : 0),
-          .push = static_cast<Real>(given.friction ? kT : 0)};
+          .push = static_cast<Real>(given.friction ? kT : 0),
+          .is_noisy = given.noise && given.diffusion > 0};
 }
 
 /// An open cell that a boundary acts on after each sweep.
@@ -70,8 +72,11 @@ template <native_real Real>
 struct start_density {
   amounts<Real> values;
   double density;
+  const Real* room;
 
-  POLYLBM_HOST_DEVICE void operator()(const neighbourhood& around) const { values.write(around.here, density); }
+  POLYLBM_HOST_DEVICE void operator()(const neighbourhood& around) const {
+    values.write(around.here, density * fraction_at(room, around.here));
+  }
 };
 
 /// The species of an electrolyte, in the order of adding.
@@ -80,13 +85,14 @@ class species_list {
  public:
   using entry = stored_species<Real, Backend>;
 
-  [[nodiscard]] entry make(Backend backend, const grid& numbers, const species_options& options) const {
+  [[nodiscard]] entry make(Backend backend, const grid& numbers, const species_options& options,
+                           const Real* room) const {
     if (options.name.empty()) fail("the species has no name; give it one");
     if (std::ranges::any_of(entries_, [&](const entry& each) { return each.options.name == options.name; }))
       fail("there is a species named '", options.name, "' already; each needs its own name");
     entry added{options, {backend, numbers.part()}};
     if (keeps_remainder<Real>) added.remainder = {backend, numbers.part()};
-    sweep_grid(backend, numbers, start_density<Real>{added.values(), options.density});
+    sweep_grid(backend, numbers, start_density<Real>{added.values(), options.density, room});
     return added;
   }
 

@@ -9,13 +9,16 @@
 #include <polylbm/ek/transport/model.hpp>
 #include <polylbm/ek/transport/sweep.hpp>
 #include <polylbm/ek/transport/tiles.hpp>
+#include <polylbm/grid/sweep_order.hpp>
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <set>
 #include <utility>
+#include <vector>
 
 namespace polylbm::detail {
 
@@ -25,7 +28,9 @@ struct driving_fields {
   law_inputs<Real> law;
   field_view<const Real> potential;
   field_view<const Real, 3> velocity;
-  std::uint64_t step;
+  field_view<const Real> room;
+  window_view<Real> shear;
+  step_clock clock;
 };
 
 /// The species of an electrolyte, and their step: transport, then boundaries, then reactions.
@@ -42,10 +47,10 @@ class mixture {
   [[nodiscard]] const species_list<Real, Backend>& list() const { return list_; }
   [[nodiscard]] const reactions<Real, Backend>& all_reactions() const { return reactions_; }
 
-  species add(const species_options& options, const team& ranks) {
+  species add(const species_options& options, const Real* room, const team& ranks) {
     return list_.add(ranks.agreed([&] {
       if (plane& spare = spare_[list_.size() % 2]; !spare) spare = {backend_, numbers_.part()};
-      return list_.make(backend_, numbers_, options);
+      return list_.make(backend_, numbers_, options, room);
     }));
   }
 
@@ -53,8 +58,10 @@ class mixture {
     reactions_.add(given, list_, std::move(where));
   }
 
-  void lay_out(const boundaries<Real, Backend>& all) {
+  void lay_out(const boundaries<Real, Backend>& all, const Real* room_before) {
     for (entry& each : list_) {
+      if (all.room())
+        sweep_grid(backend_, numbers_, lose_room<Real>{room_before, all.room().data(), each.values()});
       each.edges = {};
       if (!detail::lay_out(backend_, numbers_, all, list_.handle_of(each), each, spare_[0].view())) continue;
       const species_view<Real> cells{
@@ -70,26 +77,53 @@ class mixture {
                              spare_[0].view());
   }
 
-  /// Adds the friction force to the planes of `force` that are not null. Species without noise go in pairs.
-  void advance(const driving_fields<Real>& now, const vec<Real*>& force) {
-    entry* unpaired[2]{};  // without advection and with it
-    for (entry& each : list_) {
-      entry*& waiting = unpaired[each.options.advection ? 1 : 0];
-      if (each.options.noise) {
-        move({&each}, now, force);
-      } else if (waiting != nullptr) {
-        move({std::exchange(waiting, nullptr), &each}, now, force);
-      } else {
-        waiting = &each;
+  /// `await_ghosts` is called once the interior of the first batch is under way.
+  void advance(const driving_fields<Real>& now, friction_planes<Real> force, const box& rows_at_plane,
+               const sweep_order& order, function_ref<void()> await_ghosts) {
+    bool has_ghosts = false;
+    for (const batch& together : batches(now.room.data() != nullptr)) {
+      const transport_batch<Real> work = work_of(together, now, force);
+      const auto sweep = [&](const box& cells) {
+        if (!cells.empty()) model_->move(now.law, backend_, numbers_, cells, work);
+      };
+      sweep(has_ghosts ? numbers_.cells() : order.interior);
+      if (!std::exchange(has_ghosts, true)) {
+        await_ghosts();
+        std::ranges::for_each(order.rim, sweep);
       }
+      trade_planes(together);
+      force.are_empty = force.are_empty && work.force.planes[0] == nullptr;
     }
-    for (entry* const each : unpaired) {
-      if (each != nullptr) move({each}, now, force);
+    if (!has_ghosts) await_ghosts();
+    is_odd_ = !is_odd_;
+    for (const entry& each : list_) {
+      if (!now.shear) break;
+      model_->cross(
+          now.law, backend_, numbers_, rows_at_plane,
+          {view(each, now), now.clock, each.values(), each.options.friction ? force.planes : vec<Real*, 6>{}});
     }
-    apply_edges(force, true);
+    apply_edges(now, force.planes, true);
     if (reactions_.empty()) return;
     reactions_.apply(backend_, numbers_, list_);
-    apply_edges({}, false);
+    apply_edges(now, {}, false);
+  }
+
+  /// Takes back the last step's trade of planes if its capture was given up.
+  void keep_parity(bool is_odd, bool is_fitted) {
+    if (is_odd == is_odd_) return;
+    for (const batch& together : batches(is_fitted)) trade_planes(together);
+    is_odd_ = is_odd;
+  }
+
+  void start_at_parity(bool is_odd) { is_odd_ = is_odd; }
+
+  /// The ghosts must be filled.
+  void mirror(const buffer<open_end, Backend>& ends, const driving_fields<Real>& now) const {
+    const auto velocity = generate<vec<const Real*>>([&](int a) { return plane_of(now.velocity, a); });
+    for (const entry& each : list_)
+      for_each_index(backend_, static_cast<std::int64_t>(ends.size()),
+                     mirror_density<Real>{ends.data(), velocity, each.values()});
+    apply_edges(now, {}, false);
   }
 
   [[nodiscard]] species_view<Real> view(const entry& own, const driving_fields<Real>& now) const {
@@ -99,7 +133,10 @@ class mixture {
             {},
             own.fixed_flux.view(),
             mover(own),
-            noise(own, now.step)};
+            noise(own, now.clock.fixed),
+            now.room,
+            now.shear,
+            list_.handle_of(own).id - 1};
   }
 
   [[nodiscard]] mobility<Real> mover(const entry& own) const { return mobility_of<Real>(own.options, kT_); }
@@ -114,28 +151,53 @@ class mixture {
     return {link_noise::key_of(seed_, list_.handle_of(own).id - 1), step, numbers_.whole()};
   }
 
-  POLYLBM_OUT_OF_LINE void move(std::initializer_list<entry*> together, const driving_fields<Real>& now,
-                                const vec<Real*>& force) {
-    const entry& first = **together.begin();
-    transport_batch<Real> batch{.noisy = first.options.noise, .noise = noise(first, now.step)};
-    for (const entry* const each : together) {
-      const int s = batch.count++;
-      batch.species[s] = mover(*each);
-      batch.from[density_input + s] = each->density.plane();
-      batch.to[s] = {spare_[s].plane(), each->remainder.plane()};
-      if (each->options.valency != 0) batch.from[potential_input] = now.potential.data();
-      if (each->options.friction) batch.force = force;
-      for (int a = 0; a < 3 && each->options.advection; ++a)
-        batch.from[velocity_input + a] = plane_of(now.velocity, a);
+  using batch = std::vector<entry*>;
+
+  /// Species without noise go in pairs. Every other step takes the batches backwards, so that two steps bring
+  /// each plane back to its species, as a graph needs.
+  [[nodiscard]] POLYLBM_OUT_OF_LINE std::vector<batch> batches(bool is_fitted) {
+    std::vector<batch> all;
+    for (entry& each : list_) {
+      const auto partner = std::ranges::find_if(all, [&](const batch& others) {
+        const species_options& other = others[0]->options;
+        return others.size() == 1 && !other.noise && other.advection == each.options.advection;
+      });
+      (is_fitted || each.options.noise || partner == all.end() ? all.emplace_back() : *partner)
+          .push_back(&each);
     }
-    model_->move(now.law, backend_, numbers_, batch);
-    for (int s = 0; s < batch.count; ++s) std::swap(together.begin()[s]->density, spare_[s]);
+    if (is_odd_) std::ranges::reverse(all);
+    return all;
   }
 
-  void apply_edges(const vec<Real*>& force, bool feeds) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE transport_batch<Real> work_of(const batch& together,
+                                                                  const driving_fields<Real>& now,
+                                                                  const friction_planes<Real>& force) const {
+    transport_batch<Real> work{.is_fitted = static_cast<bool>(now.room),
+                               .noise = noise(*together[0], 0),
+                               .clock = now.clock,
+                               .shear = now.shear};
+    work.from[room_input] = now.room.data();
+    for (const entry* const each : together) {
+      const int s = work.count++;
+      work.species[s] = mover(*each);
+      work.from[density_input + s] = each->density.plane();
+      work.to[s] = {spare_[s].plane(), each->remainder.plane()};
+      if (each->options.valency != 0) work.from[potential_input] = now.potential.data();
+      if (each->options.friction) work.force = force;
+      for (int a = 0; a < 3 && each->options.advection; ++a)
+        work.from[velocity_input + a] = plane_of(now.velocity, a);
+    }
+    return work;
+  }
+
+  void trade_planes(const batch& together) {
+    for (std::size_t s = 0; s < together.size(); ++s) std::swap(together[s]->density, spare_[s]);
+  }
+
+  void apply_edges(const driving_fields<Real>& now, const vec<Real*, 6>& force, bool feeds) const {
     for (const entry& each : list_) {
       for_each_index(backend_, static_cast<std::int64_t>(each.edges.size()),
-                     apply_edge<Real>{each.edges.data(), each.values(), force, feeds});
+                     apply_edge<Real>{each.edges.data(), each.values(), now.room.data(), force, feeds});
     }
   }
 
@@ -147,6 +209,7 @@ class mixture {
   species_list<Real, Backend> list_;
   reactions<Real, Backend> reactions_;
   std::array<plane, 2> spare_;  ///< a sweep writes these, and they then change places with the densities
+  bool is_odd_ = false;
 };
 
 }  // namespace polylbm::detail

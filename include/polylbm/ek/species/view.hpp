@@ -3,7 +3,8 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/ek/boundaries/conditions.hpp>
 #include <polylbm/field/field_view.hpp>
-#include <polylbm/physics/ions/link_law.hpp>
+#include <polylbm/grid/shear_window.hpp>
+#include <polylbm/physics/ions/cell_links.hpp>
 #include <polylbm/physics/ions/link_noise.hpp>
 
 #include <concepts>
@@ -25,6 +26,11 @@ struct species_view {
   field_view<const Real, 3> fixed_flux{};        ///< in the closed cells
   mobility<Real> mover{};
   link_noise noise{};
+  field_view<const Real> room{};  ///< if the walls are fitted
+  window_view<Real> shear{};      ///< with the potential, the velocity, the room and then all densities
+  int number = 0;                 ///< among those densities
+
+  static constexpr int planes_before_densities = 5;
 
   [[nodiscard]] POLYLBM_HOST_DEVICE cell next(cell at, cell step) const {
     return neighbour(density.stored(), at, step);
@@ -39,6 +45,23 @@ struct species_view {
             velocity ? load_vec<Real, 3>(velocity, at) : vec<Real>{}};
   }
 
+  /// What a sweep reads at a cell that has not been wrapped.
+  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE Real input(int which, cell unwrapped) const {
+    if (which >= density_input && shear.is_beyond(unwrapped)) return vacant<Real>;
+    const cell at = density.stored().contains(unwrapped) ? unwrapped : wrapped(density.stored(), unwrapped);
+    if (which == potential_input) return potential ? potential(at) : 0;
+    if (which < density_input) return velocity ? velocity(at, which - velocity_input) : 0;
+    return which == density_input ? density(at) : room(at);
+  }
+
+  /// The same at a cell of the rows at the shear plane.
+  [[nodiscard]] POLYLBM_HOST_DEVICE Real input_in_rows(int which, cell at) const {
+    if (which == potential_input) return potential ? shear.values(at, which) : 0;
+    if (which < density_input) return velocity ? shear.values(at, which) : 0;
+    return shear.values(at,
+                        which == room_input ? planes_before_densities - 1 : planes_before_densities + number);
+  }
+
   /// The random number of a cell's link k, which takes `step`. The cell may be a ghost.
   [[nodiscard]] POLYLBM_HOST_DEVICE Real draw(cell at, int k, cell step) const {
     const random_words block = noise.block(wrapped(noise.periodic, at), link_noise::corner_of(step));
@@ -46,7 +69,7 @@ struct species_view {
   }
 };
 
-/// Link k of one cell.
+/// The parts of link k of one cell, in a box that is neither fitted nor sheared.
 template <any_link_law Law>
 class species_link {
   using Real = law_real<Law>;
@@ -70,17 +93,11 @@ class species_link {
   [[nodiscard]] POLYLBM_HOST_DEVICE Real diffusive(Draw draw) const {
     const Real quiet = species_.mover.diffusion * drift();
     if (species_.mover.noise_variance == 0) return quiet;
-    return quiet + Law::noise(k_, species_.mover, species_.end(from_), species_.end(to_), draw());
+    return quiet + Law::noise(k_, species_.mover, species_.density(from_) + species_.density(to_), draw());
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE Real advective() const {
     return Law::advection(k_, species_.end(from_), species_.end(to_));
-  }
-
-  /// All that the next step moves.
-  [[nodiscard]] POLYLBM_HOST_DEVICE Real amount() const {
-    if (!open()) return fixed();
-    return diffusive([&] { return species_.draw(from_, k_, law_step<Law>(k_)); }) + advective();
   }
 
   /// The friction force is the flux vector of these: kT/D times the flux, without noise and advection.

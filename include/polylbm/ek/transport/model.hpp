@@ -6,26 +6,14 @@
 #include <polylbm/ek/checks/limits.hpp>
 #include <polylbm/ek/quantities/tags.hpp>
 #include <polylbm/ek/species/list.hpp>
+#include <polylbm/ek/transport/crossings.hpp>
 #include <polylbm/ek/transport/tiles.hpp>
 
-#include <algorithm>
 #include <any>
 #include <string>
 #include <string_view>
 
 namespace polylbm::detail {
-
-/// One sweep's species: a pair without noise, or one alone. The members are those of `transport`.
-template <native_real Real>
-struct transport_batch {
-  int count = 0;
-  bool noisy = false;
-  mobility<Real> species[2]{};
-  link_noise noise{};
-  vec<const Real*, density_input + 2> from{};
-  amounts<Real> to[2]{};
-  vec<Real*> force{};
-};
 
 /// What a link's law is made from, while the core does not know its type.
 template <native_real Real>
@@ -39,9 +27,11 @@ template <native_real Real, backend Backend>
 struct transport_model {
   std::string_view scheme_name;
   link_limits limits;
+  int reach;
   const char* (*signature)();
   void (*validate)(const std::any& scheme);
-  void (*move)(const law_inputs<Real>&, Backend, const grid&, const transport_batch<Real>&);
+  void (*move)(const law_inputs<Real>&, Backend, const grid&, const box&, const transport_batch<Real>&);
+  void (*cross)(const law_inputs<Real>&, Backend, const grid&, const box& rows, const plane_crossing<Real>&);
   std::string (*field_beyond_limit)(const law_inputs<Real>&, std::string_view species, const mobility<Real>&);
 
   /// What this rank's cells in a sheet take in from the plane below it.
@@ -51,7 +41,7 @@ struct transport_model {
   buffer<edge_cell<Real>, Backend> (*edges)(Backend, const grid&, const species_view<Real>&,
                                             const field_view<Real>& roles);
   vec<double> (*osmotic_force)(const vec<Real>& external_field, const patch<Backend>&,
-                               const species_view<Real>&, double kT);
+                               const species_view<Real>&, const pressed_solid&);
 };
 
 template <link_stencil Links, native_real Real, backend Backend>
@@ -61,7 +51,7 @@ struct link_functions {
   static buffer<edge_cell<Real>, Backend> edges(Backend backend, const grid& numbers,
                                                 const species_view<Real>& view, const field_view<Real>& roles);
   static vec<double> osmotic_force(const vec<Real>& external_field, const patch<Backend>& cells,
-                                   const species_view<Real>& view, double kT);
+                                   const species_view<Real>& view, const pressed_solid& solid);
 };
 
 template <link_stencil Links, native_real Real, backend Backend>
@@ -75,8 +65,9 @@ buffer<edge_cell<Real>, Backend> link_functions<Links, Real, Backend>::edges(Bac
 template <link_stencil Links, native_real Real, backend Backend>
 vec<double> link_functions<Links, Real, Backend>::osmotic_force(const vec<Real>& external_field,
                                                                 const patch<Backend>& cells,
-                                                                const species_view<Real>& view, double kT) {
-  return cells.sum(osmotic_load<law>{{{}, external_field}, view, kT});
+                                                                const species_view<Real>& view,
+                                                                const pressed_solid& solid) {
+  return cells.sum(osmotic_load<law>{{{}, external_field}, view, solid});
 }
 
 /// All that is compiled for a flux scheme.
@@ -85,13 +76,15 @@ struct scheme_functions {
   using law = link_law<Links, Real, Scheme>;
 
   static law law_of(const law_inputs<Real>& given) {
-    return {*std::any_cast<Scheme>(&given.scheme), given.external_field};
+    return {*std::any_cast<constants_of<Scheme>>(&given.scheme), given.external_field};
   }
 
-  static void check(const std::any& given) { validate(*std::any_cast<Scheme>(&given)); }
+  static void check(const std::any& given) { validate(*std::any_cast<constants_of<Scheme>>(&given)); }
 
-  static void move(const law_inputs<Real>& given, Backend backend, const grid& numbers,
+  static void move(const law_inputs<Real>& given, Backend backend, const grid& numbers, const box& cells,
                    const transport_batch<Real>& batch);
+  static void cross(const law_inputs<Real>& given, Backend backend, const grid& numbers, const box& rows,
+                    const plane_crossing<Real>& work);
 
   static std::string field_limit(const law_inputs<Real>& given, std::string_view name,
                                  const mobility<Real>& mover) {
@@ -105,32 +98,33 @@ struct scheme_functions {
 
   static constexpr transport_model<Real, Backend> model{own_name<Scheme>(),
                                                         limits_of<Links>,
+                                                        law::reach,
                                                         &signature_of<Links, Real, Scheme>,
                                                         &check,
                                                         &move,
+                                                        &cross,
                                                         &field_limit,
                                                         &inflow,
                                                         &link_functions<Links, Real, Backend>::edges,
                                                         &link_functions<Links, Real, Backend>::osmotic_force};
 };
 
-template <int Count, bool Noisy, any_link_law Law, backend Backend>
-void launch_batch(const Law& law, Backend backend, const grid& numbers,
-                  const transport_batch<law_real<Law>>& batch) {
-  transport<Law, Count, Noisy> sweep{law, {}, batch.noise, {}, {}, batch.force};
-  std::copy_n(batch.species, Count, sweep.species);
-  std::copy_n(batch.from.elements, sweep.inputs, sweep.from.elements);
-  std::copy_n(batch.to, Count, sweep.to);
-  launch_transport(backend, numbers, sweep);
+template <link_stencil Links, native_real Real, flux_scheme_for<Real> Scheme, backend Backend>
+void scheme_functions<Links, Real, Scheme, Backend>::move(const law_inputs<Real>& given, Backend backend,
+                                                          const grid& numbers, const box& cells,
+                                                          const transport_batch<Real>& batch) {
+  if (batch.is_fitted)
+    return launch_transport(backend, numbers, cells, transport<law, 1, true>{batch, law_of(given)});
+  if (batch.count == 2)
+    return launch_transport(backend, numbers, cells, transport<law, 2, false>{batch, law_of(given)});
+  launch_transport(backend, numbers, cells, transport<law, 1, false>{batch, law_of(given)});
 }
 
 template <link_stencil Links, native_real Real, flux_scheme_for<Real> Scheme, backend Backend>
-void scheme_functions<Links, Real, Scheme, Backend>::move(const law_inputs<Real>& given, Backend backend,
-                                                          const grid& numbers,
-                                                          const transport_batch<Real>& batch) {
-  if (batch.noisy) return launch_batch<1, true>(law_of(given), backend, numbers, batch);
-  if (batch.count == 2) return launch_batch<2, false>(law_of(given), backend, numbers, batch);
-  launch_batch<1, false>(law_of(given), backend, numbers, batch);
+void scheme_functions<Links, Real, Scheme, Backend>::cross(const law_inputs<Real>& given, Backend backend,
+                                                           const grid& numbers, const box& rows,
+                                                           const plane_crossing<Real>& work) {
+  for_each_cell(backend, rows, cross_shear_plane<law>{work, law_of(given), numbers});
 }
 
 }  // namespace polylbm::detail

@@ -7,9 +7,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 
-// How the CPU takes cells through `transport`. A tile holds copies of the nine lines around a stretch of one,
+// How the CPU takes cells through `transport`. A tile holds copies of the lines around a stretch of one,
 // and marches sideways. In it the line has wrapped and a plane that is absent is zero, so the body is compiled
 // once and has no branch.
 
@@ -40,72 +41,94 @@ struct transport_tile {
   static constexpr int block = cache_line / sizeof(Real);
   static constexpr int lanes = 4 * block;  ///< the tile then takes half of a 32 KiB cache
   static constexpr int pitch = lanes + block;
-  static constexpr int layer = Sweep::inputs * 3 * pitch;
+  static constexpr int reach = Sweep::reach;
+  static constexpr int side = 2 * reach + 1;
+  static constexpr int layer = Sweep::inputs * side * pitch;
   static constexpr int word_pitch = lanes + 16;
 
-  /// Where a line starts in its layer. Lanes −1 and `lanes` lie in the gaps between the lines.
-  static constexpr int row(int input, int across) { return block + (input * 3 + across + 1) * pitch; }
+  /// Where a line starts in its layer. The lanes beyond its ends lie in the gaps between the lines.
+  static constexpr int row(int input, int across) { return block + (input * side + across + reach) * pitch; }
 
   /// Where the first word of a cube stands. Each row starts with the cube before the line.
   static constexpr int word_row(int behind, int beside) { return (2 * behind + beside) * 4 * word_pitch; }
 
-  /// How far a step of −1, 0 or 1 along each of x, y and z leads.
-  using distances = vec<vec<int>>;
+  /// How far each step from −`reach` on leads, along each of x, y and z.
+  using distances = vec<vec<int, side>>;
 
   static constexpr int distance(const distances& of_axes, cell step) {
-    return of_axes[0][step.x + 1] + of_axes[1][step.y + 1] + of_axes[2][step.z + 1];
+    return of_axes[0][step.x + reach] + of_axes[1][step.y + reach] + of_axes[2][step.z + reach];
   }
 
   explicit transport_tile(tile_axes given) : axes(given) {
-    to_value[axes.along] = {-1, 0, 1};
-    to_value[axes.ahead] = {0, layer, 2 * layer};
-    to_value[axes.across] = {-pitch, 0, pitch};
-    to_word[axes.along] = {0, 1};
-    to_word[axes.ahead] = {word_row(1, 0)};
-    to_word[axes.across] = {word_row(0, 1)};
+    for (int k = 0; k < side; ++k) {
+      to_value[axes.along][k] = k - reach;
+      to_value[axes.ahead][k] = k * layer;
+      to_value[axes.across][k] = (k - reach) * pitch;
+    }
+    to_word[axes.along][reach] = 1;
+    to_word[axes.ahead][reach - 1] = word_row(1, 0);
+    to_word[axes.across][reach - 1] = word_row(0, 1);
   }
 
   /// Where the layers behind, at and ahead of the line start.
-  vec<int>& ring() { return to_value[axes.ahead]; }
+  vec<int, side>& ring() { return to_value[axes.ahead]; }
 
   tile_axes axes;
   distances to_value{};
   distances to_word{};
-  alignas(cache_line) Real values[3 * layer + block]{};
-  alignas(cache_line) std::uint32_t words[Sweep::noisy ? word_row(2, 0) : 1]{};
-  alignas(cache_line) Real change[Sweep::count][lanes]{};
-  alignas(cache_line) Real force[3][lanes]{};
+  alignas(cache_line) Real values[side * layer + block]{};
+  alignas(cache_line) std::uint32_t words[Sweep::species_count == 1 ? word_row(2, 0) : 1]{};
+  alignas(cache_line) Real change[Sweep::species_count][lanes]{};
+  alignas(cache_line) Real force[Sweep::forces][lanes]{};
 };
 
-/// Drops the tile's hindmost layer, and copies the one through `line` ahead of the others.
+/// Drops the tile's hindmost layer, and copies the one through `line` ahead of the others. The line has not
+/// been wrapped.
 template <any_transport Sweep>
 POLYLBM_COMPILED_ONCE void gather_layer(transport_tile<Sweep>& tile, const Sweep& sweep, const grid& numbers,
                                         const cell_line& line) {
+  using Real = typename Sweep::real_type;
+  constexpr int reach = Sweep::reach;
   const tile_axes axes = tile.axes;
+  const box& stored = numbers.stored();
+  const auto part_of_index = [&](int a, int coordinate) {
+    const int length = stored.size()[a];
+    int local = coordinate - stored.lower[a];
+    while (local < 0) local += length;
+    while (local >= length) local -= length;
+    return numbers.offset(replaced({}, a, local));
+  };
   const int stride = numbers.offset(line.step);
-  const neighbourhood start = numbers.around(line.first);
-  const neighbourhood end = numbers.around(line.at(line.length - 1));
-  vec<int>& ring = tile.ring();
-  ring = {ring[1], ring[2], ring[0]};
-  const vec<int> sideways{start.down[axes.across], 0, start.up[axes.across]};
-  for (int across = -1; across <= 1; ++across) {
-    const int first = start.here + sideways[across + 1];
-    const int before = first + start.down[axes.along];
-    const int after = end.here + sideways[across + 1] + end.up[axes.along];
-    const int next = std::min(first + start.up[axes.ahead], numbers.size() - tile.lanes);
-    for (int input = 0; input < Sweep::inputs; ++input) {
-      const auto* const plane = sweep.from[input];
+  const auto lane_of_end = [&](int k) { return k < reach ? k - reach : line.length + k - reach; };
+  const int start = part_of_index(axes.along, line.first[axes.along]);
+  const auto ends = generate<vec<int, 2 * reach>>(
+      [&](int k) { return part_of_index(axes.along, line.first[axes.along] + lane_of_end(k)); });
+  const int layer = part_of_index(axes.ahead, line.first[axes.ahead]);
+  const int to_next = part_of_index(axes.ahead, line.first[axes.ahead] + 1) - layer;
+
+  auto& ring = tile.ring();
+  ring = generate<vec<int, 2 * reach + 1>>([&](int k) { return ring[(k + 1) % tile.side]; });
+  for (int across = -reach; across <= reach; ++across) {
+    const int base = layer + part_of_index(axes.across, line.first[axes.across] + across);
+    const int next = std::min(base + start + to_next, numbers.size() - tile.lanes);
+    for (int input = std::abs(across) > 1 ? density_input : 0; input < Sweep::inputs; ++input) {
+      const Real* const plane = sweep.from[input];
       if (plane == nullptr) continue;
-      auto* const row = tile.values + ring[2] + tile.row(input, across);
+      Real* const row = tile.values + ring[2 * reach] + tile.row(input, across);
       if (line.length == tile.lanes && stride == 1) {
-        std::memcpy(row, plane + first, tile.lanes * sizeof(*row));
+        std::memcpy(row, plane + base + start, tile.lanes * sizeof(Real));
       } else {
-        copy_strided(plane + first, stride, row, 1, line.length);
+        copy_strided(plane + base + start, stride, row, 1, line.length);
       }
-      row[-1] = plane[before];
-      row[line.length] = plane[after];
+      unrolled<2 * reach>([&](int k) { row[lane_of_end(k)] = plane[base + ends[k]]; });
       // The copies come in bursts, which the hardware does not foresee.
       for (int k = 0; k < tile.lanes && next >= 0; k += tile.block) __builtin_prefetch(plane + next + k, 0, 2);
+      if (!sweep.shear || input < density_input) continue;
+      const cell first = line.first + axes.step(0, 0, across);
+      if (sweep.shear.is_beyond(first)) std::fill_n(row, line.length, vacant<Real>);
+      unrolled<2 * reach>([&](int k) {
+        if (sweep.shear.is_beyond(first + axes.step(lane_of_end(k), 0, 0))) row[lane_of_end(k)] = vacant<Real>;
+      });
     }
   }
 }
@@ -144,12 +167,14 @@ POLYLBM_COMPILED_ONCE void balance_tile(transport_tile<Sweep>& tile, const Sweep
         [&](int input, cell step) {
           return load_lanes<number>(tile.values + tile.row(input, 0) + tile.distance(to_value, step) + lane);
         },
-        [&](cell corner, int j) {
-          return load_lanes<each_of<Cells, std::uint32_t>>(tile.words + tile.distance(to_word, corner) +
-                                                           j * tile.word_pitch + lane);
+        [&] {
+          return [&](cell corner, int j) {
+            return load_lanes<each_of<Cells, std::uint32_t>>(tile.words + tile.distance(to_word, corner) +
+                                                             j * tile.word_pitch + lane);
+          };
         });
-    unrolled<Sweep::count>([&](int s) { store_lanes(tile.change[s] + lane, result.change[s]); });
-    unrolled<3>([&](int a) { store_lanes(tile.force[a] + lane, result.force[a]); });
+    unrolled<Sweep::species_count>([&](int s) { store_lanes(tile.change[s] + lane, result.change[s]); });
+    unrolled<Sweep::forces>([&](int a) { store_lanes(tile.force[a] + lane, result.force[a]); });
   };
   if constexpr (Sweep::takes_packs) {
     for_each_pack<typename Sweep::real_type>(line, balance);
@@ -163,17 +188,22 @@ POLYLBM_COMPILED_ONCE void scatter_tile(transport_tile<Sweep>& tile, const Sweep
                                         const cell_line& line) {
   const int start = numbers.index(line.first);
   const int stride = numbers.offset(line.step);
-  for (int s = 0; s < Sweep::count; ++s) {
+  for (int s = 0; s < Sweep::species_count; ++s) {
     const auto target = sweep.to[s];
-    const auto* const before = tile.values + tile.ring()[1] + tile.row(density_input + s, 0);
+    const auto* const before = tile.values + tile.ring()[Sweep::reach] + tile.row(density_input + s, 0);
     for_each_strided(start, stride, line.length, [&](int lane, int index) {
       target.store(index, before[lane], target.owed(index) + tile.change[s][lane]);
     });
   }
-  for (int a = 0; a < 3; ++a) {
-    if (auto* const force = sweep.force[a])
+  for (int a = 0; a < Sweep::forces; ++a) {
+    auto* const force = sweep.force.planes[a];
+    if (force == nullptr) continue;
+    if (sweep.force.are_empty) {
+      copy_strided(tile.force[a], 1, force + start, stride, line.length);
+    } else {
       for_each_strided(start, stride, line.length,
                        [&](int lane, int index) { force[index] += tile.force[a][lane]; });
+    }
   }
 }
 
@@ -184,14 +214,14 @@ void march_tile(const grid& numbers, const Sweep& sweep, tile_axes axes, const c
   for (int done = 0; done < first.length; done += tile.lanes) {
     cell_line line = first.part(done, tile.lanes);
     const auto gather = [&](int ahead) {
-      const cell start = neighbour(numbers.stored(), line.first, axes.step(0, ahead, 0));
-      gather_layer(tile, sweep, numbers, {start, line.step, line.length});
+      gather_layer(tile, sweep, numbers, {line.first + axes.step(0, ahead, 0), line.step, line.length});
     };
-    gather(-1);
-    gather(0);
+    for (int ahead = -Sweep::reach; ahead < Sweep::reach; ++ahead) gather(ahead);
     for (int k = 0; k < count; ++k, ++line.first[axes.ahead]) {
-      gather(1);
-      if constexpr (Sweep::noisy) draw_tile(tile, sweep.noise, line);
+      gather(Sweep::reach);
+      if constexpr (Sweep::species_count == 1) {
+        if (sweep.is_noisy()) draw_tile(tile, sweep.present_noise(), line);
+      }
       balance_tile(tile, sweep, line);
       scatter_tile(tile, sweep, numbers, line);
     }
@@ -200,9 +230,8 @@ void march_tile(const grid& numbers, const Sweep& sweep, tile_axes axes, const c
 
 /// A thread for each strip of lines.
 template <any_transport Sweep>
-void launch_transport(cpu /*backend*/, const grid& numbers, const Sweep& sweep) {
+void launch_transport(cpu /*backend*/, const grid& numbers, const box& all, const Sweep& sweep) {
   constexpr int lines = 32;
-  const box& all = numbers.cells();
   const extents size = all.size();
   const tile_axes axes = tile_axes::of(size);
   const int strips = (size[axes.ahead] + lines - 1) / lines;

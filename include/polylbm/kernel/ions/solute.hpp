@@ -16,6 +16,11 @@ namespace kernel {
 /// views may be left out until a sweep needs them, and must hold all that `density` does, ghosts included.
 template <link_stencil Links, detail::native_real Real, flux_scheme_for<Real> Scheme = central>
 struct solute {
+  static_assert(
+      !detail::is_second_order<Scheme>,
+      "polylbm::kernel::solute: second_order reads two cells away, which the links of a ghost cannot; "
+      "use an electrolyte");
+
   field_view<Real> density{};
   field_view<Real, links<Links>> flux{};  ///< j_k goes from a cell to the one `link_of(k)` away
   double diffusion = 0;

@@ -47,7 +47,7 @@ void write_flow(Backend backend, const lattice_view<View>& lattice, const field_
                    store_flow<Real, Target>{
                        conditions_of<Real>(lattice, 0), convert<Real>(lattice.forces.applied_everywhere),
                        unchecked<true>(lattice.forces.applied), unchecked<true>(velocity)});
-  if (lattice.walls.slots > 0)
+  if (lattice.walls.has_any())
     for_each_cell(backend, velocity.cells(), store_wall_flow<Target>{lattice.walls, unchecked<true>(velocity)});
 }
 

@@ -2,6 +2,7 @@
 
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/plain_data.hpp>
+#include <polylbm/core/policy.hpp>
 #include <polylbm/physics/fluid/cell_state.hpp>
 #include <polylbm/stencil/stencil.hpp>
 
@@ -39,28 +40,6 @@ concept rates_in =
 
 template <class C>
 concept kernel_value = plain_data<C> && std::default_initializable<C>;
-
-/// A collision that wraps another specialises this, with the `inner` one and a `prefix` for its name.
-template <class C>
-struct adaptor {};
-
-template <class C>
-concept is_adaptor = requires { typename adaptor<C>::inner; };
-
-template <class C>
-struct innermost {
-  using type = C;
-};
-
-template <is_adaptor C>
-struct innermost<C> : innermost<typename adaptor<C>::inner> {};
-
-/// Adaptors have no constants of their own.
-template <class C>
-using constants_of = typename innermost<C>::type;
-
-template <is_adaptor C>
-inline constexpr bool ships_with_packs<C> = ships_with_packs<constants_of<C>>;
 
 }  // namespace detail
 

@@ -53,4 +53,40 @@ struct inverse_laplacian {
   }
 };
 
+struct complex_number {
+  double real = 0;
+  double imaginary = 0;
+
+  POLYLBM_HOST_DEVICE static complex_number turn(double angle) { return {std::cos(angle), std::sin(angle)}; }
+  [[nodiscard]] POLYLBM_HOST_DEVICE complex_number conjugate() const { return {real, -imaginary}; }
+
+  POLYLBM_HOST_DEVICE friend complex_number operator+(complex_number a, complex_number b) {
+    return {a.real + b.real, a.imaginary + b.imaginary};
+  }
+  POLYLBM_HOST_DEVICE friend complex_number operator*(complex_number a, complex_number b) {
+    return {a.real * b.real - a.imaginary * b.imaginary, a.real * b.imaginary + a.imaginary * b.real};
+  }
+  POLYLBM_HOST_DEVICE friend complex_number operator*(double factor, complex_number b) {
+    return {factor * b.real, factor * b.imaginary};
+  }
+};
+
+/// Under shear, a wave's line of cells across the plane closes on itself with a factor 1 + `twist`. That is the
+/// periodic line with two more charges, twist·φ_first in its last cell and twist*·φ_last in its first
+/// (Woodbury, 1950). These follow from the periodic potential there, and from that of a unit charge in its
+/// `own` cell and in the `next`.
+struct seam_charges {
+  complex_number in_first;
+  complex_number in_last;
+
+  POLYLBM_HOST_DEVICE seam_charges(complex_number twist, complex_number first, complex_number last, double own,
+                                   double next) {
+    const complex_number rest = complex_number{1} + -next * twist;
+    const double size = (twist * twist.conjugate()).real;
+    const double per_determinant = 1 / (1 - 2 * next * twist.real + (next - own) * (next + own) * size);
+    in_last = per_determinant * twist * (rest.conjugate() * first + own * twist.conjugate() * last);
+    in_first = per_determinant * twist.conjugate() * (rest * last + own * twist * first);
+  }
+};
+
 }  // namespace polylbm::detail

@@ -5,6 +5,7 @@
 #include <polylbm/core/math.hpp>
 #include <polylbm/core/select.hpp>
 #include <polylbm/core/vec.hpp>
+#include <polylbm/physics/ions/advection.hpp>
 #include <polylbm/physics/ions/flux_schemes.hpp>
 #include <polylbm/physics/particles/interpolation.hpp>
 #include <polylbm/stencil/links.hpp>
@@ -29,27 +30,8 @@ struct mobility {
   Real valency_over_kT = 0;
   Real noise_variance = 0;  ///< 2D or 0
   Real push = 0;            ///< kT or 0: the friction force is this times the flux vector for each unit of D
+  bool is_noisy = false;
 };
-
-/// The part of a cell that its own velocity moves into the neighbour at `step`: the product over the axes of
-/// max(d_a u_a, 0), or of 1 − |u_a| where d_a = 0. Fewer links drop the terms of the product that need a longer
-/// link, which keeps the mean displacement at u.
-template <link_stencil Links, real_or_pack Real>
-POLYLBM_HOST_DEVICE Real swept_into(cell step, const vec<Real>& velocity) {
-  const int spare_orders = link_reach<Links> - axes_crossed(step);
-  Real moving = 1;
-  Real staying = 1;
-  unrolled<3>([&](int a) {
-    if (step[a] != 0) {
-      moving *= positive_part(step[a] > 0 ? velocity[a] : -velocity[a]);
-    } else if (link_reach<Links> == 3) {
-      staying *= 1 - math::abs(velocity[a]);
-    } else if (spare_orders > 0) {
-      staying -= math::abs(velocity[a]);
-    }
-  });
-  return moving * staying;
-}
 
 /// Link k leads from `from` to `to`, which lies `link_of(k)` away.
 template <link_stencil Links, native_real Real, flux_scheme_for<Real> Scheme>
@@ -59,7 +41,10 @@ struct link_law {
   using scheme_type = Scheme;
   using end = link_end<Real>;
 
-  Scheme scheme;
+  /// How many cells along an axis a cell reads.
+  static constexpr int reach = is_second_order<Scheme> ? 2 : 1;
+
+  constants_of<Scheme> scheme;
   vec<Real> external_field;
 
   POLYLBM_HOST_DEVICE static Real weight(int k) { return static_cast<Real>(link_weight<Links>(k)); }
@@ -79,12 +64,13 @@ struct link_law {
            to.density * swept_into<Links>(-step, to.velocity);
   }
 
-  /// sqrt(2 D a_k n̄) times a number of unit variance. Noise can make n̄ negative, and there is none then.
+  /// sqrt(2 D a_k n̄) times a number of unit variance, where `both_ends` is 2n̄. Noise can make n̄ negative, and
+  /// there is none then.
   template <real_or_pack Number = Real>
-  POLYLBM_HOST_DEVICE static Number noise(int k, const mobility<Real>& species, const link_end<Number>& from,
-                                          const link_end<Number>& to, Number number) {
+  POLYLBM_HOST_DEVICE static Number noise(int k, const mobility<Real>& species, Number both_ends,
+                                          Number number) {
     const Real variance = species.noise_variance * (weight(k) / 2);
-    return math::sqrt(variance * positive_part(from.density + to.density)) * number;
+    return math::sqrt(variance * positive_part(both_ends)) * number;
   }
 
   /// What the ions in an `open` cell press on a closed one with, for a `step` from the closed to the

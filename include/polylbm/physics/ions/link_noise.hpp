@@ -39,6 +39,12 @@ struct link_noise {
     return block(neighbour(periodic, at, to_corner));
   }
 
+  /// For one of the two shares of the links that leave a cell through a shear plane.
+  [[nodiscard]] POLYLBM_HOST_DEVICE random_words shared_block(cell at, int share) const {
+    const auto index = generate<vec<std::uint32_t>>([&](int a) { return at[a]; });
+    return philox(counter_of(step, sheared_species_channel, index), share == 0 ? key : ~key);
+  }
+
   /// Link k's number, from word k/4 of its block: one of 256 even steps, with mean 0 and variance 1 exactly.
   template <real_or_pack Real>
   POLYLBM_HOST_DEVICE static Real number(lanes_like<Real, std::uint32_t> word, int k) {

@@ -16,6 +16,7 @@ struct link_limits {
   /// The fastest decay of a wave under diffusion alone, for each unit of D: 4 Σ a_k over the links along which
   /// the wave changes sign.
   double fastest_decay = 0;
+  vec<double, 13> weights{};  ///< a_k
 
   /// Charge relaxes at the rate Dκ² = Σ D z² n/(ε kT). The shortest waves also diffuse away, and the two rates
   /// together must stay below 2.
@@ -30,6 +31,7 @@ inline constexpr link_limits limits_of = [] {
   link_limits found{links<Links>};
   double weights = 0;
   for (const double weight : table.weight) weights += weight;
+  std::copy_n(table.weight, links<Links>, found.weights.elements);
   found.most_diffusion = 0.5 / weights;
   for (const cell wave : {cell{1, 0, 0}, cell{1, 1, 0}, cell{1, 1, 1}}) {
     double rate = 0;

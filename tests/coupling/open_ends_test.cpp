@@ -1,0 +1,88 @@
+#include <support/charged_colloids.hpp>
+#include <support/warnings.hpp>
+
+#include <memory>
+
+namespace test {
+namespace {
+
+/// A plug flow along an axis, from an inflow in the first layer of 16 to an outlet in the last.
+std::unique_ptr<tested_fluid> plug_flow(const ion_variant& kind, int a, const plbm::opening_condition& outlet) {
+  const plbm::cell sides = plbm::detail::replaced({3, 2, 2}, a, 16);
+  auto fluid = kind.solvent().make({.cells = {sides.x, sides.y, sides.z}, .viscosity = 0.2});
+  const Eigen::Vector3d velocity = 0.05 * Eigen::Vector3d::Unit(a);
+  fluid->add_opening(layer(a, 0, 1), plbm::inflow{velocity});
+  fluid->add_opening(layer(a, 15, 16), outlet);
+  fluid->fill(plbm::velocity, velocity);
+  return fluid;
+}
+
+TEST_CASE("ions/a species enters at its fixed density or is flushed out, and leaves by any outlet") {
+  const warning_trap silence;
+  int turn = 0;
+  for_each_electrolyte([&](const ion_variant& kind) {
+    const int a = ++turn % 3;
+    const auto fluid =
+        plug_flow(kind, a, turn % 2 == 0 ? plbm::opening_condition(plbm::outflow{}) : plbm::fixed_pressure{});
+    const auto ions = kind.make({.cells = fluid->cells()});
+    const plbm::species fed = ions->add_species({.name = "fed", .diffusion = 0.02, .friction = false});
+    const plbm::species flushed =
+        ions->add_species({.name = "flushed", .diffusion = 0.02, .density = 1, .friction = false});
+    const plbm::species kept =
+        ions->add_species({.name = "kept", .diffusion = 0.02, .density = 1, .friction = false});
+    ions->add_boundary(layer(a, 0, 1), plbm::fixed_density{fed, 0.7});
+    for (const int end : {0, 15}) ions->add_boundary(layer(a, end, end + 1), plbm::no_flux{kept});
+    const double before = ions->amount(kept);
+    plbm::step(*fluid, *ions, 1200);
+    CHECK(distance(ions->density(fed), array::Constant(ions->volume(), 0.7)) <= 1e-5);
+    CHECK(ions->density(flushed).cwiseAbs().maxCoeff() <= 1e-5);
+    CHECK(distance(ions->amount(kept), before) <= kind.rounding());
+  });
+}
+
+TEST_CASE("ions/a current between open ends follows Ohm's law, and adds what the flow carries") {
+  const warning_trap silence;
+  for_each_medium_solver([&](const ion_variant& kind) {
+    for (const bool has_electrodes : {false, true}) {
+      constexpr double field = 2e-4;
+      const auto fluid = plug_flow(kind, 1, plbm::outflow{});
+      const auto ions = kind.make({.cells = fluid->cells(),
+                                   .kT = 0.01,
+                                   .permittivity = 400,
+                                   .external_field = {0, has_electrodes ? 0 : field, 0}});
+      for (const double valency : {1, -1}) {
+        const plbm::species ion =
+            ions->add_species({.name = valency > 0 ? "+" : "-", .diffusion = 0.1, .valency = valency});
+        ions->add_boundary(layer(1, 0, 1), plbm::fixed_density{ion, 1});
+      }
+      if (has_electrodes) {
+        ions->add_boundary(layer(1, 0, 1), plbm::electrode{15 * field});
+        ions->add_boundary(layer(1, 15, 16), plbm::electrode{0});
+      }
+      plbm::step(*fluid, *ions, 1500);
+      const double ohmic = 6 * 2 * 0.1 * field / 0.01;
+      CHECK(distance(ions->current(plbm::axis::y, 8) / ohmic, 1) <= (has_electrodes ? 0.05 : 1e-3));
+      for (const int plane : {1, 15})
+        CHECK(distance(ions->current(plbm::axis::y, plane) / ions->current(plbm::axis::y, 8), 1) <= 1e-3);
+      CHECK(distance(ions->density({1}), array::Ones(ions->volume())) <= 0.02);
+    }
+  });
+}
+
+TEST_CASE("ions/between open ends a species changes by what crosses them") {
+  const warning_trap silence;
+  for_each_electrolyte([](const ion_variant& kind) {
+    salt_channel run(kind);
+    run.furnish().advance(6);
+    const plbm::box inside{{1, 0, 0}, {12, 11, 9}};
+    const auto charge = [&] { return run.ions->sum(plbm::charge_density, inside)[0]; };
+    const double before = charge();
+    const double gained = run.ions->current(plbm::axis::x, 1) - run.ions->current(plbm::axis::x, 12);
+    run.ions->step();
+    CHECK(std::abs(charge() - before - gained) <= 10 * kind.rounding());
+    CHECK(std::abs(gained) > 1e-3);
+  });
+}
+
+}  // namespace
+}  // namespace test
