@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 foreach(example sphere_array cylinder_flow permeability own_models two_storages host_code polymer sheared_beads
-                sheared_colloids swimmers electro_osmosis charged_sphere nanopore)
+                sheared_colloids swimmers electro_osmosis charged_sphere charged_colloids nanopore)
   add_executable(${example})
   polylbm_backend_sources(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE polylbm::png polylbm_cores)
@@ -10,6 +10,7 @@ foreach(example sphere_array cylinder_flow permeability own_models two_storages 
 endforeach()
 target_link_libraries(permeability PRIVATE polylbm::dispatch CLI11::CLI11)
 target_link_libraries(electro_osmosis PRIVATE polylbm::fft)
+target_link_libraries(charged_colloids PRIVATE polylbm::fft)
 target_link_libraries(charged_sphere PRIVATE polylbm::checkpoint polylbm::fft)
 target_link_libraries(nanopore PRIVATE polylbm::checkpoint)
 

@@ -1,5 +1,6 @@
 // A charged sphere held in salt water under an electric field, in SI units. The water streams past it at minus
-// the velocity that a free sphere would have, so the flow gives the electrophoretic mobility.
+// the velocity that a free sphere would have, so the flow gives the electrophoretic mobility. A second, wider
+// box takes that to an endless one.
 //
 // Half-way it sends itself SIGTERM, as a batch system would, and resumes in new solvers. That must equal a run
 // that never stopped. You may also kill it at any time: started again, it goes on from charged_sphere.h5.
@@ -27,6 +28,7 @@ using std::numbers::pi;
 
 constexpr double nm = 1e-9;
 constexpr double side = 32 * nm;
+constexpr double wider_side = 40 * nm;
 constexpr double radius = 6 * nm;
 constexpr double charge = -20 * si::elementary_charge;  // ζ stays below kT/e, as Henry assumes
 constexpr double field = 1e6;                           // V/m, along x
@@ -54,7 +56,7 @@ double henry_mobility() {
 }
 
 struct experiment {
-  experiment() {
+  explicit experiment(double length = side) : cells(scale.cells(length, length, length)) {
     const plbm::sphere ball{.center = {cells.x / 2, cells.y / 2, cells.z / 2},
                             .radius = scale.to_lattice(dim::length, radius)};
     const double valency = scale.to_lattice(dim::charge, charge);
@@ -113,16 +115,16 @@ struct experiment {
            same(chloride);
   }
 
-  plbm::extents cells = scale.cells(side, side, side);
+  plbm::extents cells;
   double volume = cells.x * cells.y * cells.z;
   plbm::fluid<plbm::d3q19, float, plbm::trt, example_backend> fluid{
       {.cells = cells, .viscosity = scale.to_lattice(dim::viscosity, viscosity)}};
   // Three links, because diagonal ones would lose part of the current along the surface.
-  plbm::electrolyte<plbm::d3q7, float, plbm::central, plbm::fft_poisson, example_backend> ions{
-      {.cells = cells,
-       .kT = scale.to_lattice(dim::energy, kT),
-       .permittivity = scale.to_lattice(dim::permittivity, water),
-       .external_field = {scale.to_lattice(dim::electric_field, field), 0, 0}}};
+  plbm::electrolyte<plbm::d3q7, float, plbm::second_order<plbm::central>, plbm::fft_poisson, example_backend>
+      ions{{.cells = cells,
+            .kT = scale.to_lattice(dim::energy, kT),
+            .permittivity = scale.to_lattice(dim::permittivity, water),
+            .external_field = {scale.to_lattice(dim::electric_field, field), 0, 0}}};
   plbm::species potassium{}, chloride{};
   plbm::wall wall{};
   plbm::boundary surface{};
@@ -151,11 +153,16 @@ int main() try {
   std::printf("the resumed run %s the uninterrupted one\n", same ? "equals" : "DIFFERS from");
   std::filesystem::remove(checkpoint_file);  // so that the next start is a new run
 
-  // Henry's sphere is smooth, weakly charged and alone, so only the rough size can agree.
-  const double mobility = -resumed.flow() / field;
+  // The wider box starts near its steady flow. The images slow a sphere in proportion to one over the volume.
+  experiment wider(wider_side);
+  wider.fluid.fill(plbm::velocity, {scale.to_lattice(dim::velocity, resumed.flow()), 0, 0});
+  plbm::step(wider.fluid, wider.ions, last_step);
+  const double mobility = -(wider.volume * wider.flow() - resumed.volume * resumed.flow()) /
+                          ((wider.volume - resumed.volume) * field);
   const double henry = henry_mobility();
-  std::printf("mobility %.4e m^2/Vs, Henry's %.4e\n", mobility, henry);
-  return same && resumed.forces_cancel() && std::abs(mobility / henry - 1) < 0.2 ? 0 : 1;
+  std::printf("mobility %.4e m^2/Vs in this box, %.4e in an endless one; Henry's is %.4e\n",
+              -resumed.flow() / field, mobility, henry);
+  return same && resumed.forces_cancel() && std::abs(mobility / henry - 1) < 0.05 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

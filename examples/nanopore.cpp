@@ -73,11 +73,12 @@ int main() try {
   const double bulk = scale.to_lattice(dim::number_density, salt);
   plbm::fluid<plbm::d3q19, float, plbm::trt, example_backend> fluid(
       {.cells = cells, .viscosity = scale.to_lattice(dim::viscosity, viscosity)});
-  plbm::electrolyte<plbm::d3q7, float, plbm::scharfetter_gummel, plbm::iterative_poisson, example_backend> ions(
-      {.cells = cells,
-       .kT = scale.to_lattice(dim::energy, kT),
-       .permittivity = permittivity,
-       .poisson = {.tolerance = 1e-4}});
+  plbm::electrolyte<plbm::d3q7, float, plbm::second_order<plbm::scharfetter_gummel>, plbm::iterative_poisson,
+                    example_backend>
+      ions({.cells = cells,
+            .kT = scale.to_lattice(dim::energy, kT),
+            .permittivity = permittivity,
+            .poisson = {.tolerance = 1e-4}});
   fluid.add_wall(membrane);
   ions.add_boundary(membrane, plbm::surface_charge{scale.to_lattice(dim::surface_charge, wall_charge)});
   ions.set(plbm::permittivity,

@@ -1,6 +1,6 @@
 #include <support/backend.hpp>
 #include <support/catch.hpp>
-#include <support/each_electrolyte.hpp>
+#include <support/charged_colloids.hpp>
 #include <support/each_variant.hpp>
 
 #include <polylbm/fft.hpp>
@@ -28,10 +28,18 @@ TEST_CASE("gpu/it agrees with the CPU within rounding") {
 
 TEST_CASE("gpu/its ions agree with the CPU's within rounding") {
   for_each_electrolyte([](const ion_variant& kind) {
-    const std::vector<array> on_gpu = busy_ion_run(kind);
-    const std::vector<array> on_cpu =
-        busy_ion_run(ion_variants({kind.links, kind.precision, kind.scheme, kind.poisson, "cpu"}).at(0));
-    for (std::size_t k = 0; k < on_cpu.size(); ++k) CHECK(distance(on_gpu[k], on_cpu[k]) <= kind.rounding());
+    const ion_variant twin = ion_variants({kind.links, kind.precision, kind.scheme, kind.poisson, "cpu"}).at(0);
+    const auto check = [&](const auto& run, double tolerance) {
+      const std::vector<array> on_gpu = run(kind);
+      const std::vector<array> on_cpu = run(twin);
+      for (std::size_t k = 0; k < on_cpu.size(); ++k) CHECK(distance(on_gpu[k], on_cpu[k]) <= tolerance);
+    };
+    check(busy_ion_run, kind.rounding());
+    // These solve for the potential as the runs on several ranks do, and so have their tolerance.
+    const double tolerance = kind.single() ? 5 * kind.rounding() : 1e-9;
+    check([](const ion_variant& own) { return charged_colloids(own).furnish().shear().advance(4).observed(); },
+          tolerance);
+    check([](const ion_variant& own) { return salt_channel(own).furnish().advance(4).observed(); }, tolerance);
   });
 }
 

@@ -1,7 +1,9 @@
 #include <support/backend.hpp>
 #include <support/catch.hpp>
+#include <support/graph.hpp>
 #include <support/warnings.hpp>
 
+#include <polylbm/fft.hpp>
 #include <polylbm/polylbm.hpp>
 
 #include <cuda_runtime.h>
@@ -14,21 +16,11 @@ namespace {
 
 /// A thermal fluid with a wall, oscillating shear and particles, on a stream of its own.
 template <class Collision = plbm::trt, class Storage = plbm::store_populations>
-struct coupled_system {
-  static cudaStream_t new_stream() {
-    cudaStream_t created = nullptr;
-    REQUIRE(cudaStreamCreate(&created) == cudaSuccess);
-    return created;
-  }
-
+struct coupled_system : recording_stream {
   coupled_system() {
     ball = fluid.add_wall(plbm::sphere{.center = {4, 4, 4}, .radius = 2}, {0.01, 0, 0});
     fluid.set_shear({}, plbm::oscillating_shear{.amplitude = 0.3, .period = 37});
     advance(1);
-  }
-  ~coupled_system() {
-    if (runnable != nullptr) cudaGraphExecDestroy(runnable);
-    cudaStreamDestroy(stream);
   }
 
   void advance(int steps) {
@@ -40,22 +32,6 @@ struct coupled_system {
     }
   }
 
-  template <class Work>
-  cudaError_t capture(const Work& work) {
-    REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
-    work();
-    cudaGraph_t graph = nullptr;
-    const cudaError_t status = cudaStreamEndCapture(stream, &graph);
-    cudaGetLastError();
-    if (status != cudaSuccess) return status;
-    REQUIRE(cudaGraphInstantiate(&runnable, graph) == cudaSuccess);
-    return cudaGraphDestroy(graph);
-  }
-
-  void replay(int times) const {
-    for (int k = 0; k < times; ++k) REQUIRE(cudaGraphLaunch(runnable, stream) == cudaSuccess);
-  }
-
   void check_equals(const coupled_system& other) const {
     CHECK(fluid.steps() == other.fluid.steps());
     CHECK(fluid.shear().offset == other.fluid.shear().offset);
@@ -65,8 +41,6 @@ struct coupled_system {
     CHECK(forces.on_host() == other.forces.on_host());
   }
 
-  cudaStream_t stream = new_stream();
-  cudaGraphExec_t runnable = nullptr;
   plbm::fluid<plbm::d3q19, float, plbm::thermal<Collision>, plbm::gpu, Storage> fluid{
       {.cells = {9, 8, 7}, .viscosity = 0.1, .kT = 1e-5}, plbm::gpu{stream}};
   plbm::wall ball;
@@ -186,6 +160,72 @@ TEST_CASE("gpu/what a graph cannot replay is refused at capture") {
   fluid.add_wall(plbm::sphere{.radius = 1});
   refused([&] { fluid.step(2); }, "run one before the capture");
   CHECK(fluid.steps() == 1);
+}
+
+/// A charged body among three species, under oscillating shear, on a stream of its own.
+template <class Poisson = plbm::fft_poisson>
+struct captured_ions : recording_stream {
+  explicit captured_ions(bool is_busy) {
+    ions.add_species({.name = "+", .diffusion = 0.05, .valency = 1, .density = 1, .noise = true});
+    ions.add_species({.name = "-", .diffusion = 0.08, .valency = -1, .density = 1});
+    ions.add_species({.name = "dye", .diffusion = 0.01, .density = 1, .noise = true});
+    if (is_busy) {
+      fluid.set_shear({}, plbm::oscillating_shear{.amplitude = 0.3, .period = 37});
+      bodies.add({.shape = plbm::sphere{{0.2, 0.3, 0.4}, 2}, .charge = 5});
+    }
+    advance(1);
+  }
+
+  void advance(int steps) { plbm::step(fluid, bodies, ions, steps); }
+
+  void check_equals(const captured_ions& other) const {
+    CHECK(ions.steps() == other.ions.steps());
+    CHECK(distance(fluid.get(plbm::velocity), other.fluid.get(plbm::velocity)) == 0);
+    CHECK(distance(ions.get(plbm::potential), other.ions.get(plbm::potential)) == 0);
+    for (const plbm::species each : ions.all_species())
+      CHECK(distance(ions.get(plbm::density_of(each)), other.ions.get(plbm::density_of(each))) == 0);
+  }
+
+  plbm::fluid<plbm::d3q19, float, plbm::thermal<plbm::trt>, plbm::gpu> fluid{
+      {.cells = {9, 8, 7}, .viscosity = 0.1, .kT = 1e-5}, plbm::gpu{stream}};
+  plbm::suspension bodies{fluid};
+  plbm::electrolyte<plbm::d3q27, float, plbm::central, Poisson, plbm::gpu> ions{
+      {.cells = fluid.cells(), .kT = 0.001, .permittivity = 1e4, .external_field = {1e-4, 0, 0}},
+      plbm::gpu{stream}};
+};
+
+TEST_CASE("gpu/a graph replays a coupled step bit for bit, also with shear and a charged body") {
+  for (const bool is_busy : {false, true}) {
+    captured_ions<> plain(is_busy);
+    captured_ions<> replayed(is_busy);
+    replayed.check_equals(plain);
+    CHECK(replayed.capture([&] { replayed.advance(3); }) == cudaErrorStreamCaptureUnjoined);
+    REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);
+    for (int round = 0; round < 3; ++round) {
+      replayed.replay(2);
+      plain.advance(4);
+      replayed.check_equals(plain);
+      replayed.advance(2);
+      plain.advance(2);
+    }
+    replayed.check_equals(plain);
+  }
+}
+
+TEST_CASE("gpu/what a graph cannot replay of an electrolyte is refused at capture") {
+  const auto refused = [](auto& system, const auto& work, std::string_view fragment) {
+    CHECK(system.capture([&] { check_refused<std::logic_error>(work, {fragment}); }) == cudaSuccess);
+  };
+  captured_ions<plbm::iterative_poisson> iterating(false);
+  refused(
+      iterating, [&] { iterating.advance(2); }, "use fft_poisson");
+  captured_ions<> changed(false);
+  refused(
+      changed, [&] { (void)changed.ions.sum(plbm::potential); }, "only the steps");
+  changed.ions.add_boundary(plbm::sphere{{4, 4, 4}, 1}, plbm::no_flux{});
+  refused(
+      changed, [&] { changed.advance(2); }, "one step before the capture");
+  CHECK(changed.fluid.steps() == 1);
 }
 
 }  // namespace

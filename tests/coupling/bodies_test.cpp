@@ -14,9 +14,6 @@
 namespace test {
 namespace {
 
-/// Roundings add up at random over a few thousand cells and a hundred steps.
-double drift_of(const variant& kind) { return 30 * kind.rounding(); }
-
 template <class Body>
 void for_each_carrier(const Body& body) {
   for_each_lattice(body);

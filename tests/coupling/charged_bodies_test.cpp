@@ -37,7 +37,7 @@ TEST_CASE("bodies/in a neutral box they conserve the momentum with the ions") {
     const Eigen::Vector3d before = run.furnish().momentum();
     CHECK(run.advance(30).bodies.get(plbm::electrokinetic_force).col(0).norm() > 1e-3);
     plbm::step(*run.fluid, run.bodies);  // takes up all that is queued
-    CHECK(distance(run.momentum(), before) <= kind.rounding());
+    CHECK(distance(run.momentum(), before) < drift_of(run.kind));
   });
 }
 

@@ -21,6 +21,9 @@ inline Eigen::Vector3d spin(const variant& kind, double x, double y, double z) {
   return kind.dimensions == 3 ? Eigen::Vector3d(x, y, z) : Eigen::Vector3d(0, 0, z);
 }
 
+/// Roundings add up at random over a few thousand cells and a hundred steps.
+inline double drift_of(const variant& kind) { return 30 * kind.rounding(); }
+
 /// Bodies of all kinds that collide, and cross the faces of a box whose sides no number of ranks divides.
 struct busy_colloids {
   static constexpr plbm::extents cells{19, 17, 13};

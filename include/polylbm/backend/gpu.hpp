@@ -9,4 +9,3 @@
 #include <polylbm/backend/gpu/memory.hpp>
 #include <polylbm/backend/gpu/reduce.hpp>
 #include <polylbm/backend/gpu/streams.hpp>
-#include <polylbm/backend/gpu/tiles.hpp>

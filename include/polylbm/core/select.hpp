@@ -39,6 +39,30 @@ POLYLBM_HOST_DEVICE Real positive_part(Real value) {
 #endif
 }
 
+// In float a GPU takes these from one instruction, which may be two roundings off. The exact ones take ten.
+
+template <real_or_pack Real>
+POLYLBM_HOST_DEVICE Real quick_quotient(Real top, Real bottom) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(bottom));
+    return top * bottom;
+  } else
+#endif
+    return top / bottom;
+}
+
+template <real_or_pack Real>
+POLYLBM_HOST_DEVICE Real quick_root(Real value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) {
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+  } else
+#endif
+    return math::sqrt(value);
+}
+
 /// Marks a cell that has no value. It is finite, so that it survives `-ffast-math` and no overflow makes it.
 template <native_real Real>
 inline constexpr Real vacant = std::numeric_limits<Real>::lowest();

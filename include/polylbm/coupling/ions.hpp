@@ -53,6 +53,44 @@ void require_match(const solvent::properties& fluid, const solution<Real, Backen
   }
 }
 
+/// The friction goes straight into the fluid's queue, or through planes of the ions' own.
+template <native_real Real, backend Backend>
+class friction_route {
+ public:
+  friction_route(solvent& fluid, solution<Real, Backend>& ions) : fluid_(fluid), ions_(ions) {
+    const solvent::force_field queue = fluid.queued_force();
+    const auto* const same = std::get_if<field_view<Real, 3>>(&queue);
+    const bool is_direct = same != nullptr && same->stored() == ions.numbers().stored();
+    for (int a = 0; a < dimensions_ && !is_direct; ++a)
+      own_[a] =
+          ions.scratch_memory().template reserve<Real>(scratch::friction, ions.numbers().size(), false, a);
+    fluid.expect_new_queue(is_direct && ions.pushes());
+  }
+  friction_route(const friction_route&) = delete;
+  friction_route& operator=(const friction_route&) = delete;
+  ~friction_route() { fluid_.expect_new_queue(false); }
+
+  [[nodiscard]] vec<Real*> planes() const {
+    if (own_[0] != nullptr) return own_;
+    const auto queue = std::get<field_view<Real, 3>>(fluid_.queued_force());
+    return generate<vec<Real*>>([&](int a) { return a < dimensions_ ? plane_of(queue, a) : nullptr; });
+  }
+
+  void hand_over() const {
+    const auto into = [&]<native_real To>(const field_view<To, 3>& queue) {
+      for_each_cell(ions_.backend(), ions_.parts().own(),
+                    hand_over_force<Real, To>{ions_.numbers(), own_, queue});
+    };
+    if (own_[0] != nullptr) std::visit(into, fluid_.queued_force());
+  }
+
+ private:
+  solvent& fluid_;
+  solution<Real, Backend>& ions_;
+  int dimensions_ = fluid_.now().dimensions;
+  vec<Real*> own_{};
+};
+
 /// What differs between a coupled step with bodies and one without.
 struct coupled_phases {
   function_ref<void()> place_bodies;
@@ -69,19 +107,7 @@ void step_in_phases(solvent& fluid, solution<Real, Backend>& ions, std::int64_t 
       {water.walls, water.wall_layout, water.density, water.viscosity, water.shear, water.has_bodies});
   static_cast<void>(ions.velocity_to_write());
 
-  // The friction goes straight into the fluid's queue, or through planes of the ions' own.
-  const solvent::force_field queue = fluid.queued_force();
-  const auto* const same = std::get_if<field_view<Real, 3>>(&queue);
-  const bool is_direct = same != nullptr && same->stored() == ions.numbers().stored();
-  vec<Real*> force{};
-  for (int a = 0; a < water.dimensions; ++a) {
-    force[a] = is_direct ? plane_of(*same, a)
-                         : ions.scratch_memory().template reserve<Real>(scratch::friction,
-                                                                        ions.numbers().size(), false, a);
-  }
-  const auto hand_over = [&]<native_real To>(const field_view<To, 3>& target) {
-    for_each_cell(ions.backend(), ions.parts().own(), hand_over_force<Real, To>{ions.numbers(), force, target});
-  };
+  const friction_route<Real, Backend> friction(fluid, ions);
 
   fluid.write_offset(ions.offset_to_write());
   if (count == 0) phases.place_bodies();
@@ -91,8 +117,8 @@ void step_in_phases(solvent& fluid, solution<Real, Backend>& ions, std::int64_t 
     phases.step_fluid();
     fluid.write_velocity(ions.velocity_to_write());
     ions.extend_velocity();
-    ions.advance(force);
-    if (!is_direct) std::visit(hand_over, queue);
+    ions.advance(friction.planes());
+    friction.hand_over();
     phases.push_bodies();
     fluid.write_offset(ions.offset_to_write());
     ions.watch_advection();

@@ -33,9 +33,10 @@ class solvent {
 
   [[nodiscard]] virtual properties now() const = 0;
 
-  /// The first call allocates it.
+  /// The first call allocates it. A step may move it.
   [[nodiscard]] virtual force_field queued_force() = 0;
 
+  virtual void expect_new_queue(bool is_on) = 0;
   virtual void step() = 0;
   virtual void write_offset(double* offset) const = 0;
   virtual void write_velocity(const field_view<float, 3>& velocity) const = 0;
@@ -61,6 +62,7 @@ class flow_solvent final : public solvent {
 
   [[nodiscard]] properties now() const override;
   [[nodiscard]] force_field queued_force() override;
+  void expect_new_queue(bool is_on) override { core_.expect_new_queue(is_on); }
   void step() override;
   void write_offset(double* offset) const override;
   void write_velocity(const field_view<float, 3>& velocity) const override;
@@ -86,7 +88,7 @@ auto flow_solvent<Flow>::now() const -> properties {
 
 template <flow_core Flow>
 auto flow_solvent<Flow>::queued_force() -> force_field {
-  core_.allocate_forces(force_kind::queued);
+  if (!core_.lattice().forces.queued) core_.allocate_forces(force_kind::queued);
   return core_.lattice().forces.queued;
 }
 

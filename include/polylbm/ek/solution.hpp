@@ -161,10 +161,13 @@ class solution {
   /// The flow that carries the species, for the caller to write.
   [[nodiscard]] field_view<Real, 3> velocity_to_write();
 
+  /// Whether any species has friction.
+  [[nodiscard]] bool pushes() const;
+
   /// Gives the outlets the flow that arrives there.
   void extend_velocity();
 
-  /// One step, which writes the friction to the planes of `force` that are not null. They must be empty.
+  /// One step, which writes the friction to the planes of `force` that are not null, if it `pushes`.
   void advance(const vec<Real*>& force);
 
   /// The plane of the point charges, for the caller to write.

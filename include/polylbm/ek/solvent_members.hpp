@@ -97,12 +97,15 @@ void solution<Real, Backend>::take_imprint(const body_imprint& written) {
 }
 
 template <native_real Real, backend Backend>
-solute_forces<Real> solution<Real, Backend>::forces_on_bodies() const {
+bool solution<Real, Backend>::pushes() const {
   const auto& all = mixture_.list();
-  const bool pushes =
-      std::any_of(all.begin(), all.end(), [](const auto& each) { return each.options.friction; });
+  return std::any_of(all.begin(), all.end(), [](const auto& each) { return each.options.friction; });
+}
+
+template <native_real Real, backend Backend>
+solute_forces<Real> solution<Real, Backend>::forces_on_bodies() const {
   return {electric_.field(rows_.view()), numbers_, bodies_.owners.plane(),
-          generate<vec<const Real*>>([&](int a) { return pushes ? bodies_.withheld.plane(a) : nullptr; }),
+          generate<vec<const Real*>>([&](int a) { return pushes() ? bodies_.withheld.plane(a) : nullptr; }),
           models_.transport->limits};
 }
 

@@ -52,9 +52,9 @@ struct window_view : sheared_box {
     return {rows, plane, *offset * scale, in_rows(at), step};
   }
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE double blended(cell at, cell step, int number = 0) const {
+  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE double blended(cell at, cell step) const {
     const cells_across found = across(at, step);
-    return found.shares[0] * values(found.cells[0], number) + found.shares[1] * values(found.cells[1], number);
+    return found.shares[0] * values(found.cells[0]) + found.shares[1] * values(found.cells[1]);
   }
 };
 

@@ -110,6 +110,8 @@ class flow {
   // What particles and ions need.
 
   void allocate_forces(force_kind kind);
+  /// While this is on, the caller writes the whole queue after each step.
+  void expect_new_queue(bool is_on) { queue_is_rewritten_ = is_on; }
   [[nodiscard]] timeline<Backend>& time() { return time_; }
   [[nodiscard]] workspace<Backend>& scratch_memory() { return workspace_; }
   [[nodiscard]] warning_log& warnings() { return warnings_; }
@@ -181,6 +183,7 @@ class flow {
   pass_list<view> passes_;
   free_bodies<view>* bodies_ = nullptr;  ///< one of the passes
   bool claims_stale_ = false;            ///< whether the storage has yet to learn which cells the passes touch
+  bool queue_is_rewritten_ = false;
   std::uint32_t couplings_ = 0;
 };
 

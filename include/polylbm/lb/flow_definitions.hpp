@@ -128,9 +128,11 @@ void flow<S, P, Backend, Storage>::advance() {
   }
   const conditions<real> shared{static_cast<real>(options_.viscosity), static_cast<real>(options_.density),
                                 static_cast<real>(options_.kT), 0};
+  // A graph holds the arrays' addresses.
+  const bool swaps_forces = queue_is_rewritten_ && !time_.capturing() && !time_.was_captured();
   std::optional<lattice_view<view>> swept;
   store_.step(
-      kernel_, {shared, time_.clock(), forces_.source(body_force), passes_.left_to_sweep()},
+      kernel_, {shared, time_.clock(), forces_.source(body_force, swaps_forces), passes_.left_to_sweep()},
       {.order = order_,
        .after_rim = [&] { passes_.run(&pass<view>::after_rim, store_.view(!time_.odd(), options_.density)); },
        .after_sweep =

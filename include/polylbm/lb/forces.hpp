@@ -53,12 +53,18 @@ class forces {
     return {applied_body_, lasting_.view(), queued_.view(), applied_.view()};
   }
 
-  /// The cheapest source of the coming step's forces.
-  [[nodiscard]] step_force<Real> source(const vec<double>& body_force) const {
+  /// The cheapest source of the coming step's forces. A queue that `is_rewritten` after the step need not be
+  /// emptied, and just changes places with the applied force.
+  [[nodiscard]] step_force<Real> source(const vec<double>& body_force, bool is_rewritten) {
     const vec<Real> body = convert<Real>(body_force);
     if (!queued_) return uniform_force<Real>{body};
     // Without a lasting force every row reads one row of zeros, which stays in cache.
     const raw_view<Real, true> zeros{zero_row_.view().data(), part_.own.lower, {}};
+    if (is_rewritten && !lasting_) {
+      std::swap(queued_, applied_);
+      return consumed_force<Real>{body, zeros, unchecked<true>(applied_.view()),
+                                  unchecked<true>(applied_.view()), true};
+    }
     return consumed_force<Real>{body, lasting_ ? unchecked<true>(lasting_.view()) : zeros,
                                 unchecked<true>(queued_.view()), unchecked<true>(applied_.view())};
   }

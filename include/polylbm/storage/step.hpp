@@ -43,6 +43,7 @@ struct consumed_force {
   raw_view<Real, true> lasting;
   raw_view<Real, true> queued;
   raw_view<Real, true> applied;
+  bool is_recorded = false;  ///< whether `applied` is the queue itself, which then stays as it is
 
   template <cell_or_pack Cells>
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<each_of<Cells, Real>> own(const Cells& at) const {
@@ -51,6 +52,7 @@ struct consumed_force {
 
   template <cell_or_pack Cells>
   POLYLBM_HOST_DEVICE void record(const Cells& at, const vec<each_of<Cells, Real>>& force) const {
+    if (is_recorded) return;
     store_vec(queued, at, vec<each_of<Cells, Real>>{});
     store_vec(applied, at, force);
   }

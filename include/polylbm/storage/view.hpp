@@ -90,7 +90,7 @@ struct with_contents {
 template <std::floating_point Real, backend Backend, population_view View,
           std::invocable<cell, contents_of<View, Real>> Body>
 void read_cells(Backend backend, const View& view, const Body& body) {
-  for_each_cell(backend, view.cells(), with_contents<Real, View, Body>{view, body});
+  sweep_cells(backend, view.cells(), with_contents<Real, View, Body>{view, body});
 }
 
 }  // namespace polylbm::detail

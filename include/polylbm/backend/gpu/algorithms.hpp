@@ -4,7 +4,6 @@
 #include <polylbm/backend/atomics.hpp>
 #include <polylbm/backend/gpu/launch.hpp>
 #include <polylbm/backend/gpu/memory.hpp>
-#include <polylbm/backend/gpu/tiles.hpp>
 
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>

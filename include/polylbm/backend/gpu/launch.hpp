@@ -73,12 +73,30 @@ void launch_early(gpu backend, unsigned blocks, const Arguments&... arguments) {
               arguments...);
 }
 
+/// An H100 starts a block every 1.2 ns, which is longer than a light body takes. So in a large launch each
+/// block takes several turns.
+constexpr unsigned turns_for(std::int64_t threads) { return threads > 1U << 22U ? 4 : 1; }
+
 template <plain_data Body>
 __global__ void __launch_bounds__(block_size)
-    index_kernel(std::int64_t count, const __grid_constant__ Body body) {
+    index_kernel(std::int64_t count, unsigned turns, const __grid_constant__ Body body) {
   await_earlier_kernels();
-  const std::int64_t index = std::int64_t{blockIdx.x} * block_size + threadIdx.x;
-  if (index < count) body(index);
+#pragma unroll 1
+  for (unsigned turn = 0; turn < turns; ++turn) {
+    const std::int64_t index = (std::int64_t{blockIdx.x} * turns + turn) * block_size + threadIdx.x;
+    if (index < count) body(index);
+  }
+}
+
+template <plain_data Body>
+__global__ void __launch_bounds__(block_size)
+    light_cell_kernel(thread_layout layout, unsigned turns, const __grid_constant__ Body body) {
+  await_earlier_kernels();
+#pragma unroll 1
+  for (unsigned turn = 0; turn < turns; ++turn) {
+    const cell at = layout.cell_of((blockIdx.x * turns + turn) * block_size + threadIdx.x);
+    if (layout.has(at)) body(at);
+  }
 }
 
 template <plain_data Body>
@@ -92,7 +110,8 @@ __global__ void __launch_bounds__(block_size)
 
 template <std::invocable<std::int64_t> Body>
 void for_each_index(gpu backend, std::int64_t count, const Body& body) {
-  launch_early<index_kernel<Body>>(backend, blocks_for(count), count, body);
+  const unsigned turns = turns_for(count);
+  launch_early<index_kernel<Body>>(backend, blocks_for((count + turns - 1) / turns), count, turns, body);
 }
 
 template <std::invocable<std::int64_t> Body>
@@ -109,7 +128,11 @@ void sweep_cells(gpu backend, const box& region, const Body& body, bool backward
 
 template <std::invocable<cell> Body>
 void for_each_cell(gpu backend, const box& region, const Body& body) {
-  sweep_cells(backend, region, body);
+  for_each_launch(region, [&](const thread_layout& layout) {
+    const unsigned turns = turns_for(layout.threads());
+    launch_early<light_cell_kernel<Body>>(backend, blocks_for((layout.threads() + turns - 1) / turns), layout,
+                                          turns, body);
+  });
 }
 
 }  // namespace polylbm::detail

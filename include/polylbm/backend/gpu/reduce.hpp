@@ -2,7 +2,6 @@
 
 #include <polylbm/backend/gpu/launch.hpp>
 #include <polylbm/backend/gpu/memory.hpp>
-#include <polylbm/backend/gpu/tiles.hpp>
 
 #include <cub/block/block_reduce.cuh>
 

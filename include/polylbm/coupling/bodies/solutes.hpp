@@ -138,8 +138,11 @@ struct sum_solute_load : shell_work {
       if (!owns(shell, at)) return;
       const int index = forces.numbers.index(at);
       vec<double> force{};
-      if (forces.withheld[0] != nullptr && forces.owners[index] == batch.body + 1U)
-        force = generate<vec<double>>([&](int a) { return forces.withheld[a][index]; });
+      if (forces.withheld[0] != nullptr) {  // the loads do not wait for each other
+        const auto withheld = generate<vec<Real>>([&](int a) { return forces.withheld[a][index]; });
+        const bool is_own = forces.owners[index] == batch.body + 1U;
+        force = generate<vec<double>>([&](int a) { return keep_if(is_own, withheld[a]); });
+      }
       if (const double charge = shell.charge * shell.weight(distance); charge != 0)
         force = force + charge * field_at(at);
       load = load + arm_of(force, lever);
@@ -161,11 +164,11 @@ struct sum_solute_load : shell_work {
         electric.shear.is_beyond(at - cell{1, 1, 1}) || electric.shear.is_beyond(at + cell{1, 1, 1});
     const Real* const potential = electric.potential.data();
     if (at_plane) return field_at_plane(at);
-    sparse_sum<double> field[3];
+    sparse_sum<Real> field[3];
     unrolled<links<d3q27>>([&](int k) {
-      if (k >= forces.links.links) return;
       const cell step = link_of<d3q27>(k);
-      const double drop = forces.links.weights[k] * (potential[around(-step)] - potential[around(step)]);
+      const Real drop =
+          static_cast<Real>(forces.links.weights[k]) * (potential[around(-step)] - potential[around(step)]);
       unrolled<3>([&](int a) { field[a].add(step[a], drop); });
     });
     return electric.external_field + 0.5 * vec<double>{field[0].value, field[1].value, field[2].value};

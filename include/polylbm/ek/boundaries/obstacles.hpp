@@ -116,7 +116,7 @@ struct mark_cut {
     if (room(at) == 1) return;
     const bool is_walled = standing.any(at, obstacles::fluid_wall) != 0 &&
                            (room(at) > Real{0.75} || standing.faces_to_fluid(at) == 0);
-    if (fraction_of(room(at)) == 0) {
+    if (!has_room(room(at))) {
       room(at) = 1;
     } else if (!is_walled) {
       standing.bits(at) |= obstacles::cut;

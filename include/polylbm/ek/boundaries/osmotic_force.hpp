@@ -48,12 +48,13 @@ struct osmotic_load {
 
  private:
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> withheld(cell at) const {
-    const link_crossings<Law> crossings(law, species);
+    const link_crossings<Law> cross(law, species, at);
     const bool in_fluid = solid.standing.any(at, obstacles::fluid_wall) == 0;
-    return solid.kT * sum_sides<typename Law::links_type>([&](link_side link) {
-                        const crossing<Real> found = crossings(at, link);
-                        return double{found.whole_drift} - (in_fluid ? found.drift : 0);
-                      }).vector();
+    const auto missed = [&](link_side link) {
+      const crossing<Real> found = cross(link);
+      return double{found.whole_drift} - (in_fluid ? found.drift : 0);
+    };
+    return solid.kT * sum_sides<typename Law::links_type>(missed).vector();
   }
 };
 

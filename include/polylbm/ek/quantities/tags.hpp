@@ -80,11 +80,6 @@ struct flux_quantity : species_quantity {
   static constexpr needs needed = needs::potential;
 
   Law law{};
-
-  [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE double amount(const species_view<law_real<Law>>& view,
-                                                                      cell at, link_side link) const {
-    return link_crossings<Law>(law, view)(at, link).amount;
-  }
 };
 
 template <any_link_law Law = some_law>
@@ -94,9 +89,8 @@ struct link_fluxes_tag : flux_quantity<Law> {
 
   template <native_real Real>
   POLYLBM_HOST_DEVICE vec<double, law_links<Law>> read(const ion_cell<Real>& site) const {
-    return generate<vec<double, law_links<Law>>>([&](int k) {
-      return this->amount(site.fields.species, site.at, {k, true});
-    });
+    const link_crossings<Law> cross(this->law, site.fields.species, site.at);
+    return generate<vec<double, law_links<Law>>>([&](int k) { return cross({k, true}).amount; });
   }
 };
 
@@ -107,7 +101,8 @@ struct flux_vector_tag : flux_quantity<Law> {
 
   template <native_real Real>
   POLYLBM_HOST_DEVICE vec<double> read(const ion_cell<Real>& site) const {
-    const auto flux = [&](link_side link) { return this->amount(site.fields.species, site.at, link); };
+    const link_crossings<Law> cross(this->law, site.fields.species, site.at);
+    const auto flux = [&](link_side link) { return double{cross(link).amount}; };
     return sum_sides<typename Law::links_type>(flux).vector();
   }
 };
@@ -115,15 +110,16 @@ struct flux_vector_tag : flux_quantity<Law> {
 /// What enters a cell from the plane below it along an axis.
 template <any_link_law Law>
 struct flux_from_below {
-  flux_quantity<Law> flux;
+  Law law;
   species_view<law_real<Law>> view;
   int normal;
 
   POLYLBM_HOST_DEVICE double operator()(cell at) const {
+    const link_crossings<Law> cross(law, view, at);
     double sum = 0;
     for (int k = 0; k < law_links<Law>; ++k) {
       const cell step = law_step<Law>(k);
-      if (step[normal] != 0) sum += step[normal] * flux.amount(view, at, {k, step[normal] < 0});
+      if (step[normal] != 0) sum += step[normal] * double{cross({k, step[normal] < 0}).amount};
     }
     return sum;
   }

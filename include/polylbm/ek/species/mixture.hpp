@@ -59,6 +59,7 @@ class mixture {
   }
 
   void lay_out(const boundaries<Real, Backend>& all, const Real* room_before) {
+    is_laid_out_ = true;
     for (entry& each : list_) {
       if (all.room())
         sweep_grid(backend_, numbers_, lose_room<Real>{room_before, all.room().data(), each.values()});
@@ -172,7 +173,9 @@ class mixture {
   [[nodiscard]] POLYLBM_OUT_OF_LINE transport_batch<Real> work_of(const batch& together,
                                                                   const driving_fields<Real>& now,
                                                                   const friction_planes<Real>& force) const {
-    transport_batch<Real> work{.is_fitted = static_cast<bool>(now.room),
+    transport_batch<Real> work{.solids = now.room                    ? solids_are::fitted
+                                         : now.shear || is_laid_out_ ? solids_are::plain
+                                                                     : solids_are::absent,
                                .noise = noise(*together[0], 0),
                                .clock = now.clock,
                                .shear = now.shear};
@@ -210,6 +213,7 @@ class mixture {
   reactions<Real, Backend> reactions_;
   std::array<plane, 2> spare_;  ///< a sweep writes these, and they then change places with the densities
   bool is_odd_ = false;
+  bool is_laid_out_ = false;  ///< until then no cell is closed
 };
 
 }  // namespace polylbm::detail

@@ -54,12 +54,15 @@ struct species_view {
     return which == density_input ? density(at) : room(at);
   }
 
-  /// The same at a cell of the rows at the shear plane.
-  [[nodiscard]] POLYLBM_HOST_DEVICE Real input_in_rows(int which, cell at) const {
-    if (which == potential_input) return potential ? shear.values(at, which) : 0;
-    if (which < density_input) return velocity ? shear.values(at, which) : 0;
-    return shear.values(at,
-                        which == room_input ? planes_before_densities - 1 : planes_before_densities + number);
+  /// At a cell of the rows at the shear plane.
+  [[nodiscard]] POLYLBM_HOST_DEVICE link_end<Real> end_in_rows(cell at) const {
+    return {shear.values(at, planes_before_densities + number),
+            potential ? shear.values(at, potential_input) : 0,
+            generate<vec<Real>>([&](int a) { return velocity ? shear.values(at, velocity_input + a) : 0; })};
+  }
+
+  [[nodiscard]] POLYLBM_HOST_DEVICE Real room_in_rows(cell at) const {
+    return shear.values(at, planes_before_densities - 1);
   }
 
   /// The random number of a cell's link k, which takes `step`. The cell may be a ghost.

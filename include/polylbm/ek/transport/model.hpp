@@ -6,6 +6,7 @@
 #include <polylbm/ek/checks/limits.hpp>
 #include <polylbm/ek/quantities/tags.hpp>
 #include <polylbm/ek/species/list.hpp>
+#include <polylbm/ek/transport/columns.hpp>
 #include <polylbm/ek/transport/crossings.hpp>
 #include <polylbm/ek/transport/tiles.hpp>
 
@@ -93,7 +94,7 @@ struct scheme_functions {
 
   static double inflow(const law_inputs<Real>& given, Backend backend, const species_view<Real>& view,
                        const box& sheet, int normal) {
-    return reduce(backend, sheet, 0.0, flux_from_below<law>{{{}, law_of(given)}, view, normal}, plus{});
+    return reduce(backend, sheet, 0.0, flux_from_below<law>{law_of(given), view, normal}, plus{});
   }
 
   static constexpr transport_model<Real, Backend> model{own_name<Scheme>(),
@@ -113,11 +114,15 @@ template <link_stencil Links, native_real Real, flux_scheme_for<Real> Scheme, ba
 void scheme_functions<Links, Real, Scheme, Backend>::move(const law_inputs<Real>& given, Backend backend,
                                                           const grid& numbers, const box& cells,
                                                           const transport_batch<Real>& batch) {
-  if (batch.is_fitted)
-    return launch_transport(backend, numbers, cells, transport<law, 1, true>{batch, law_of(given)});
-  if (batch.count == 2)
-    return launch_transport(backend, numbers, cells, transport<law, 2, false>{batch, law_of(given)});
-  launch_transport(backend, numbers, cells, transport<law, 1, false>{batch, law_of(given)});
+  const auto launch = [&]<any_transport Sweep>(const Sweep& sweep) {
+    launch_transport(backend, numbers, cells, sweep);
+  };
+  if (batch.solids == solids_are::fitted)
+    return launch(transport<law, 1, solids_are::fitted>{batch, law_of(given)});
+  if (batch.count == 1) return launch(transport<law, 1, solids_are::plain>{batch, law_of(given)});
+  if (batch.solids == solids_are::plain)
+    return launch(transport<law, 2, solids_are::plain>{batch, law_of(given)});
+  launch(transport<law, 2, solids_are::absent>{batch, law_of(given)});
 }
 
 template <link_stencil Links, native_real Real, flux_scheme_for<Real> Scheme, backend Backend>

@@ -167,11 +167,9 @@ POLYLBM_COMPILED_ONCE void balance_tile(transport_tile<Sweep>& tile, const Sweep
         [&](int input, cell step) {
           return load_lanes<number>(tile.values + tile.row(input, 0) + tile.distance(to_value, step) + lane);
         },
-        [&] {
-          return [&](cell corner, int j) {
-            return load_lanes<each_of<Cells, std::uint32_t>>(tile.words + tile.distance(to_word, corner) +
-                                                             j * tile.word_pitch + lane);
-          };
+        [&](cell corner, int j) {
+          return load_lanes<each_of<Cells, std::uint32_t>>(tile.words + tile.distance(to_word, corner) +
+                                                           j * tile.word_pitch + lane);
         });
     unrolled<Sweep::species_count>([&](int s) { store_lanes(tile.change[s] + lane, result.change[s]); });
     unrolled<Sweep::forces>([&](int a) { store_lanes(tile.force[a] + lane, result.force[a]); });

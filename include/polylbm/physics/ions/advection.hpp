@@ -60,10 +60,16 @@ struct face_profile {
   Real speed;        ///< from `from` to `to`
   Real sideways;     ///< u·∇n along the face
 
-  /// What crosses in a step: the speed times the mean density at the face over that step (Lax and Wendroff,
-  /// 1960). It damps no wave, so noise keeps its variance.
+  /// What crosses in a step.
+  [[nodiscard]] POLYLBM_HOST_DEVICE Real flux(bool is_noisy) const {
+    return is_noisy ? central_flux() : limited_flux();
+  }
+
+  /// The speed times the mean density at the face over the step, from central differences alone. That damps no
+  /// wave, so noise keeps its variance; Lax and Wendroff's narrower slope would take a part of it.
   [[nodiscard]] POLYLBM_HOST_DEVICE Real central_flux() const {
-    return speed / 2 * ((from + to) - speed * (to - from) - sideways);
+    const Real slope = (to - from) / 2 + (rise_before + rise_after) / 4;
+    return speed / 2 * ((from + to) - speed * slope - sideways);
   }
 
   /// The same to third order along the normal (Leonard, 1979). The face's density is then kept between those

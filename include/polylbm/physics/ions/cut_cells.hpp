@@ -15,14 +15,31 @@ namespace polylbm::detail {
 
 /// A cell's room is its open fraction, continued past 0 and 1 as 1/2 plus the distance from the surface.
 template <real_or_pack Real>
+POLYLBM_HOST_DEVICE auto has_room(Real room) {
+  return room > Real{1.0 / 1024};
+}
+
+template <real_or_pack Real>
 POLYLBM_HOST_DEVICE Real fraction_of(Real room) {
-  return keep_if(room > Real{1.0 / 1024}, math::min(room, 1));
+  return keep_if(has_room(room), math::min(room, 1));
 }
 
 /// Without a plane of room all cells are whole.
 template <native_real Real>
 POLYLBM_HOST_DEVICE Real fraction_at(const Real* room, int index) {
   return room != nullptr ? fraction_of(room[index]) : 1;
+}
+
+/// The density in a cell's open part.
+template <real_or_pack Real>
+POLYLBM_HOST_DEVICE Real concentration(Real held, Real fraction) {
+  return keep_if(fraction > 0, quick_quotient(held, fraction));
+}
+
+/// The open part of the face between two cells, whose halves are in series.
+template <real_or_pack Real>
+POLYLBM_HOST_DEVICE Real aperture_between(Real fraction, Real other) {
+  return concentration(2 * (fraction * other), fraction + other);
 }
 
 /// The largest D at which a cell cannot lose more than it holds. Its six faces conduct up to twice its
@@ -39,11 +56,11 @@ class cut_links {
  public:
   /// `fraction(step)` is that of a neighbour.
   template <std::invocable<cell> Fraction>
-  POLYLBM_HOST_DEVICE explicit cut_links(Fraction fraction) {
+  POLYLBM_INLINE POLYLBM_HOST_DEVICE explicit cut_links(Fraction fraction) {
     const Real own = fraction(cell{});
     for_each_step([&](int k, cell step) {
       Real least = math::min(own, fraction(step));
-      if (k < 3) aperture_[place(step)] = keep_if(least > 0, 2 * own * fraction(step) / (own + fraction(step)));
+      if (k < 3) aperture_[place(step)] = aperture_between(own, fraction(step));
       unrolled<3>([&](int a) {
         if (k >= 3 && step[a] != 0) least = math::min(least, least_[place(replaced(step, a, 0))]);
       });
@@ -51,13 +68,13 @@ class cut_links {
     });
   }
 
-  /// The open part of a face, with its two half cells in series. For a diagonal it is the passage.
-  [[nodiscard]] POLYLBM_HOST_DEVICE Real aperture(int k, cell step) const {
+  /// For a diagonal it is the passage.
+  [[nodiscard]] POLYLBM_INLINE POLYLBM_HOST_DEVICE Real aperture(int k, cell step) const {
     return k < 3 ? aperture_[place(step)] : least_[place(step)];
   }
 
   /// The link's weight over its a_k.
-  [[nodiscard]] POLYLBM_HOST_DEVICE Real passage(int k, cell step) const {
+  [[nodiscard]] POLYLBM_INLINE POLYLBM_HOST_DEVICE Real passage(int k, cell step) const {
     if (k >= 3 || links<Links> == 3) return aperture(k, step);
     // Both ends of the link meet the squares and cubes around it in this order.
     Real left = aperture_[place(step)];
@@ -71,11 +88,13 @@ class cut_links {
   }
 
  private:
-  POLYLBM_HOST_DEVICE static int place(cell step) { return 13 + step.x + 3 * step.y + 9 * step.z; }
+  POLYLBM_INLINE POLYLBM_HOST_DEVICE static int place(cell step) {
+    return 13 + step.x + 3 * step.y + 9 * step.z;
+  }
 
   /// The faces come first, and the corners last.
   template <std::invocable<int, cell> Visit>
-  POLYLBM_HOST_DEVICE static void for_each_step(Visit visit) {
+  POLYLBM_INLINE POLYLBM_HOST_DEVICE static void for_each_step(Visit visit) {
     unrolled<links<Links>>([&](int k) {
       visit(k, link_of<Links>(k));
       visit(k, -link_of<Links>(k));
@@ -89,9 +108,11 @@ class cut_links {
 /// What is left in a cell that a body has closed goes towards the surface, a sixth through each face that leads
 /// there. The last trace stays, since it would end as a denormal number, which is slow.
 template <real_or_pack Real>
-POLYLBM_HOST_DEVICE Real drained(Real held, Real room, Real other_room) {
-  return keep_if(fraction_of(room) == 0 && other_room > room && math::abs(held) > Real{1e-30},
-                 held * Real{1.0 / 6});
+POLYLBM_HOST_DEVICE Real displaced_between(Real held, Real room, Real other_held, Real other_room) {
+  const auto drained = [](Real amount, Real from, Real to) {
+    return keep_if(!has_room(from) && to > from && math::abs(amount) > Real{1e-30}, amount);
+  };
+  return Real{1.0 / 6} * (drained(held, room, other_room) - drained(other_held, other_room, room));
 }
 
 }  // namespace polylbm::detail

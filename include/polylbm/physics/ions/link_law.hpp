@@ -70,7 +70,7 @@ struct link_law {
   POLYLBM_HOST_DEVICE static Number noise(int k, const mobility<Real>& species, Number both_ends,
                                           Number number) {
     const Real variance = species.noise_variance * (weight(k) / 2);
-    return math::sqrt(variance * positive_part(both_ends)) * number;
+    return quick_root(variance * positive_part(both_ends)) * number;
   }
 
   /// What the ions in an `open` cell press on a closed one with, for a `step` from the closed to the

@@ -75,7 +75,7 @@ class moment_storage {
     moment_step<S, P> work{view(odd, 0), grids_.planes(!odd), input.shared, input.clock, {}, {}};
     work.body_force = std::visit([](const auto& force) { return force.everywhere; }, input.force);
     if (const auto* const source = std::get_if<consumed_force<Real>>(&input.force)) {
-      consume_forces(backend_, work.before.inner, *source);
+      if (!source->is_recorded) consume_forces(backend_, work.before.inner, *source);
       work.own_force = source->applied;
     }
     if constexpr (Sweep::in_place) {
