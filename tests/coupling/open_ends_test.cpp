@@ -56,8 +56,13 @@ TEST_CASE("ions/a current between open ends follows Ohm's law, and adds what the
         ions->add_boundary(layer(1, 0, 1), plbm::fixed_density{ion, 1});
       }
       if (has_electrodes) {
-        ions->add_boundary(layer(1, 0, 1), plbm::electrode{15 * field});
-        ions->add_boundary(layer(1, 15, 16), plbm::electrode{0});
+        const plbm::boundary near = ions->add_boundary(layer(1, 0, 1), plbm::electrode{0});
+        const plbm::boundary far = ions->add_boundary(layer(1, 15, 16), plbm::electrode{field});
+        plbm::step(*fluid, *ions, 500);
+        const array before = ions->density({1});
+        ions->set_boundary(far, plbm::electrode{0});
+        ions->set_boundary(near, plbm::electrode{15 * field});
+        CHECK(ions->density({1}) == before);
       }
       plbm::step(*fluid, *ions, 1500);
       const double ohmic = 6 * 2 * 0.1 * field / 0.01;

@@ -127,9 +127,12 @@ TEST_CASE("ions/a shift by whole periods is no shear, and stop_shear ends one") 
 TEST_CASE("ions/what would mar the shear plane is refused") {
   const ion_variant kind = ion_variants({.links = "d3q27", .poisson = "iterative_poisson"}).at(0);
   const auto fluid = kind.solvent().make({.cells = {6, 6, 6}, .viscosity = 0.2});
-  fluid->set_shear({}, plbm::steady_shear{0.01});
   const auto ions = kind.make({.cells = fluid->cells(), .kT = 0.01, .permittivity = 100});
   ions->add_species({.name = "ion", .diffusion = 0.1, .valency = 1, .density = 0.1});
+  const plbm::wall former = fluid->add_wall(layer(1, 0, 1));
+  plbm::step(*fluid, *ions, 0);
+  fluid->remove_wall(former);
+  fluid->set_shear({}, plbm::steady_shear{0.01});
   const plbm::boundary block = ions->add_boundary(plbm::cuboid{{1, 4, 1}, {2, 6, 2}}, plbm::no_flux{});
   check_refused([&] { plbm::step(*fluid, *ions); }, {"shear plane at y = 5", "rows 1 to 4"});
   ions->remove_boundary(block);

@@ -27,6 +27,7 @@ TEST_CASE("ions/a smooth solid takes its true volume, and the ions of that") {
     CHECK(distance(ions->get(plbm::open_fraction), open) == 0);
     check_refused([&] { ions->set_boundary(solid, plbm::no_flux{early}); }, {"smooth solid", "remove it"});
     ions->remove_boundary(solid);
+    CHECK(ions->density(ions->add_species({.name = "last", .density = 2})).minCoeff() == 2);
     CHECK(ions->get(plbm::open_fraction).minCoeff() == 1);
     CHECK(distance(ions->density(early), 2 * open) <= kind.rounding());
   });

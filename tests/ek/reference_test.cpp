@@ -115,6 +115,7 @@ TEST_CASE("reference/ek_reaction") {
 void check_coupled(const std::string& name) {
   const reference_case file(name);
   for_each_solver([&](const ion_variant& kind) {
+    if (kind.second_order()) return;  // which ESPResSo does not have
     const auto fluid = kind.solvent().make({.cells = file.cells(),
                                             .viscosity = file.number("viscosity"),
                                             .body_force = file.vector("external_force")});

@@ -50,6 +50,18 @@ TEST_CASE("io/charged bodies under shear resume bit for bit, and simulate steps 
   });
 }
 
+TEST_CASE("io/ions that have yet to hear of the shear's end load with a solid at its plane") {
+  const scratch_folder folder;
+  charged_colloids run(ion_variants({.poisson = "fft_poisson"}).at(0));
+  run.furnish().shear().advance(1).fluid->stop_shear();
+  run.ions->add_boundary(plbm::cuboid{{10, 0, 3}, {12, 1, 5}}, plbm::no_flux{});
+  const plbm::checkpoint state(folder / "state.h5", *run.fluid, run.bodies, *run.ions);
+  state.save();
+  const std::vector<array> expected = run.advance(2).observed();
+  state.load();
+  CHECK(distance(run.advance(2).observed(), expected) == 0);
+}
+
 TEST_CASE("io/open ends and smooth solids resume bit for bit") {
   const scratch_folder folder;
   for_each_solver([&](const ion_variant& kind) {

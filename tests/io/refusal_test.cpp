@@ -110,7 +110,7 @@ TEST_CASE_METHOD(running_study, "io/a checkpoint of another shape or stencil, or
 }
 
 TEST_CASE_METHOD(running_study, "io/a checkpoint that needs other policies is refused") {
-  study periodic(ion_variants({.poisson = "fft_poisson"}).at(0));
+  study periodic(ion_variants({.links = "d3q27", .poisson = "fft_poisson"}).at(0));
   check_refused<std::runtime_error>([&] { periodic.kept_in(file).load(); },
                                     {"does not suit", "iterative_poisson"});
   CHECK(periodic.fluid->steps() == 0);

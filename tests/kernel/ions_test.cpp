@@ -111,7 +111,8 @@ TEMPLATE_TEST_CASE("reference/ek_reaction at the kernel level", "", float, doubl
 }
 
 TEST_CASE("kernel level/a part of a box with ghosts steps as the electrolyte does, noise included") {
-  const ion_variant kind = ion_variants({.precision = "float", .poisson = "fft_poisson"}).at(0);
+  const ion_variant kind =
+      ion_variants({.links = "d3q27", .precision = "float", .poisson = "fft_poisson"}).at(0);
   const ion_setup options = awkward_ions(kind, {7, 6, 5});
   const auto ions = kind.make(options);
   const plbm::species noisy = add_mixture(*ions)[3];

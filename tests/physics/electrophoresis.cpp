@@ -2,9 +2,9 @@
 #include <support/electrolytes.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
+#include <string>
 #include <vector>
 
 // A charged sphere in a 1:1 salt at κa = 2, with kT/(6πη l_B D) = 0.184, as O'Brien and White (1978) have it.
@@ -114,10 +114,11 @@ drift drift_of(const ion_variant& kind, const sphere_in_salt& given) {
     plbm::step(*fluid, *ions, static_cast<int>(5 * lag));
     return {mobility(), 0};
   }
-  plbm::step(*fluid, bodies, *ions, static_cast<int>(0.07 * given.side * given.side / diffusion));
+  // The salt takes L²/(4π²D) to relax.
+  plbm::step(*fluid, bodies, *ions, static_cast<int>(0.15 * given.side * given.side / diffusion));
 
-  // It crosses about a cell. Each sample is a mean over a twentieth of that.
-  array samples(20);
+  // It crosses about three cells, and each sample is a mean over a twentieth of one.
+  array samples(60);
   const int interval = 2 * static_cast<int>(1 / (given.zeta * speed_unit * 40) + 1);
   for (double& sample : samples) {
     const Eigen::Vector3d start = bodies.get(plbm::position);
@@ -132,20 +133,22 @@ drift drift_of(const ion_variant& kind, const sphere_in_salt& given) {
 results electrophoresis(depth how) {
   using plbm::detail::text;
   const ion_variant kind = ion_variants({.precision = "float", .scheme = "second_order_central"}).at(0);
-  const double radius = how == depth::brief ? 4 : 6;
-  const std::array<int, 2> sides = how == depth::brief ? std::array{24, 32} : std::array{36, 54};
+  constexpr double radius = 6;
+  const int side = how == depth::brief ? 24 : 36;
   results found;
   for (const auto& [zeta, expected] : {std::pair{3.0, 2.594}, {1.0, 1.040}}) {
-    const drift small = drift_of(kind, {radius, zeta, sides[0]});
-    const drift large = drift_of(kind, {radius, zeta, sides[1]});
-    const double endless =
-        large.mobility + (large.mobility - small.mobility) / (std::pow(1.0 * sides[1] / sides[0], 3) - 1);
     const std::string name = text("free sphere at zeta = ", zeta, ": ");
-    found.push_back({name + "mobility in an endless box", kind.name(), expected, endless, 0.05 * expected});
-    found.push_back({name + "ripple", kind.name(), 0, std::max(small.ripple, large.ripple), 0.05});
+    const drift free = drift_of(kind, {radius, zeta, side});
+    found.push_back({name + "ripple", kind.name(), 0, free.ripple, 0.05});
     found.push_back({name + "speed over a fixed one's", kind.name(), 1,
-                     small.mobility / drift_of(kind, {radius, zeta, sides[0], false}).mobility, 0.02});
+                     free.mobility / drift_of(kind, {radius, zeta, side, false}).mobility, 0.02});
     if (how == depth::brief) break;
+
+    // The images slow it in proportion to one over the volume.
+    constexpr int wider_side = 48;
+    const double wider = drift_of(kind, {radius, zeta, wider_side}).mobility;
+    const double endless = wider + (wider - free.mobility) / (std::pow(1.0 * wider_side / side, 3) - 1);
+    found.push_back({name + "mobility in an endless box", kind.name(), expected, endless, 0.05 * expected});
   }
   return found;
 }

@@ -164,7 +164,7 @@ void solution<Real, Backend>::restore_surroundings(const state_reader& in) {
   if (axes[0] == axes[1] || std::ranges::min(axes) < 0 || std::ranges::max(axes) > 2 || !std::isfinite(offset))
     in.refuse("its electrolyte's shear is damaged");
   const shear_plane sheared{axes[0], axes[1]};
-  require_fit_for(sheared, false);
+  require_shearable(sheared);
   take_shear(sheared);
   queue_fill(backend_, offset_to_write(), 1, offset);
 }

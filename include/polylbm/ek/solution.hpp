@@ -229,6 +229,8 @@ class solution {
   [[nodiscard]] std::string beyond_limits(std::optional<double> most_pressure,
                                           const owner_map& walls = {}) const;
   void require_fit_for(std::optional<shear_plane> plane, bool has_bodies) const;
+  void require_shearable(shear_plane plane) const;
+  void require_even_rows(shear_plane plane) const;
   void check_limits(std::optional<double> most_pressure);
   void check_advection();
   [[nodiscard]] const boundary_record<Backend>& up_to_date(std::string_view what, boundary handle);

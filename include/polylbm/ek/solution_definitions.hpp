@@ -142,6 +142,7 @@ species solution<Real, Backend>::add_species(const species_options& given) {
   require_species<Real>(models_.transport->limits, label_of(given), given, options_.kT);
   if (given.valency != 0) expect_charges();
   follow_graphs();
+  if (boundaries_.room()) settle();
   const species added = mixture_.add(given, room().data(), ranks());
   layout_changed();
   return added;

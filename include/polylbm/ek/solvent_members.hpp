@@ -22,7 +22,8 @@ void solution<Real, Backend>::meet_fluid(const carrying_fluid& fluid) {
 
   settle();
   if (!is_alike) require_fit_for(fluid.shear, fluid.has_bodies);
-  if (!boundaries_.recognise_walls(fluid.walls, fluid.wall_layout)) {
+  const bool has_new_walls = !boundaries_.recognise_walls(fluid.walls, fluid.wall_layout);
+  if (has_new_walls) {
     require_fit_for({}, fluid.has_bodies);
     refuse_if_any(beyond_limits(most_pressure, fluid.walls));  // before any ions are lost
     boundaries_.take_walls(fluid.walls, fluid.wall_layout);
@@ -32,6 +33,7 @@ void solution<Real, Backend>::meet_fluid(const carrying_fluid& fluid) {
   take_bodies(fluid.has_bodies);
   const bool news = !limits_checked_ || most_pressure != most_pressure_;
   check_limits(most_pressure);
+  if (has_new_walls) mirror_open_ends();
   if (!news || count_species() == 0 || !warnings_.is_open(doubt::patterns)) return;
   if (const std::string found = mixture_.limits(ranks(), {}).patterns(fluid.density * fluid.viscosity);
       !found.empty())
@@ -47,9 +49,10 @@ template <native_real Real, backend Backend>
 void solution<Real, Backend>::take_shear(std::optional<shear_plane> given) {
   if (given == plane()) return;
   if (offset_.size() == 0) offset_ = {backend_, std::array{0.0}};
-  rows_ = {};
-  if (given) rows_ = {backend_, parts_, {*given, options_.cells[given->normal], offset_.data()}, 0};
-  electric_.set_shear(rows_.view());
+  shear_window<Real, Backend> rows;
+  if (given) rows = {backend_, parts_, {*given, options_.cells[given->normal], offset_.data()}, 0};
+  electric_.set_shear(rows.view());
+  rows_ = std::move(rows);
   ghosts_filled_ = rehearsed_ = false;
 }
 
@@ -126,6 +129,8 @@ void solution<Real, Backend>::mirror_open_ends() {
     planes.insert(planes.end(), {each.density.plane(), each.remainder.plane()});
   ghosts_.fill(planes);
   mixture_.mirror(boundaries_.open_ends(), now(true));
+  electric_.charges_changed();
+  ghosts_filled_ = false;
 }
 
 }  // namespace polylbm::detail

@@ -155,9 +155,10 @@ struct give_role {
   field_view<Real> roles;
   patch_view cells;
   Real role;
+  obstacles spared;  ///< whose open ends keep their role
 
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
-    if (cells.contains(at)) roles(at) = role;
+    if (cells.contains(at) && spared.any(at, obstacles::open_end) == 0) roles(at) = role;
   }
 };
 
@@ -170,13 +171,15 @@ void lay_out_window(Backend backend, const grid& numbers, const boundaries<Real,
   const auto run = [&]<std::invocable<cell> Body>(const box& cells, const Body& body) {
     for_each_cell(backend, cells, on_stored_cell<Body>{numbers.stored(), body});
   };
-  const auto give = [&](const patch<Backend>& cells, Real role) {
+  const auto give = [&](const patch<Backend>& cells, Real role, const obstacles& spared = {}) {
     const box& theirs = cells.where().window;
-    run(theirs.volume() < window.volume() ? theirs : window, give_role<Real>{roles, cells.view(), role});
+    run(theirs.volume() < window.volume() ? theirs : window,
+        give_role<Real>{roles, cells.view(), role, spared});
   };
   run(window, start_role<Real>{roles, all.standing(), own.options.blocked_by_walls, false});
   for (const std::uint64_t id : near) {
-    if (all[{id}].role.solid) give(all[{id}].cells, closed_role);
+    if (const auto& each = all[{id}]; each.role.solid)
+      give(each.cells, closed_role, each.role.kind == condition_kind::electrode ? all.standing() : obstacles{});
   }
   for (const std::uint64_t id : near) {
     if (const auto& each = all[{id}]; each.role.governs(which))

@@ -95,9 +95,11 @@ void solution<Real, Backend>::expect_condition(const rule& given) {
 /// A fixed density holds from the moment that it is given.
 template <native_real Real, backend Backend>
 boundary solution<Real, Backend>::start_condition(boundary handle) {
-  if (const auto& given = boundaries_[handle]; given.role.kind == condition_kind::fixed_density)
+  if (const auto& given = boundaries_[handle]; given.role.kind == condition_kind::fixed_density) {
+    if (boundaries_.room()) settle();
     given.cells.for_each(write_density<Real>{numbers_, mixture_.list()[*given.role.of].values(),
                                              given.values.view(), room().data()});
+  }
   layout_changed(boundaries_[handle].cells.where().window);
   return handle;
 }

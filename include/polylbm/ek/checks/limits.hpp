@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
+#include <polylbm/ek/boundaries/obstacles.hpp>
 #include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/ek/species/list.hpp>
 #include <polylbm/ek/species/weighted_sum.hpp>
@@ -33,16 +34,20 @@ inline std::string diffusion_beside_solids(double most, std::string_view name, d
               " allow at most ", most, ". Use a shorter time step or larger cells");
 }
 
-/// Counts what keeps a cell at the shear plane from being like all the others there.
+/// Counts what keeps a cell at the shear plane from being like all the others there. A sheared fluid
+/// has no wall there, so one that the ions still know of is about to go.
 template <native_real Real>
 struct mars_plane {
   medium<Real> layout;
+  obstacles standing;
   field_view<const Real> density;
 
   POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const {
     const bool differs =
         static_cast<Real>(layout.permittivity(at)) != static_cast<Real>(layout.uniform_permittivity);
-    return differs || layout.is_electrode(at) || (density && density(at) == vacant<Real>) ? 1 : 0;
+    const bool is_closed =
+        density && density(at) == vacant<Real> && standing.any(at, obstacles::fluid_wall) == 0;
+    return differs || layout.is_electrode(at) || is_closed ? 1 : 0;
   }
 };
 

@@ -44,20 +44,30 @@ void solution<Real, Backend>::require_fit_for(std::optional<shear_plane> plane, 
     refuse_if_any(diffusion_beside_solids(is_cut ? most_diffusion_in_cut_cells : most_diffusion_at_steps,
                                           label_of(each.options), each.options.diffusion));
   }
-  if (!plane) return;
+  if (plane) require_even_rows(*plane);
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::require_shearable(shear_plane plane) const {
   if (!models_.poisson->on_ranks)
     fail("a Poisson policy of one's own knows no Lees-Edwards shear; use iterative_poisson or fft_poisson");
-  const int height = options_.cells[plane->normal];
-  if (height < 2) fail("the box has 1 cell along the shear's normal; ions under shear need at least 2");
+  if (options_.cells[plane.normal] < 2)
+    fail("the box has 1 cell along the shear's normal; ions under shear need at least 2");
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::require_even_rows(shear_plane plane) const {
+  require_shearable(plane);
+  const int height = options_.cells[plane.normal];
   for (const int row : {0, height - 1}) {
     const auto is_marred = [&](const field_view<Real>& density) {
-      return parts_.total(backend_, sheet_of(parts_.whole(), plane->normal, row), std::int64_t{0},
-                          mars_plane<Real>{electric_.field(), density}) > 0;
+      return parts_.total(backend_, sheet_of(parts_.whole(), plane.normal, row), std::int64_t{0},
+                          mars_plane<Real>{electric_.field(), boundaries_.standing(), density}) > 0;
     };
     bool marred = is_marred({});
     for (const auto& each : mixture_.list()) marred = marred || is_marred(each.density.view());
     if (marred) {
-      fail("a boundary closes a cell, or the permittivity varies, at the shear plane at ", "xyz"[plane->normal],
+      fail("a boundary closes a cell, or the permittivity varies, at the shear plane at ", "xyz"[plane.normal],
            " = ", row, "; both must stay within rows 1 to ", height - 2);
     }
   }

@@ -52,8 +52,8 @@ class electrostatics {
   }
 
   void set_shear(const sheared_box& shear) {
-    shear_ = shear;
     if (solver_) solver_->set_shear(shear);
+    shear_ = shear;
     medium_changed();
   }
 

@@ -9,8 +9,8 @@
 #include <polylbm/grid/shear_window.hpp>
 
 #include <cstdint>
+#include <memory>
 #include <numbers>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -77,22 +77,17 @@ struct twist_line {
 template <native_real Real, backend Backend>
 class spectral_solver {
  public:
-  spectral_solver(Backend backend, domain parts) : backend_(backend), parts_(std::move(parts)) {
-    set_shear({});
-  }
-
-  void set_shear(const sheared_box& shear) {
+  spectral_solver(Backend backend, domain parts, const sheared_box& shear = {})
+      : backend_(backend), parts_(std::move(parts)), shear_(shear) {
     const extents size = parts_.whole().size();
     const bool in_lines = parts_.is_split() || shear;
     const int first = in_lines ? 0 : fourier_filter<Real, Backend>::first_axis(size);
     const extents cells{size[first], size[(first + 1) % 3], size[(first + 2) % 3]};
-    shear_ = shear;
-    whole_.reset();
-    split_.reset();
     if (in_lines) {
-      split_.emplace(backend_, parts_, shear ? shear.plane.normal : longest_axis(size));
+      split_ = std::make_unique<split_filter<Real, Backend>>(backend_, parts_,
+                                                             shear ? shear.plane.normal : longest_axis(size));
     } else {
-      whole_.emplace(backend_, cells);
+      whole_ = std::make_unique<fourier_filter<Real, Backend>>(backend_, cells);
     }
     for (int a = 0; a < 3; ++a) {
       std::vector<Real> values(cells[a]);
@@ -103,6 +98,11 @@ class spectral_solver {
     for (int m = 0; m < shear.height; ++m)
       turns[m] = complex_number::turn(2 * std::numbers::pi * m / shear.height);
     turns_ = {backend_, turns};
+  }
+
+  /// Changes nothing if it throws.
+  void set_shear(const sheared_box& shear) {
+    *this = parts_.ranks().agreed([&] { return spectral_solver(backend_, parts_, shear); });
   }
 
   void solve(const poisson_problem<Real>& problem) {
@@ -123,8 +123,8 @@ class spectral_solver {
   Backend backend_;
   domain parts_;
   sheared_box shear_;
-  std::optional<fourier_filter<Real, Backend>> whole_;
-  std::optional<split_filter<Real, Backend>> split_;
+  std::unique_ptr<fourier_filter<Real, Backend>> whole_;
+  std::unique_ptr<split_filter<Real, Backend>> split_;
   buffer<Real, Backend> curvature_[3];
   buffer<complex_number, Backend> turns_;
 };

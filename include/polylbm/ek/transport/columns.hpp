@@ -13,16 +13,30 @@
 
 namespace polylbm::detail {
 
+/// The most rows, up to 8, whose four layers fit in the 64 KiB that all GPUs can share.
+template <any_transport Sweep>
+constexpr int column_height(int width) {
+  constexpr int value = sizeof(typename Sweep::real_type);
+  constexpr int of_slot = Sweep::inputs * value + (Sweep::species_count == 1 ? sizeof(random_words) : 0);
+  constexpr int of_thread = Sweep::reach > 1 ? (Sweep::inputs - density_input) * value : 0;
+  const auto bytes = [&](int rows) {
+    return 4 *
+           ((width + 2 * Sweep::reach) * (rows + 2 * Sweep::reach) * of_slot + width * rows * of_thread + 32);
+  };
+  int rows = 8;
+  while (bytes(rows) >= 64 * 1024) rows -= 2;
+  return rows;
+}
+
 template <any_transport Sweep>
 struct transport_column {
   using Real = typename Sweep::real_type;
 
   static constexpr int reach = Sweep::reach;
-  static constexpr bool is_wide = sizeof(Real) == 8;
   static constexpr int width = 32;
-  static constexpr int height = is_wide && reach > 1 ? 4 : 8;  // within the 99 KiB that smaller GPUs can share
+  static constexpr int height = column_height<Sweep>(width);
   static constexpr int threads = width * height;
-  static constexpr int resident = is_wide && reach == 1 ? 1 : 2;
+  static constexpr int resident = (sizeof(Real) == 8 ? 256 : 512) / threads;
   static constexpr int pitch = width + 2 * reach;
   static constexpr int area = pitch * (height + 2 * reach);
   static constexpr int rounds = (area + threads - 1) / threads;

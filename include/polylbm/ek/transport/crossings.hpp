@@ -54,7 +54,7 @@ class links_across_plane {
     link_end<Real> from = species_.end_in_rows(first);
     link_end<Real> to = species_.end_in_rows(second);
     crossing<Real> found{.whole_drift = Law::weight(k) * law_.drift(k, mover, from, to)};
-    Real aperture = 1;
+    Real gap = 1;
     Real passage = 1;
     if (species_.room) {
       if (k >= 3) return found;
@@ -62,11 +62,11 @@ class links_across_plane {
       found.amount = displaced_between(from.density, rooms[0], to.density, rooms[1]);
       from.density = concentration(from.density, fraction_of(rooms[0]));
       to.density = concentration(to.density, fraction_of(rooms[1]));
-      aperture = aperture_between(fraction_of(rooms[0]), fraction_of(rooms[1]));
-      passage = aperture / Law::weight(k);
+      gap = gap_between(fraction_of(rooms[0]), fraction_of(rooms[1]));
+      passage = aperture_between(fraction_of(rooms[0]), fraction_of(rooms[1])) / Law::weight(k);
     }
     found.drift = passage * Law::weight(k) * law_.drift(k, mover, from, to);
-    found.amount += mover.diffusion * found.drift + aperture * carried(k, from, to) +
+    found.amount += mover.diffusion * found.drift + gap * carried(k, from, to) +
                     Law::noise(k, mover, passage * (from.density + to.density), number);
     return found;
   }

@@ -67,7 +67,7 @@ class cell_links {
       if (link.k >= 3) return 0;
       amount = profile(link).flux(noisy);
     }
-    if constexpr (is_fitted) return cut_.aperture(link.k, towards(link)) * amount;
+    if (is_fitted && link.k < 3) return gap_between(fraction(from(link)), fraction(to(link))) * amount;
     return passed(link, amount);
   }
 

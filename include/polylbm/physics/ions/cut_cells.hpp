@@ -42,6 +42,13 @@ POLYLBM_HOST_DEVICE Real aperture_between(Real fraction, Real other) {
   return concentration(2 * (fraction * other), fraction + other);
 }
 
+/// The same for the flow. The plain mean carries a moving body's fractions along with it, and so its double
+/// layer. The bound keeps a small cell from being emptied.
+template <real_or_pack Real>
+POLYLBM_HOST_DEVICE Real gap_between(Real fraction, Real other) {
+  return math::min((fraction + other) / 2, 4 * math::min(fraction, other));
+}
+
 /// The largest D at which a cell cannot lose more than it holds. Its six faces conduct up to twice its
 /// fraction.
 inline constexpr double most_diffusion_at_steps = 1.0 / 6;
@@ -68,14 +75,9 @@ class cut_links {
     });
   }
 
-  /// For a diagonal it is the passage.
-  [[nodiscard]] POLYLBM_INLINE POLYLBM_HOST_DEVICE Real aperture(int k, cell step) const {
-    return k < 3 ? aperture_[place(step)] : least_[place(step)];
-  }
-
   /// The link's weight over its a_k.
   [[nodiscard]] POLYLBM_INLINE POLYLBM_HOST_DEVICE Real passage(int k, cell step) const {
-    if (k >= 3 || links<Links> == 3) return aperture(k, step);
+    if (k >= 3) return least_[place(step)];
     // Both ends of the link meet the squares and cubes around it in this order.
     Real left = aperture_[place(step)];
     unrolled<9>([&](int side) {
