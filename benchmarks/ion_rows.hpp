@@ -48,7 +48,7 @@ inline measurement time_electrokinetics(const model& kind, plbm::extents cells,
   plbm::any_fluid fluid = stirred(kind, cells);
   if (is_sheared) fluid.set_shear({}, plbm::steady_shear{.velocity = 0.0123});
   plbm::any_electrolyte ions = driven_salt(kind, cells, scheme);
-  const measurement result = time_coupled(kind, fluid, ions, [&] { plbm::step(fluid, ions); });
+  measurement result = time_coupled(kind, fluid, ions, [&] { plbm::step(fluid, ions); });
   fluid.check();
   return result;
 }
@@ -64,7 +64,7 @@ inline measurement time_charged_colloids(const model& kind) {
   for (const double valency : {1, -1})
     ions.add_species(
         {.name = valency > 0 ? "+" : "-", .diffusion = 0.05, .valency = valency, .density = 30, .noise = true});
-  const measurement result = time_coupled(kind, fluid, ions, [&] { plbm::step(fluid, colloids, ions); });
+  measurement result = time_coupled(kind, fluid, ions, [&] { plbm::step(fluid, colloids, ions); });
   fluid.check();
   return result;
 }

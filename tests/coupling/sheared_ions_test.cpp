@@ -84,8 +84,8 @@ TEST_CASE("ions/shear conserves each species, and the fluxes are what a step mov
       const auto ions = kind.make(options);
       const std::vector<plbm::species> all = add_mixture(*ions);
       ions->add_boundary(plbm::sphere{{3.5, 3, 4}, 1.6}, plbm::no_flux{});
-      std::vector<double> before;
-      for (const plbm::species each : all) before.push_back(ions->amount(each));
+      const array before =
+          array::NullaryExpr(std::ssize(all), [&](Eigen::Index s) { return ions->amount(all[s]); });
       plbm::step(*fluid, *ions, 13);
       for (const plbm::species each : all)
         CHECK(distance(ions->amount(each), before[each.id - 1]) <= kind.rounding());

@@ -95,7 +95,7 @@ struct mark_room : shell_work {
     at_hand<body_shell> shell = shells[batch.body];
     vec<double, 1> weights{};
     shell.for_each_cell(batch, own, [&](cell at, const vec<double>& /*lever*/, double distance) {
-      weights[0] += shell.weight(distance);
+      weights[0] += body_shell::weight(distance);
       if (owns(shell, at)) imprint.mark(at, batch.body + 1, 0.5 + distance);
     });
     return weights;
@@ -120,8 +120,8 @@ struct spread_charge : shell_work {
     at_hand<body_shell> shell = shells[batch.body];
     if (shell.charge == 0) return;
     shell.for_each_cell(batch, own, [&](cell at, const vec<double>& /*lever*/, double distance) {
-      if (shell.weight(distance) > 0 && owns(shell, at))
-        imprint.add_charge(at, shell.charge * shell.weight(distance));
+      if (body_shell::weight(distance) > 0 && owns(shell, at))
+        imprint.add_charge(at, shell.charge * body_shell::weight(distance));
     });
   }
 };
@@ -143,7 +143,7 @@ struct sum_solute_load : shell_work {
         const bool is_own = forces.owners[index] == batch.body + 1U;
         force = generate<vec<double>>([&](int a) { return keep_if(is_own, withheld[a]); });
       }
-      if (const double charge = shell.charge * shell.weight(distance); charge != 0)
+      if (const double charge = shell.charge * body_shell::weight(distance); charge != 0)
         force = force + charge * field_at(at);
       load = load + arm_of(force, lever);
     });

@@ -47,7 +47,8 @@ struct read_imprint {
     const atomic_word found = imprint.nearest[index];
     const auto quanta = static_cast<std::int64_t>(charge != nullptr && found != 0 ? imprint.charges[index] : 0);
     const auto depth = static_cast<Real>(static_cast<std::uint32_t>(found >> 32U));
-    room[index] = static_cast<Real>(imprint.most_room) - depth * static_cast<Real>(1 / imprint.steps_of_room);
+    room[index] =
+        static_cast<Real>(body_imprint::most_room) - depth * static_cast<Real>(1 / body_imprint::steps_of_room);
     owners[index] = static_cast<std::uint32_t>(found);
     if (charge != nullptr) charge[index] = static_cast<Real>(imprint.quantum * static_cast<double>(quanta));
     if (found != 0) imprint.nearest[index] = 0;

@@ -14,6 +14,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 // A V-cycle that merges 2³ cells into one, down to a single cell. Merging cells and their conductances needs no
@@ -214,8 +215,8 @@ class multigrid {
     exchange<float, Backend> gather;  ///< of all ranks' merged cells, on the first level that each holds whole
     shear_seam<float, Backend> seam;
 
-    POLYLBM_OUT_OF_LINE level(Backend backend, const domain& given)
-        : parts(given),
+    POLYLBM_OUT_OF_LINE level(Backend backend, domain given)
+        : parts(std::move(given)),
           numbers(backend, parts.part()),
           conductances(backend, parts.part()),
           vectors(backend, parts.part()),

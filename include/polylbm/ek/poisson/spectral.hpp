@@ -8,6 +8,7 @@
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/shear_window.hpp>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <numbers>
@@ -125,7 +126,7 @@ class spectral_solver {
   sheared_box shear_;
   std::unique_ptr<fourier_filter<Real, Backend>> whole_;
   std::unique_ptr<split_filter<Real, Backend>> split_;
-  buffer<Real, Backend> curvature_[3];
+  std::array<buffer<Real, Backend>, 3> curvature_;
   buffer<complex_number, Backend> turns_;
 };
 
