@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(polylbm VERSION 1.0.0 DESCRIPTION "Lattice-Boltzmann fluids and electrokinetics on CPU and GPU" LANGUAGES CXX)
+project(polylbm VERSION 1.1.0 DESCRIPTION "Lattice-Boltzmann fluids and electrokinetics on CPU and GPU" LANGUAGES CXX)
 
 option(POLYLBM_BUILD_PROGRAMS "Build the tests, benchmarks and examples" OFF)
 option(POLYLBM_GPU "Build those programs for the GPU" OFF)

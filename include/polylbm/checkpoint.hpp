@@ -28,8 +28,8 @@
 
 namespace polylbm {
 
-/// A file, and what is kept in it: a fluid, an electrolyte or both, and the caller's own arrays. It refers to
-/// them, so they must outlive it. On several ranks its calls are collective.
+/// A file, and what is kept in it: solvers with their bodies, time averages and the caller's own arrays. It
+/// refers to them, so they must outlive it. On several ranks its calls are collective.
 class checkpoint {
  public:
   template <class... Solvers>

@@ -37,7 +37,7 @@ struct scene {
     return slot;
   }
 
-  [[nodiscard]] inner::link_search search(inner::link_group group = inner::link_group::plain) const {
+  [[nodiscard]] inner::link_search search(inner::link_group group) const {
     return {inner::velocity_set_of<plbm::d3q19>, owners.map(), parts.part(), group};
   }
 };
@@ -87,20 +87,6 @@ TEST_CASE("links/each of a group is found once, and cut on its solid's surface")
   const auto members = downloaded(view.members, view.room);
   CHECK(std::ranges::is_sorted(members, {},
                                [&](inner::link_index k) { return inner::solid_slot{links[k].owner}; }));
-}
-
-TEST_CASE("links/a second search uses the spare room, and tells when that is too little") {
-  scene made;
-  made.add(plbm::cuboid{{1, 1, 1}, {2, 2, 2}}, inner::link_kind::halfway);
-  made.list.find(made.search(), 20);
-  for (const int x : {5, 9}) {
-    made.add(plbm::cuboid{{x, 1, 1}, {x + 1, 2, 2}}, inner::link_kind::halfway);
-    made.list.find_again(made.search());
-    const auto links = downloaded(made.list.view().links, made.list.view().room);
-    CHECK(std::ranges::count_if(links, [](inner::link each) { return static_cast<bool>(each); }) ==
-          (x == 5 ? 36 : 38));
-    CHECK(made.list.complete() == (x == 5));
-  }
 }
 
 TEST_CASE("links/each shape keeps its signed distance") {

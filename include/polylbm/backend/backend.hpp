@@ -66,6 +66,10 @@ struct plus {
   }
 };
 
+struct greater_of {
+  POLYLBM_HOST_DEVICE double operator()(double left, double right) const { return left < right ? right : left; }
+};
+
 }  // namespace detail
 
 /// Defined when nvcc compiles the file.

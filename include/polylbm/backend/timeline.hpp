@@ -95,7 +95,7 @@ struct step_clock {
   }
 };
 
-/// For a solver that has no single sweep.
+/// Advances the step counter, for a solver that has no single sweep to do so.
 struct tick_clock {
   step_clock clock;
 

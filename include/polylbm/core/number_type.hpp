@@ -52,7 +52,7 @@ T element_of(std::span<const std::byte> bytes, std::size_t index) {
   return value;
 }
 
-/// For types that convert.
+/// Copies numbers from one type to another. `converts(from, to)` must hold.
 inline void convert_elements(number_type from, std::span<const std::byte> in, number_type to, std::byte* out) {
   if (from == to) return static_cast<void>(std::copy(in.begin(), in.end(), out));
   const auto each = [&]<std::floating_point From, std::floating_point To>(From /*from*/, To /*to*/) {

@@ -148,7 +148,7 @@ class solution {
 
   void require_room_for_charge(double charge) const;
 
-  /// Bodies write themselves into the first, and the second then takes them over.
+  /// Bodies write their room and charge into the imprint, which `take_imprint` then takes over.
   [[nodiscard]] body_imprint imprint_to_write(double largest_charge);
   void take_imprint(const body_imprint& written);
   [[nodiscard]] solute_forces<Real> forces_on_bodies() const;
@@ -191,7 +191,7 @@ class solution {
   static domain checked_domain(const solution_options& given, models policies, const communicator& among);
 
   [[nodiscard]] const team& ranks() const { return parts_.ranks(); }
-  /// Unless it is for `stepping`, its clock has the step as a value, which may take a wait.
+  /// The fields that drive the species. Unless `stepping`, their clock holds the step, which may take a wait.
   [[nodiscard]] driving_fields<Real> now(bool stepping = false) const;
 
   [[nodiscard]] const field_view<Real>& room() const {
@@ -211,7 +211,7 @@ class solution {
   void expect_medium(std::string_view what);
   void expect_condition(const rule& given);
   boundary start_condition(boundary handle);
-  /// By default all cells may have changed.
+  /// Notes that the boundaries must be laid out again. Without a window, any cell may have changed.
   void layout_changed(std::optional<box> window = {});
 
   /// Lets the cells lose their ions that earlier changes have closed, before the next change can open them

@@ -109,7 +109,7 @@ struct reading {
 
   static void total(Backend backend, const A& from, const box& region, bool counted_only, double* sum);
 
-  /// It is a `line_tallies`.
+  /// Fills `host` with the tallies of the lines that start in the face and run along an axis.
   static void lines(Backend backend, const A& from, const box& face, int along, std::span<double> host);
 };
 

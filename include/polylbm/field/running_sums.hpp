@@ -17,7 +17,7 @@ namespace polylbm::detail {
 /// What is kept of the samples of each number: their mean, and the sum of their squared deviations from it.
 enum class running { mean, squares };
 
-/// Those two for a rank's cells, on any backend.
+/// Keeps the mean and the squared deviations of a rank's cells, on any backend.
 class running_sums {
  public:
   virtual ~running_sums() = default;

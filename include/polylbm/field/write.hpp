@@ -12,6 +12,8 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <span>
@@ -23,13 +25,23 @@ namespace detail {
 
 enum class change { set, add };
 
+/// The bits of a NaN that no arithmetic makes. In an array of new values it leaves that number as it is, and a
+/// cell with no other is not written at all.
+inline constexpr std::uint64_t unchanged_bits = 0x7FF8'0000'6B65'7074;
+
+POLYLBM_HOST_DEVICE inline bool is_unchanged(double number) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &number, sizeof bits);
+  return bits == unchanged_bits;
+}
+
 /// One round of a write: it checks the new values of some cells, or stores them.
 struct write_round {
   change kind;
   bool checking;
   box cells;
   box covered;                     ///< by `values` as a flat array; empty if they are one value for all cells
-  std::span<const double> values;  ///< on the host
+  std::span<const double> values;  ///< on the host; an array may lie on the backend too
 };
 
 using round_runner = function_ref<void(const write_round&)>;
@@ -72,12 +84,22 @@ struct modification {
   box covered;
   numbers_of<A> uniform;
 
-  [[nodiscard]] POLYLBM_HOST_DEVICE numbers_of<A> outcome(cell at) const {
-    const numbers_of<A> given = array ? array[flat_index(covered, at)] : uniform;
-    return kind == change::add ? given + numbers_of<A>(target.read(at)) : given;
+  /// Makes `value` the cell's new one. Returns false if the cell is to stay as it is.
+  POLYLBM_HOST_DEVICE bool outcome(cell at, numbers_of<A>& value) const {
+    value = array ? array[flat_index(covered, at)] : uniform;
+    int kept = 0;
+    for (const double number : value.elements) kept += is_unchanged(number) ? 1 : 0;
+    if (kept == numbers_of<A>::size) return false;
+    if (kept == 0 && kind == change::set) return true;
+    const numbers_of<A> old(target.read(at));
+    for (int k = 0; k < numbers_of<A>::size; ++k)
+      value[k] = is_unchanged(value[k]) ? old[k] : kind == change::add ? value[k] + old[k] : value[k];
+    return true;
   }
 
-  POLYLBM_HOST_DEVICE void operator()(cell at) const { target.write(at, outcome(at)); }
+  POLYLBM_HOST_DEVICE void operator()(cell at) const {
+    if (numbers_of<A> value; outcome(at, value)) target.write(at, value);
+  }
 };
 
 template <writable_accessor A>
@@ -86,7 +108,8 @@ struct find_refused {
 
   POLYLBM_HOST_DEVICE finding<numbers_of<A>> operator()(cell at) const {
     constexpr double largest = std::numeric_limits<typename A::real_type>::max();
-    const numbers_of<A> value = proposed.outcome(at);
+    numbers_of<A> value;
+    if (!proposed.outcome(at, value)) return {};
     bool fine = proposed.target.accepts(at, value);
     for (const double number : value.elements) fine = fine && -largest <= number && number <= largest;
     if (fine) return {};
@@ -119,7 +142,7 @@ void writing<Backend, A>::run(Backend backend, const A& target, const write_roun
                                  uniform ? nullptr : static_cast<const numbers_of<A>*>(array),
                                  round.covered,
                                  {}};
-        std::copy_n(round.values.data(), A::value_type::size, proposed.uniform.elements);
+        if (uniform) std::copy_n(round.values.data(), A::value_type::size, proposed.uniform.elements);
         if (!round.checking) return for_each_cell(backend, round.cells, proposed);
         const auto refused =
             reduce(backend, round.cells, finding<numbers_of<A>>{}, find_refused<A>{proposed}, earlier{});

@@ -20,7 +20,7 @@ namespace polylbm::detail {
 /// The share of a link at which the solid begins, and c·U there if the solid's vector U varies.
 using cut_point = keyed<2>;
 
-/// For each link from one of the rank's cells into the set.
+/// Finds where the surface cuts each link from one of the rank's cells into the set, sorted by key.
 template <on_demand = void>
 std::vector<cut_point> find_cuts(const cell_set& cells, const box_part& part, const velocity_set& stencil,
                                  function_ref<bool(const vec<double>&)> holds) {

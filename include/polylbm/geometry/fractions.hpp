@@ -41,7 +41,7 @@ class filled_fractions {
     sheets_.resize(near_.size().z);
   }
 
-  /// For a cell in any image.
+  /// The part of a cell that the shape fills. The cell may lie in any periodic image.
   double operator()(cell image) {
     const cell at = frame_.contains(image) ? image : wrapped(frame_, image);
     if (!near_.contains(at)) return 0;

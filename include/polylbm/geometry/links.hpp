@@ -11,7 +11,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -37,19 +36,13 @@ struct link_cut {
   link_index entry = 0;  ///< in the solid's table of cuts
 };
 
-/// A list of links as kernels see it. Its length lies in the backend's memory, so a launch covers all its
-/// `room` and passes over the places that are not `used`.
+/// A list of links as kernels see it.
 struct link_view {
   const link* links = nullptr;
   const link_cut* cuts = nullptr;       ///< only smooth solids have them
   const link_index* members = nullptr;  ///< the links' places, in the order of their owners
   const link_index* starts = nullptr;   ///< where each slot's members start, and where the last one's end
-  std::int64_t room = 0;
-
-  /// A place that is not used holds a link with no owner.
-  [[nodiscard]] POLYLBM_HOST_DEVICE bool used(std::int64_t place) const {
-    return static_cast<bool>(links[place]);
-  }
+  std::int64_t room = 0;                ///< the number of links
 };
 
 template <backend Backend>
@@ -97,10 +90,8 @@ struct find_surface : link_search {
 /// selects are thus in their final order.
 struct find_link : link_search {
   const surface_cell* surface;
-  const selection_counts* surface_counts;
 
   POLYLBM_HOST_DEVICE link operator()(cell candidate) const {
-    if (candidate.y >= surface_counts->total) return {};
     const surface_cell solid = surface[candidate.y];
     const int direction = stencil.pairs[candidate.z][candidate.x];
     if ((solid.entering >> direction & 1U) == 0) return {};
@@ -109,20 +100,18 @@ struct find_link : link_search {
   }
 };
 
-/// Cuts each link, clears the places behind the last, and prepares the sort by owners.
+/// Cuts each link, and prepares the sort by owners.
 struct finish_link : link_search {
-  const selection_counts* link_counts;
-  link* links;
+  const link* links;
   link_cut* cuts;
   sort_key* owners;
   link_index* places;
 
   POLYLBM_HOST_DEVICE void operator()(std::int64_t place) const {
-    if (place >= link_counts->total) links[place] = {};
     const link path = links[place];
-    owners[place] = path ? path.owner : static_cast<sort_key>(solids.slots);
+    owners[place] = static_cast<sort_key>(path.owner);
     places[place] = static_cast<link_index>(place);
-    if (cuts != nullptr && path) cuts[place] = cut_of(path);
+    if (cuts != nullptr) cuts[place] = cut_of(path);
   }
 
  private:
@@ -167,26 +156,10 @@ class link_list {
             static_cast<std::int64_t>(links_.size())};
   }
 
-  /// Waits for the number of links, and makes room for `spare` more.
-  void find(const link_search& given, std::int64_t spare = 0);
-
-  /// For solids that have moved since `find`. It only queues its work, and leaves out the links that do not
-  /// fit.
-  void find_again(const link_search& given);
-
-  /// Whether the last search had room for all links. It waits.
-  [[nodiscard]] bool complete() const {
-    return scratch_.counts.read(0).total <= static_cast<std::int64_t>(scratch_.surface.size()) &&
-           scratch_.counts.read(1).total <= view().room;
-  }
-
-  /// Frees what only `find_again` and `complete` need.
-  void drop_scratch() { scratch_ = {}; }
+  /// Replaces the list. It waits for the number of links, and allocates.
+  void find(const link_search& given);
 
  private:
-  /// It sizes the lists first if it is given the spare room.
-  void search(const link_search& given, std::optional<std::int64_t> spare);
-
   struct scratch_arrays {
     buffer<selection_counts, Backend> counts;  ///< of the surface cells, and of the links
     buffer<surface_cell, Backend> surface;
@@ -200,57 +173,45 @@ class link_list {
   buffer<link_cut, Backend> cuts_;
   buffer<link_index, Backend> members_;
   buffer<link_index, Backend> starts_;
-  scratch_arrays scratch_;
 };
 
 template <backend Backend>
-void link_list<Backend>::find(const link_search& given, std::int64_t spare) {
-  search(given, spare);
-}
-
-template <backend Backend>
-void link_list<Backend>::find_again(const link_search& given) {
-  search(given, std::nullopt);
-}
-
-template <backend Backend>
-void link_list<Backend>::search(const link_search& given, std::optional<std::int64_t> spare) {
-  scratch_.counts.make_room(backend_, 2);
-  selection_counts* const counts = scratch_.counts.data();
+void link_list<Backend>::find(const link_search& given) {
+  scratch_arrays scratch;
+  scratch.counts.make_room(backend_, 2);
+  selection_counts* const counts = scratch.counts.data();
   const auto room_for = [&](int list, std::int64_t most, std::string_view what) {
-    const std::int64_t room = scratch_.counts.read(list).total + *spare;
+    const std::int64_t room = scratch.counts.read(list).total;
     if (room > most)
       fail<std::length_error>("the solids have ", room, what, "; one rank can hold at most ", most);
     return static_cast<std::size_t>(room);
   };
 
   count_selected(backend_, given.part.stored, find_surface{given}, counts);
-  if (spare) scratch_.surface = {backend_, room_for(0, std::numeric_limits<int>::max(), " surface cells")};
-  const std::span surface(scratch_.surface.data(), scratch_.surface.size());
+  scratch.surface = {backend_, room_for(0, std::numeric_limits<int>::max(), " surface cells")};
+  const std::span surface(scratch.surface.data(), scratch.surface.size());
   write_selected(backend_, given.part.stored, find_surface{given}, counts, surface);
 
   const box candidates(extents{2, static_cast<int>(surface.size()), given.stencil.directions / 2});
-  const find_link finder{given, surface.data(), counts};
+  const find_link finder{given, surface.data()};
   count_selected(backend_, candidates, finder, counts + 1);
-  if (spare) {
-    const std::size_t room = room_for(1, most_links, " links");
-    links_ = {backend_, room};
-    cuts_ = {backend_, given.group == link_group::smooth ? room : 0};
-    members_ = {backend_, room};
-    starts_ = {backend_, static_cast<std::size_t>(given.solids.slots + 1)};
-    scratch_.owners = {backend_, 2 * room};
-    scratch_.places = {backend_, room};
-  }
+  const std::size_t found = room_for(1, most_links, " links");
+  links_ = {backend_, found};
+  cuts_ = {backend_, given.group == link_group::smooth ? found : 0};
+  members_ = {backend_, found};
+  starts_ = {backend_, static_cast<std::size_t>(given.solids.slots + 1)};
+  scratch.owners = {backend_, 2 * found};
+  scratch.places = {backend_, found};
   write_selected(backend_, candidates, finder, counts + 1, std::span(links_.data(), links_.size()));
 
   const std::int64_t room = view().room;
-  sort_key* const owners = scratch_.owners.data();
+  sort_key* const owners = scratch.owners.data();
   for_each_index(backend_, room,
-                 finish_link{given, counts + 1, links_.data(), cuts_.data(), owners, scratch_.places.data()});
+                 finish_link{given, links_.data(), cuts_.data(), owners, scratch.places.data()});
   sort_by_key(backend_,
-              {owners, scratch_.places.data(), owners + room, members_.data(), room,
+              {owners, scratch.places.data(), owners + room, members_.data(), room,
                static_cast<sort_key>(given.solids.slots + 1)},
-              scratch_.for_sort);
+              scratch.for_sort);
   for_each_index(backend_, given.solids.slots + 1, find_start{owners + room, room, starts_.data()});
 }
 

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <polylbm/coupling/bodies/suspension.hpp>
-#include <polylbm/coupling/ions.hpp>
-#include <polylbm/ek/basic_electrolyte.hpp>
 #include <polylbm/ek/poisson/conjugate_gradients.hpp>
-#include <polylbm/grid/team.hpp>
 #include <polylbm/grid/warning_log.hpp>
 #include <polylbm/io/plan.hpp>
 #include <polylbm/io/progress.hpp>
-#include <polylbm/lb/basic_fluid.hpp>
+#include <polylbm/io/stepper.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -16,9 +12,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstdint>
-#include <functional>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -49,18 +43,6 @@ class termination_watch {
  private:
   static inline std::atomic<bool> asked_ = false;
   struct sigaction earlier_ {};
-};
-
-/// The solvers, as the loop sees them.
-struct stepper {
-  team ranks;
-  std::int64_t cells;
-  std::function<std::uint64_t()> steps;
-  std::function<void(std::int64_t)> step;
-  std::function<void()> check;
-  std::function<void()> wait;
-  std::function<std::vector<std::string>()> settings;
-  std::function<void()> remove_flicker = [] {};
 };
 
 template <on_demand = void>
@@ -189,59 +171,6 @@ outcome follow_plan(stepper solver, const plan& given) {
   return simulation<Use>(std::move(solver), given).run();
 }
 
-/// The options that a checkpoint brings with it.
-template <fluid_solver Fluid>
-std::vector<std::string> settings_of(const Fluid& fluid) {
-  return listed_options(core_of(fluid).options(), usual_digits);
-}
-
-template <ion_solver Ions>
-std::vector<std::string> settings_of(const Ions& ions) {
-  std::vector<std::string> all = listed_options(core_of(ions).options(), usual_digits);
-  for (int id = 1; id <= core_of(ions).count_species(); ++id)
-    all.push_back(text(label_of_species(core_of(ions).options_of({id}))));
-  return all;
-}
-
-template <solver Solver>
-stepper stepper_of(Solver& solver) {
-  stepper made{core_of(solver).parts().ranks(),
-               solver.bounds().volume(),
-               [&solver] { return solver.steps(); },
-               [&solver](std::int64_t count) { solver.step(count); },
-               [&solver] { solver.check(); },
-               [&solver] { core_of(solver).wait_for_backend(); },
-               [&solver] { return settings_of(solver); }};
-  if constexpr (fluid_solver<Solver>) made.remove_flicker = [&solver] { solver.remove_flicker(); };
-  return made;
-}
-
-template <on_demand = void>
-void add_settings(stepper& solvers, const std::function<std::vector<std::string>()>& more) {
-  solvers.settings = [before = solvers.settings, more] {
-    std::vector<std::string> all = before();
-    for (const std::string& each : more()) all.push_back(each);
-    return all;
-  };
-}
-
-template <on_demand = void>
-stepper with_bodies(stepper fluid, const std::shared_ptr<suspension_interface>& bodies) {
-  fluid.remove_flicker = [] {};
-  add_settings(fluid, [bodies] { return listed_options(bodies->options()); });
-  return fluid;
-}
-
-template <ion_solver Ions>
-stepper with_ions(stepper fluid, Ions& ions) {
-  fluid.check = [before = fluid.check, &ions] {
-    before();
-    ions.check();
-  };
-  add_settings(fluid, [&ions] { return settings_of(ions); });
-  return fluid;
-}
-
 }  // namespace detail
 
 /// Steps a fluid or an electrolyte by a plan, and says how it ended. A run that has blown up throws from
@@ -254,25 +183,18 @@ outcome simulate(Solver& solver, const plan& given) {
 /// A fluid with its bodies. Their steady state is awaited without removing flicker.
 template <detail::fluid_solver Fluid>
 outcome simulate(Fluid& fluid, suspension& bodies, const plan& given) {
-  detail::stepper both = detail::with_bodies(detail::stepper_of(fluid), bodies_in(fluid, bodies));
-  both.step = [&](std::int64_t count) { step(fluid, bodies, count); };
-  return detail::follow_plan(std::move(both), given);
+  return detail::follow_plan(detail::stepper_of(fluid, bodies), given);
 }
 
 /// Both together, by the fluid's step count.
 template <detail::fluid_solver Fluid, detail::ion_solver Ions>
 outcome simulate(Fluid& fluid, Ions& ions, const plan& given) {
-  detail::stepper both = detail::with_ions(detail::stepper_of(fluid), ions);
-  both.step = [&](std::int64_t count) { step(fluid, ions, count); };
-  return detail::follow_plan(std::move(both), given);
+  return detail::follow_plan(detail::stepper_of(fluid, ions), given);
 }
 
 template <detail::fluid_solver Fluid, detail::ion_solver Ions>
 outcome simulate(Fluid& fluid, suspension& bodies, Ions& ions, const plan& given) {
-  detail::stepper all =
-      detail::with_ions(detail::with_bodies(detail::stepper_of(fluid), bodies_in(fluid, bodies)), ions);
-  all.step = [&](std::int64_t count) { step(fluid, bodies, ions, count); };
-  return detail::follow_plan(std::move(all), given);
+  return detail::follow_plan(detail::stepper_of(fluid, bodies, ions), given);
 }
 
 }  // namespace polylbm

@@ -1,29 +1,9 @@
 #pragma once
 
-#include <polylbm/lb/fluid.hpp>
-#include <polylbm/runtime/any_electrolyte.hpp>
-#include <polylbm/runtime/any_fluid.hpp>
 #include <polylbm/runtime/choice.hpp>
-
-#include <any>
-#include <concepts>
-#include <string_view>
+#include <polylbm/runtime/construct.hpp>
 
 namespace polylbm {
-
-namespace detail {
-
-template <std::semiregular Constants>
-Constants constants_in(const std::any& given, std::string_view option) {
-  if (!given.has_value()) return {};
-  const auto* const found = std::any_cast<Constants>(&given);
-  if (found == nullptr)
-    fail("the option '", option, "' holds the constants of another policy than ", own_name<Constants>(),
-         "; give that one's, or leave it empty");
-  return *found;
-}
-
-}  // namespace detail
 
 /// Makes the `fluid` whose stencil, precision and collision are the choices, on a backend and a communicator. A
 /// choice of storage may follow. Every combination of the lists is compiled.
@@ -32,11 +12,7 @@ any_fluid make_fluid(const any_fluid::options& given, Backend where, const commu
                      const choice<Lists>&... choices) {
   return dispatch(
       [&]<named_policy S, named_policy P, named_policy C, named_policy... Storage>() -> any_fluid {
-        using constants = detail::constants_of<C>;
-        return fluid<S, P, C, Backend, Storage...>(
-            {given.cells, given.viscosity, given.density, given.body_force, given.kT, given.seed,
-             detail::constants_in<constants>(given.collision, "collision"), given.compact},
-            where, among);
+        return detail::construct<fluid<S, P, C, Backend, Storage...>>(given, where, among);
       },
       choices...);
 }
@@ -53,11 +29,7 @@ any_electrolyte make_electrolyte(const any_electrolyte::options& given, Backend 
                                  const communicator& among, const choice<Lists>&... choices) {
   return dispatch(
       [&]<named_policy Links, named_policy P, named_policy Scheme, named_policy Poisson>() -> any_electrolyte {
-        return electrolyte<Links, P, Scheme, Poisson, Backend>(
-            {given.cells, given.kT, given.permittivity, given.external_field, given.seed,
-             detail::constants_in<detail::constants_of<Scheme>>(given.scheme, "scheme"),
-             detail::constants_in<Poisson>(given.poisson, "poisson"), given.fitted_walls},
-            where, among);
+        return detail::construct<electrolyte<Links, P, Scheme, Poisson, Backend>>(given, where, among);
       },
       choices...);
 }

@@ -86,7 +86,7 @@ struct claimed_cells {
   }
 };
 
-/// For a sweep whose offsets have 32 bits.
+/// Refuses a box that is too large for a sweep whose offsets have 32 bits.
 inline void require_short_offsets(extents size, const char* how) {
   constexpr double most = 3e9;  // leaves room for padded rows
   if ((size.x + size.x % 2) * (static_cast<double>(size.y) * size.z) > most)

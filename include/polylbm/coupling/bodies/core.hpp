@@ -33,7 +33,7 @@ struct body_lists {
   const int* first_batches;
   int count;
   int batches;
-  double largest_charge;  ///< in size
+  double largest_charge;  ///< the largest absolute charge of a body
 };
 
 /// A suspension's core, whatever its fluid's policies. `suspension` documents the calls.
@@ -62,7 +62,7 @@ class suspension_interface {
 
   virtual void step(std::int64_t count) = 0;
 
-  /// Refuses what a step would.
+  /// Makes the bodies ready as a step does, with the same checks, and returns their arrays.
   [[nodiscard]] virtual body_lists ready_for_solutes() = 0;
 
   /// Takes the bodies out of the fluid, and itself with them. It neither communicates nor refuses.
@@ -78,7 +78,7 @@ struct body_carrier {
   const velocity_set& stencil;
   timeline<Backend>& time;
   workspace<Backend>& memory;
-  double least_momentum;  ///< that its precision resolves
+  double least_momentum;  ///< the smallest momentum that the fluid's precision resolves
 };
 
 /// All of a suspension that does not touch the populations. Its members are defined apart from it, so that

@@ -104,7 +104,7 @@ struct place_body {
   }
 };
 
-/// It starts the batch's sums.
+/// Frees the cells that a body has left. Its result starts the batch's sums.
 template <population_view View>
 struct free_left_cells {
   body_arrays all;

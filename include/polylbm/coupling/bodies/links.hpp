@@ -114,7 +114,7 @@ struct link_walk {
   }
 };
 
-/// For a storage that keeps only the links that it is asked for.
+/// Claims the cells of a body's links, for a storage that keeps only the links that it is asked for.
 template <locates_links View>
 struct claim_body_links : link_walk<View> {
   POLYLBM_FLATTEN POLYLBM_HOST_DEVICE void operator()(int number, batch_lane own) const {
@@ -185,7 +185,7 @@ struct sum_body_links : link_walk<View> {
   }
 };
 
-/// It sums Σ r F, for the stress.
+/// Bounces the populations back along a body's links, and returns Σ r F for the stress.
 template <locates_links View>
 struct bounce_body_links : link_walk<View> {
   using S = stencil_of<View>;

@@ -25,7 +25,8 @@ class suspension {
 
   suspension(suspension&&) noexcept = default;
   suspension& operator=(suspension&& other) noexcept {
-    std::swap(core_, other.core_);
+    suspension ending(std::move(other));
+    std::swap(core_, ending.core_);
     return *this;
   }
 

@@ -69,7 +69,7 @@ class body_window {
     return cut >= 0 && cut < 32 ? ~(1U << cut) : ~0U;
   }
 
-  /// In this rank's coordinates, if it stores the cell.
+  /// Turns a cell of the window into this rank's coordinates. The rank must store that cell to use it.
   [[nodiscard]] POLYLBM_HOST_DEVICE cell at(cell local) const {
     if (is_own_) return first_.corner + local;
     const cell ahead = (is_beyond(local) ? second_.corner : first_.corner) + local;
@@ -120,7 +120,7 @@ class body_window {
 /// A stretch of a window's row, with a bit for each cell. The first bit and the last repeat its neighbours'.
 struct alignas(16) row_masks {
   unsigned covered;  ///< by this body, without those two bits
-  unsigned fluid;    ///< of this rank
+  unsigned fluid;    ///< this rank's fluid cells
   unsigned blocked;  ///< by a wall or another body
   unsigned owned;    ///< by this rank
 

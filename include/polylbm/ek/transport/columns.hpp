@@ -122,7 +122,7 @@ struct transport_column {
     return numbers.index(replaced(wrapped(numbers.stored(), foot), 2, numbers.stored().lower.z));
   }
 
-  /// For a z at most two outside the box.
+  /// Wraps a z that lies at most two layers outside the box.
   POLYLBM_HOST_DEVICE static int wrapped_layer(const box& periodic, int z) {
     const int depth = periodic.size().z;
     unrolled<2>([&](int /*turn*/) { z += z < periodic.lower.z ? depth : z >= periodic.upper.z ? -depth : 0; });

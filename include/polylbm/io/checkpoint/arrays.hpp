@@ -38,18 +38,29 @@ template <class T>
 concept plain_record = (std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>) ||
                        requires { requires T::SizeAtCompileTime > 0; };
 
-/// The caller's array as rows of numbers, one for each particle.
+/// The numbers in one row of an array.
+struct row_layout {
+  number_type type;
+  int width = 1;
+
+  [[nodiscard]] std::size_t bytes() const { return type.bytes * width; }
+};
+
+/// The caller's array as rows of numbers, one for each particle. `like` makes one with another number of rows.
 template <class Array>
 struct rows_of;
 
 template <plain_record Record, class Allocator>
   requires(!std::same_as<Record, bool>)
 struct rows_of<std::vector<Record, Allocator>> {
+  using records = std::vector<Record, Allocator>;
   using number_t = typename numbers_in<Record>::type;
-  static constexpr int width = sizeof(Record) / sizeof(number_t);  // NOLINT(bugprone-sizeof-expression)
 
-  static std::int64_t count(const std::vector<Record, Allocator>& array) { return std::ssize(array); }
-  static void resize(std::vector<Record, Allocator>& array, std::int64_t rows) { array.resize(rows); }
+  static row_layout layout(const records& /*array*/) {
+    return {type_of<number_t>, sizeof(Record) / sizeof(number_t)};  // NOLINT(bugprone-sizeof-expression)
+  }
+  static std::int64_t count(const records& array) { return std::ssize(array); }
+  static records like(const records& /*array*/, std::int64_t rows) { return records(rows); }
 };
 
 /// A vector, or a matrix with a column for each particle.
@@ -59,17 +70,17 @@ template <storable_number T, int Rows, int Columns, int Options, int MostRows, i
                : Columns == Eigen::Dynamic && (Rows == 1 || (Rows > 0 && (Options & Eigen::RowMajor) == 0)))
 struct rows_of<Eigen::Matrix<T, Rows, Columns, Options, MostRows, MostColumns>> {
   using matrix = Eigen::Matrix<T, Rows, Columns, Options, MostRows, MostColumns>;
-  using number_t = T;
   static constexpr int width = Columns == 1 ? 1 : Rows;
 
+  static row_layout layout(const matrix& /*array*/) { return {type_of<T>, width}; }
   static std::int64_t count(const matrix& array) { return array.size() / width; }
-  static void resize(matrix& array, std::int64_t rows) {
-    Columns == 1 ? array.resize(rows, 1) : array.resize(Rows, rows);
+  static matrix like(const matrix& /*array*/, std::int64_t rows) {
+    return Columns == 1 ? matrix(rows, 1) : matrix(Rows, rows);
   }
 };
 
 template <class Array>
-concept storable_array = requires { rows_of<Array>::width; };
+concept storable_array = requires(const Array& array) { rows_of<Array>::layout(array); };
 
 inline constexpr std::int64_t most_stored_rows = 1 << 30;
 
@@ -91,12 +102,10 @@ inline array_shape shape_of_rows(std::uint64_t rows, std::uint64_t width) {
   return width == 1 ? array_shape{rows} : array_shape{rows, width};
 }
 
-template <storable_array Array>
-void describe_array(state_writer& out, const team& ranks, const std::string& name, const Array& array,
-                    held holder) {
-  using rows = rows_of<Array>;
-  const auto counts =
-      ranks.gather<std::int64_t>(holder == held::in_common && ranks.rank() > 0 ? 0 : rows::count(array));
+template <on_demand = void>
+void describe_array(state_writer& out, const team& ranks, const std::string& name, row_layout row,
+                    std::int64_t count, const std::byte* bytes, held holder) {
+  const auto counts = ranks.gather<std::int64_t>(holder == held::in_common && ranks.rank() > 0 ? 0 : count);
   const std::vector<std::int64_t> starts = row_starts(counts);
   if (starts.back() > most_stored_rows)
     fail<std::length_error>("the array '", name, "' has ", starts.back(), " rows; a checkpoint holds at most ",
@@ -104,14 +113,12 @@ void describe_array(state_writer& out, const team& ranks, const std::string& nam
   const auto parts = std::make_shared<shares>(shares{ranks, line_of(0, starts.back()), {}});
   for (int rank = 0; rank < ranks.size(); ++rank)
     parts->owned.push_back(line_of(starts[rank], starts[rank + 1]));
-  const auto* const bytes = reinterpret_cast<const std::byte*>(array.data());
   const cell_source source{
-      type_of<typename rows::number_t>, rows::width,
-      [bytes, first = starts[ranks.rank()]](const box& block, array_order /*order*/, std::byte* host) {
-        constexpr std::size_t row_bytes = rows::width * sizeof(typename rows::number_t);
-        std::copy_n(bytes + (block.lower.x - first) * row_bytes, block.volume() * row_bytes, host);
+      row.type, row.width,
+      [bytes, row, first = starts[ranks.rank()]](const box& block, array_order /*order*/, std::byte* host) {
+        std::copy_n(bytes + (block.lower.x - first) * row.bytes(), block.volume() * row.bytes(), host);
       }};
-  out.put("arrays/" + name, {source.type, shape_of_rows(starts.back(), rows::width)},
+  out.put("arrays/" + name, {row.type, shape_of_rows(starts.back(), row.width)},
           {{parts, parts->whole, source}});
   if (holder == held::by_each_rank) out.put("rows_of_ranks/" + name, counts);
 }
@@ -136,17 +143,23 @@ inline box rows_for_rank(const state_reader& in, const std::string& name, held h
 template <storable_array Array>
 checkpoint_part array_part(const team& ranks, const std::string& name, Array& array, held holder) {
   using rows = rows_of<Array>;
-  constexpr number_type type = type_of<typename rows::number_t>;
-  const std::string entry = "arrays/" + name;
-  return {[=, &array](state_writer& out) { describe_array(out, ranks, name, array, holder); },
-          [=](const state_reader& in) { in.require(entry, type, shape_of_rows(in.rows(entry), rows::width)); },
+  const auto find = [entry = "arrays/" + name, &array](const state_reader& in) -> const dataset& {
+    const row_layout row = rows::layout(array);
+    return in.require(entry, row.type, shape_of_rows(in.rows(entry), row.width));
+  };
+  return {[=, &array](state_writer& out) {
+            describe_array(out, ranks, name, rows::layout(array), rows::count(array),
+                           reinterpret_cast<const std::byte*>(array.data()), holder);
+          },
+          find,
           [=, &array](const state_reader& in) {
             const box own = rows_for_rank(in, name, holder);
-            const dataset& stored = in.require(entry, type, shape_of_rows(in.rows(entry), rows::width));
+            const dataset& stored = find(in);
+            const row_layout row = rows::layout(array);
             const auto fresh = std::make_shared<Array>();
             ranks.agree([&] {
-              rows::resize(*fresh, own.volume());
-              in.read_block(stored, own.lower.x, own, own, type, rows::width,
+              *fresh = rows::like(array, own.volume());
+              in.read_block(stored, own.lower.x, own, own, row.type, row.width,
                             reinterpret_cast<std::byte*>(fresh->data()));
             });
             return [fresh, &array] { array = std::move(*fresh); };

@@ -26,10 +26,6 @@ struct squared_speed {
   }
 };
 
-struct larger {
-  POLYLBM_HOST_DEVICE double operator()(double left, double right) const { return left < right ? right : left; }
-};
-
 /// Rounding grows with the speed. It heats a thermal fluid, and unless it is random it swallows a weak force.
 template <backend Backend, population_view View>
 void check_resolution(Backend backend, const domain& parts, const lattice_view<View>& lattice) {
@@ -50,7 +46,7 @@ void check_resolution(Backend backend, const domain& parts, const lattice_view<V
                              : force / (least_force * density * spacing);
   if (allowed >= 1) return;
   const double speed =
-      std::sqrt(parts.total(backend, parts.whole(), 0.0, squared_speed<View>{lattice}, larger{}));
+      std::sqrt(parts.total(backend, parts.whole(), 0.0, squared_speed<View>{lattice}, greater_of{}));
   if (speed <= allowed) return;
   fail<std::runtime_error>(
       "the flow has reached a speed of ", text_to(2, speed), "; above ", text_to(2, allowed),

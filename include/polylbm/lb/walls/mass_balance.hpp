@@ -80,7 +80,7 @@ class mass_balance {
     publish(found.density);
   }
 
-  /// From this step on.
+  /// Sets what a solid pushes into the fluid in each step, from this step on.
   void set_inflow(std::uint64_t wall, solid_inflow pushed, std::uint64_t step) {
     advance(step);
     inflows_.erase(wall);

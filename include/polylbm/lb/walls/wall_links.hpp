@@ -52,7 +52,6 @@ class wall_links {
 
   wall_links(Backend backend, const link_search& search) : backend_(backend), list_(backend) {
     list_.find(search);
-    list_.drop_scratch();
     const auto room = static_cast<std::size_t>(list_.view().room);
     exchanged_ = {backend, room};
     lost_ = {backend, search.group == link_group::plain ? 0 : room};
@@ -71,7 +70,7 @@ class wall_links {
     return sums_of(link_loss<Real>{view(), lost_.data()}, slot, 1, tallies_).front()[0];
   }
 
-  /// Those of `link_inflow`, for some slots.
+  /// The sums of `link_inflow` over the links of `count` solids, from the slot `first` on.
   [[nodiscard]] std::vector<link_tally> inflows(solid_slot first, std::int64_t count,
                                                 const link_search& search) {
     return sums_of(link_inflow{search, view()}, first, count, tallies_);

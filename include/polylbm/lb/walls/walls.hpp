@@ -171,7 +171,7 @@ class walls {
     return load_of({sum[0], sum[1], sum[2]}, corner - pivot) + wall_load{0, 0, 0, sum[3], sum[4], sum[5]};
   }
 
-  /// It is not known between loading a file of version 1 and the next step.
+  /// The load of the resting pressure is not known between loading a file of version 1 and the next step.
   [[nodiscard]] bool knows_resting_load(std::uint64_t id) const {
     return id <= last_linked_ || !std::isnan(solids_[id].role.restored.resting_load[0]);
   }

@@ -46,7 +46,7 @@ struct drawn_noise {
   }
 };
 
-/// It has a spare one, since a source may have none.
+/// All of a cell's random numbers. The last entry is spare, since a source may draw none.
 template <std::floating_point Real, noise_source<Real> Noise>
 POLYLBM_HOST_DEVICE vec<Real, Noise::count + 1> all_numbers(const Noise& source, cell at, std::uint64_t step) {
   vec<Real, Noise::count + 1> numbers{};

@@ -120,7 +120,7 @@ class cell_links {
     return keep_if(holds_ions(step), math::min(read_(room_input, step), 1));
   }
 
-  /// In the cell's open part.
+  /// The density in the open part of the cell that lies `step` away.
   [[nodiscard]] POLYLBM_INLINE POLYLBM_HOST_DEVICE Number density(cell step) const {
     if constexpr (is_fitted)
       return keep_if(holds_ions(step), quick_quotient(read_(input_, step), fraction(step)));

@@ -92,7 +92,7 @@ struct contact_list {
     if (own.second.body >= 0) visit(own.second, -1.0);
   }
 
-  /// Of the first's surface against the second's.
+  /// The velocity of the first side's surface relative to the second side's.
   [[nodiscard]] POLYLBM_HOST_DEVICE vec<double> relative_velocity(const contact& own) const {
     vec<double> velocity = -1.0 * own.drift;
     for_each_side(own, [&](const contact_side& side, double sign) {

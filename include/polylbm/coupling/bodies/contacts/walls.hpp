@@ -79,7 +79,7 @@ class wall_search {
     return 2 * a + (part_along(a, normal) > 0 ? 1 : 0);
   }
 
-  /// It is empty on the ranks that do not own the cell.
+  /// How the wall in this cell meets the body. The result is empty on the ranks that do not own the cell.
   [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE wall_touch touch(cell local) const {
     const cell at = window_.at(local);
     if (!frame_.part.own.contains(at)) return {};
@@ -153,7 +153,7 @@ class wall_search {
   body_window window_;
 };
 
-/// Both lists have an entry for each side of each body.
+/// `keys` and `touches` have an entry for each side of each body.
 struct wall_contact_list : contact_list {
   owner_map walls;
   atomic_word* keys;

@@ -23,7 +23,7 @@ POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE real_of<View> density_sent(const View&
   return static_cast<real_of<View>>(view.reference_density()) + zeroth_moment(all_sent(view, at));
 }
 
-/// It holds the whole of the step's force.
+/// The momentum that a cell has sent, which includes the whole of the step's force.
 template <in_flight_view View>
 POLYLBM_COMPILED_ONCE POLYLBM_HOST_DEVICE vec<double> momentum_sent(const View& view, cell at) {
   return convert<double>(first_moment(all_sent(view, at)));
