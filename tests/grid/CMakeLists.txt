@@ -1,4 +1,4 @@
-add_executable(mpi_tests bad_input_test.cpp fluid_test.cpp ions_test.cpp io_test.cpp)
+add_executable(mpi_tests bad_input_test.cpp fluid_test.cpp ions_test.cpp io_test.cpp together_test.cpp)
 target_link_libraries(mpi_tests PRIVATE test_settings polylbm::mpi ${solvers} Catch2::Catch2WithMain)
 polylbm_test_code(mpi_tests)
 set_target_properties(mpi_tests PROPERTIES UNITY_BUILD ON)
