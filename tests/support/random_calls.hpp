@@ -3,6 +3,7 @@
 #include <support/catch.hpp>
 #include <support/colloids.hpp>
 #include <support/scratch.hpp>
+#include <support/warnings.hpp>
 #include <support/world.hpp>
 
 #include <algorithm>
@@ -42,7 +43,7 @@ class random_calls {
   /// With a file, some calls save the world and go on in a new one that loads it. Returns which calls were
   /// refused, and then what the world holds.
   std::vector<array> run(int calls, const std::optional<path>& file = {}) {
-    const warning_sink quiet;
+    const warning_trap quiet;
     array refused = array::Zero(calls);
     for (int k = 0; k < calls; ++k) {
       for (double& each : dice_) each = static_cast<double>(generator_() >> 11U) * 0x1p-53;
@@ -58,15 +59,6 @@ class random_calls {
 
  private:
   static constexpr int kinds = 24;
-
-  struct warning_sink {
-    warning_sink() {
-      plbm::on_warning([](std::string_view /*message*/) {});
-    }
-    warning_sink(const warning_sink&) = delete;
-    warning_sink& operator=(const warning_sink&) = delete;
-    ~warning_sink() { plbm::on_warning({}); }
-  };
 
   template <class Handle>
   using labelled = std::vector<std::pair<Handle, std::string>>;
@@ -218,13 +210,13 @@ class random_calls {
   }
 
   void step() {
-    world_->step(pick(3, 4));  // it is refused here or not at all
+    world_->advance(pick(3, 4));  // it is refused here or not at all
     const std::set<std::string> now = active(dice_[1] < 0.5);
     const totals before = count();
     const double open_cells = fluid().bounds().volume() - fluid().sum(plbm::is_wall)[0];
     Eigen::Vector3d pushed = fluid().sum(plbm::queued_force) + open_cells * fluid().body_force();
     if (now.contains("particles")) pushed += push_with_particles();
-    world_->step(1);
+    world_->advance(1);
     world_->mean_flow.sample();
     for (const std::string& first : now) {
       for (const std::string& second : now) seen_.stepped_together.emplace(first, second);

@@ -27,8 +27,9 @@ struct world {
 
   [[nodiscard]] bool has_ions() const { return !ions->all_species().empty(); }
 
-  void step(int count) {
+  world& advance(int count) {
     has_ions() ? plbm::step(*fluid, bodies, *ions, count) : plbm::step(*fluid, bodies, count);
+    return *this;
   }
 
   plbm::checkpoint kept_in(const std::filesystem::path& file) {

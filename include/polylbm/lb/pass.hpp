@@ -66,6 +66,9 @@ class free_bodies : public pass<View> {
   /// Covers and frees cells, before the sweep.
   virtual void move_cover(const lattice_view<View>& lattice) = 0;
 
+  /// Covers the bodies' cells that a wall held until it was removed.
+  virtual void cover_anew() = 0;
+
   /// Claims the cells whose links it will touch in this step.
   virtual void claim_moving(const View& populations) = 0;
 

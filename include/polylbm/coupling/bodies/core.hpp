@@ -130,6 +130,7 @@ class body_core : public suspension_interface {
 
   void throw_known_fault() const;
   void uncover_all();
+  void rebuild_map() { roster_ ? lay_out() : map_anew(); }
   void save(state_writer& out);
   [[nodiscard]] std::function<void()> prepare_to_load(const state_reader& in);
 
@@ -152,8 +153,8 @@ class body_core : public suspension_interface {
   body_layout<Backend> layout_;
   planar_array<body_number, 1, Backend> map_;
   planar_array<body_number, 1, Backend> plane_map_;
-  std::uint64_t checked_walls_ = 0;            ///< the walls' layout that the bodies are known to be clear of
-  std::optional<std::uint64_t> balanced_for_;  ///< the walls' layout that the counterforce was found for
+  std::optional<std::uint64_t> checked_walls_;  ///< the walls' layout that the bodies are known to be clear of
+  std::optional<std::uint64_t> balanced_for_;   ///< the walls' layout that the counterforce was found for
   vec<double> counterforce_{};
 };
 

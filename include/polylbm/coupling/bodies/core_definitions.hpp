@@ -135,7 +135,7 @@ void body_core<Backend>::solve() {
 
 template <backend Backend>
 void body_core<Backend>::save(state_writer& out) {
-  describe_bodies(out, {options_, census().states, last_id_});
+  describe_bodies(out, {options_, census().states, last_id_, checked_walls_ == wall_layout()});
 }
 
 template <backend Backend>
@@ -147,13 +147,13 @@ std::function<void()> body_core<Backend>::prepare_to_load(const state_reader& in
     if (!map_ && !found.states.empty()) map_ = {fluid_.backend, now.part};
     return std::make_shared<body_layout<Backend>>(fluid_.backend, found.states, now, fluid_.stencil, density);
   });
-  return [this, fresh, options = found.options, last_id = found.last_id] {
+  return [this, fresh, options = found.options, last_id = found.last_id, checked = found.walls_checked] {
     options_ = options;
     last_id_ = std::max(last_id_, last_id);  // a handle from after the save must not come to name another body
     layout_ = std::move(*fresh);
     size_ = layout_.count();
     roster_.reset();
-    checked_walls_ = wall_layout();
+    checked_walls_ = checked ? std::optional(wall_layout()) : std::nullopt;
     balanced_for_.reset();
     map_anew();
   };

@@ -42,6 +42,7 @@ class body_pass final : public body_core<typename Flow::backend_type>, public fr
   void admit_step(const lattice_view<View>& lattice) override;
   void claim(claimed_cells& cells) const override { cells.moving += this->layout().linked_cells; }
   void move_cover(const lattice_view<View>& lattice) override;
+  void cover_anew() override { this->rebuild_map(); }
   void claim_moving(const View& populations) override;
   void read(const lattice_view<View>& lattice) override;
   void write(const lattice_view<View>& lattice) override;

@@ -23,6 +23,7 @@ struct saved_bodies {
   suspension_options options;
   std::vector<body_state> states{};
   std::uint64_t last_id = 0;
+  bool walls_checked = false;  ///< whether a step has found the bodies clear of the present walls
 };
 
 inline std::vector<std::pair<const char*, std::span<double>>> columns_of(body_state& state) {
@@ -58,6 +59,7 @@ void describe_bodies(state_writer& out, saved_bodies all) {
   out.put("suspension/lubrication", as_flag(all.options.lubrication));
   out.put("suspension/last_id", all.last_id);
   if (all.states.empty()) return;
+  out.put("suspension/walls_checked", as_flag(all.walls_checked));
 
   const auto names = columns_of(all.states[0]);
   std::vector<std::vector<double>> tables(names.size());
@@ -95,6 +97,7 @@ saved_bodies read_bodies(const state_reader& in, const suspension_options& prese
                      in.value<std::uint64_t>("suspension/last_id")};
   require_sound(found.options, frame.dimensions);
   if (!in.has("suspension/id")) return found;
+  found.walls_checked = in.flag("suspension/walls_checked");
 
   const std::uint64_t count = in.rows("suspension/id");
   const std::vector<std::uint64_t> ids = in.numbers<std::uint64_t>("suspension/id", {count});

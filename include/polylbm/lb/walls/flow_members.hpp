@@ -68,6 +68,7 @@ void flow<S, P, Backend, Storage>::remove_solid(std::uint64_t id) {
   walls_.remove(id, [&](const box& window, solid_slot slot) {
     for_each_cell(backend_, window, free_cells<view>{lattice(), slot});
   });
+  if (has_bodies()) bodies_->cover_anew();
   note_new_claims();
 }
 
