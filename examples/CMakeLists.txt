@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 
-foreach(example sphere_array cylinder_flow permeability own_models two_storages host_code polymer sheared_beads
-                sheared_colloids swimmers electro_osmosis charged_sphere charged_colloids nanopore)
+foreach(example sphere_array cylinder_flow permeability own_collision own_models two_storages host_code polymer
+                sheared_beads brownian_shear sheared_colloids swimmers electro_osmosis charged_sphere charged_colloids
+                nanopore)
   add_executable(${example})
   polylbm_backend_sources(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE polylbm::png polylbm_cores)
