@@ -1,3 +1,4 @@
+#include <io/sample_world.hpp>
 #include <io/study.hpp>
 #include <support/channel.hpp>
 #include <support/each_electrolyte.hpp>
@@ -244,10 +245,10 @@ TEST_CASE("io/the caller's arrays come back at their saved lengths") {
 }
 
 /// The files came from `io_scenes sample`, and must never be written again.
-template <class Kind>
-void check_sample(const Kind& kind, const path& name) {
+template <class Run, class Kind>
+void check_sample(const Kind& kind, const path& name, double later_tolerance = rounding<float>) {
   const path sample = path(POLYLBM_SAMPLE_CHECKPOINTS) / name;
-  study run(kind);
+  Run run(kind);
   plbm::checkpoint state = run.kept_in(sample);
   Eigen::VectorXf then;
   Eigen::VectorXf later;
@@ -258,7 +259,7 @@ void check_sample(const Kind& kind, const path& name) {
 
   // Saved again, it holds every array that it came from, bit for bit.
   const scratch_folder folder;
-  study again(kind);
+  Run again(kind);
   again.kept_in(sample).load();
   again.kept_in(folder / "again.h5").save();
   const auto arrays_in = [](const path& file) {
@@ -272,17 +273,26 @@ void check_sample(const Kind& kind, const path& name) {
   auto saved = arrays_in(folder / "again.h5");
   for (const auto& [entry, bytes] : arrays_in(sample)) {
     INFO(entry);
-    if (entry.starts_with("fluid/") || entry.starts_with("electrolyte/")) CHECK((saved[entry] == bytes));
+    if (entry.starts_with("fluid/") || entry.starts_with("electrolyte/") || entry.starts_with("suspension/"))
+      CHECK((saved[entry] == bytes));
   }
 
-  // Version 1's moving walls pushed with each cell's own density, which is up to 3 % off the mean here. That
-  // moves a population by 6 w δρ c·U = 4e-4 at most, and a wall's load by a few links' worth.
-  CHECK(distance(joined(run.advance(2).observed()), later.cast<double>()) <= 1e-3);
+  CHECK(distance(joined(run.advance(2).observed()), later.cast<double>()) <= later_tolerance);
 }
 
 TEST_CASE("io/checkpoints of version 1 open") {
-  check_sample(flow_kind(), "version_1_flow.h5");
-  check_sample(sample_kind(), "version_1_ions.h5");
+  // Version 1's moving walls pushed with each cell's own density, which is up to 3 % off the mean here. That
+  // moves a population by 6 w δρ c·U = 4e-4 at most, and a wall's load by a few links' worth.
+  check_sample<study>(flow_kind(), "version_1_flow.h5", 1e-3);
+  check_sample<study>(sample_kind(), "version_1_ions.h5", 1e-3);
+}
+
+TEST_CASE("io/checkpoints of version 2 open") {
+  const warning_trap quiet;  // the samples have smooth walls with noise
+  check_sample<study>(flow_kind(), "version_2_flow.h5");
+  check_sample<study>(sample_kind(), "version_2_ions.h5");
+  check_sample<sample_world>("populations", "version_2_channel.h5");
+  check_sample<sample_world>("moments", "version_2_bodies.h5");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // `io_scenes SCENE FOLDER [ranks]` writes files for the Python tests, with the accessors' values beside them.
 
+#include <io/sample_world.hpp>
 #include <io/study.hpp>
 
 #include <polylbm/io/vtk_series.hpp>
@@ -10,6 +11,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace test {
@@ -87,18 +89,20 @@ void load(const stage& here) { study(sample_kind().on(here.ranks)).kept_in(here.
 
 /// Makes the files that stand for a format version in the tests.
 void sample(const stage& here) {
-  const auto write = [&](const auto& kind, const std::string& name) {
-    study run(kind);
-    Eigen::VectorXf later = joined(run.furnish().advance(5).observed()).cast<float>();
-    Eigen::VectorXf then = joined(run.furnish().advance(3).observed()).cast<float>();
+  const auto write = [&]<class Run>(std::type_identity<Run>, const auto& kind, const std::string& name) {
+    Eigen::VectorXf later = joined(Run(kind).furnish().advance(5).observed()).template cast<float>();
+    Eigen::VectorXf then = joined(Run(kind).furnish().advance(3).observed()).template cast<float>();
+    Run run(kind);
     plbm::checkpoint state = run.furnish().advance(3).kept_in(here.folder / name);
     state.keep_common("observed", then);
     state.keep_common("observed two steps later", later);
     state.save();
   };
   const std::string version = "version_" + std::to_string(plbm::detail::checkpoint_version);
-  write(flow_kind(), version + "_flow.h5");
-  write(sample_kind(), version + "_ions.h5");
+  write(std::type_identity<study>(), flow_kind(), version + "_flow.h5");
+  write(std::type_identity<study>(), sample_kind(), version + "_ions.h5");
+  write(std::type_identity<sample_world>(), "populations", version + "_channel.h5");
+  write(std::type_identity<sample_world>(), "moments", version + "_bodies.h5");
 }
 
 }  // namespace
