@@ -8,7 +8,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 LIBRARY = ROOT / "include/polylbm"
 HEADERS = sorted(LIBRARY.rglob("*.hpp"))
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIALS = sorted((ROOT / "docs/tutorials").glob("*.md"))
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *TUTORIALS]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -79,6 +80,18 @@ class Manual(unittest.TestCase):
             with self.subTest(page=page.name):
                 self.assertTrue(any(lines_of(code) in source for source in sources), f"no file holds:\n{code}")
 
+    def test_each_python_snippet_of_a_tutorial_is_a_run_of_an_examples_lines(self):
+        sources = [lines_of(read(path)) for path in (ROOT / "examples/python").glob("*.py")]
+        snippets = [code for page in TUTORIALS for kind, code in FENCED.findall(read(page)) if kind == "python"]
+        self.assertTrue(snippets)
+        for code in snippets:
+            self.assertTrue(any(lines_of(code) in source for source in sources), f"no file holds:\n{code}")
+
+    def test_the_python_page_names_all_that_the_package_exports(self):
+        exported = re.findall(r'^    "(\w+)",$', read(ROOT / "python/polylbm/__init__.py"), re.MULTILINE)
+        self.assertIn("Fluid", exported)
+        self.assertEqual(set(exported) - set(re.findall(r"`(\w+)", prose_of(ROOT / "docs/python.md"))), set())
+
     def test_links_resolve(self):
         for page in PAGES:
             for link in re.findall(r"\]\((?!\w+:)([^)]+)\)", prose_of(page)):
@@ -90,7 +103,7 @@ class Manual(unittest.TestCase):
                         self.assertIn(anchor, anchors_of(target))
 
     def test_the_readme_links_every_page(self):
-        unlinked = [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in read(PAGES[0])]
+        unlinked = [page.name for page in PAGES[1:] if f"]({page.relative_to(ROOT)})" not in read(PAGES[0])]
         self.assertEqual(unlinked, [])
 
     def test_the_reference_lists_every_public_name(self):

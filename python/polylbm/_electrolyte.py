@@ -32,7 +32,7 @@ class Electrolyte(Solver):
         fitted_walls: Whether the links beside a staircase conduct as well as those in the bulk.
         links: "d3q7", "d3q19" or "d3q27".
         precision: "float" or "double".
-        scheme: "central", "scharfetter_gummel" or a `Policy`. With the prefix "second_order_", a flow adds no diffusion.
+        scheme: "central", "scharfetter_gummel" or a `Policy`. The prefix "second_order_" stops numerical diffusion.
         poisson: "iterative_poisson", "fft_poisson", "no_poisson" or a `Policy`.
         backend: "cpu" or "gpu".
         comm: An mpi4py communicator or a `Communicator`, among whose ranks the box is split.

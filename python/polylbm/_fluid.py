@@ -183,7 +183,7 @@ class Fluid(Solver):
         flow: Axis = "x",
         normal: Axis = "y",
     ) -> None:
-        """Starts or changes Lees-Edwards shear. A function maps the steps since this call to an offset and a velocity."""
+        """Starts or changes Lees-Edwards shear. A function maps the steps since now to an offset and a velocity."""
         axes = axis_index(flow), axis_index(normal)
         if not callable(protocol):
             return self._any().set_shear(*axes, protocol._native())

@@ -104,7 +104,7 @@ class Suspension:
     Args:
         fluid: It can have one suspension at a time.
         gravity: An acceleration, which acts on each body's mass less that of the fluid in its place.
-        balance_forces: Spreads the opposite of the bodies' weights over the box, so that they can settle in a periodic one.
+        balance_forces: Spreads the opposite of the bodies' weights over a periodic box, so that they can settle.
         repulsion: The range of the short repulsion, in radii. 0 switches it off.
         lubrication: Whether the friction that the lattice misses in narrow gaps is added.
     """

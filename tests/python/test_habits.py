@@ -1,0 +1,157 @@
+"""The package behaves as Python's users expect."""
+
+import gc
+import inspect
+import pydoc
+import signal
+import threading
+import weakref
+
+import numpy as np
+import polylbm as plbm
+import pytest
+from support import make_fluid, make_ions, output_of, start
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"viscosity": -1}, "viscosity is -1"),
+        ({"cells": (4, 0, 4)}, "cells"),
+        ({"cells": (4.5, 4)}, "whole numbers"),
+        ({"body_force": 1e-5}, "two or three numbers"),
+        ({"kT": 1e-4}, "thermal"),
+        ({"collision": "srt"}, "bgk, trt, mrt"),
+        ({"collision": plbm.Policy("trt", magick=1)}, "it has magic"),
+        ({"collision": plbm.Policy("trt", magic=-1)}, "magic"),
+    ],
+)
+def test_bad_options_raise_value_errors(options, message):
+    with pytest.raises(ValueError, match=message):
+        make_fluid(**options)
+
+
+def test_a_misspelt_attribute_is_an_error():
+    with pytest.raises(AttributeError):
+        make_fluid().viscocity = 1
+
+
+def test_a_warning_points_at_the_callers_line():
+    with pytest.warns(plbm.SetupWarning, match="no cell") as caught:
+        make_fluid().add_wall(plbm.Sphere((0, 0, 0), 1e-6))
+    assert caught[0].filename == __file__
+
+
+def test_an_error_in_the_callers_function_passes_through():
+    fluid = make_fluid()
+    with pytest.raises(ZeroDivisionError):
+        fluid.add_wall(lambda x, y, z: x < 1 / (y - 2.5))
+    assert fluid.is_wall.sum() == 0
+
+
+def test_objects_describe_themselves():
+    fluid = make_fluid()
+    fluid.step(3)
+    assert repr(fluid).startswith("<Fluid (6, 5, 4) at step 3: viscosity=0.2, stencil='d3q19'")
+    assert "(6, 5, 4, 3)" in repr(fluid.velocity)
+    assert "cells a step" in pydoc.render_doc(plbm.Fluid)
+    assert [name for name in plbm.__all__ if not inspect.getdoc(getattr(plbm, name))] == []
+
+
+def test_a_long_step_is_its_short_ones():
+    long, short = (make_fluid(collision="thermal_trt", kT=1e-4) for _ in range(2))
+    long.step(300)
+    for _ in range(300):
+        short.step()
+    np.testing.assert_array_equal(long.populations, short.populations)
+
+
+def test_other_threads_run_during_a_step_but_cannot_use_its_solver():
+    fluid, entered, tried = make_fluid(), threading.Event(), threading.Event()
+
+    def shear(time):
+        if time == 5:
+            entered.set()
+            tried.wait(60)
+        return 0, 0
+
+    fluid.set_shear(shear)
+    stepping = threading.Thread(target=fluid.step, args=(10,))
+    stepping.start()
+    assert entered.wait(60)
+    with pytest.raises(RuntimeError, match="another thread"):
+        fluid.density[...]
+    tried.set()
+    stepping.join()
+    assert fluid.steps == 10
+
+
+@pytest.mark.parametrize("run", ["plbm.step(fluid, ions, 10**12)", "plbm.simulate(fluid, ions, last_step=10**12)"])
+def test_ctrl_c_leaves_a_whole_step(run):
+    """The thread that says when to interrupt can run only if the step has released the GIL."""
+    process = start(f"""
+        import signal, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        fluid, ions = make_fluid(body_force=(1e-9, 0, 0)), make_ions()
+        ions.add_species("dye", 0.1, friction=False)
+        try:
+            threading.Timer(0.3, print, ["running"], dict(flush=True)).start()
+            {run}
+        except KeyboardInterrupt:
+            print(fluid.steps, ions.steps, fluid.velocity[0, 0, 0, 0] / 1e-9)
+    """)
+    assert process.stdout.readline() == "running\n"
+    process.send_signal(signal.SIGINT)
+    steps, of_ions, pushes = map(float, output_of(process).split())
+    assert steps == of_ions == pytest.approx(pushes, rel=1e-2, abs=1)
+
+
+def test_a_bar_is_shown_if_wanted(capsys):
+    make_fluid().step(500)
+    assert capsys.readouterr().err == ""
+    make_fluid().step(500, progress=True)
+    assert "500/500" in capsys.readouterr().err
+
+
+def test_simulate_runs_tasks_and_stops_when_steady():
+    fluid, seen = make_fluid((1, 8), 0.5, body_force=(1e-5, 0)), []
+    fluid.add_wall(plbm.Plane((0, 1), (0, 1)))
+    until = plbm.SteadyState(lambda: fluid.momentum_density.sum()[0], 1e-5)
+    ended = plbm.simulate(fluid, last_step=10**6, until=until, tasks=[(150, lambda: seen.append(fluid.steps))])
+    assert ended is plbm.Outcome.STEADY
+    assert seen == list(range(0, fluid.steps + 1, 150))
+
+
+def test_objects_can_be_deleted_in_any_order(tmp_path):
+    output = output_of(
+        start(f"""
+        import gc, random
+        for seed in range(30):
+            fluid, ions = make_fluid((10, 10, 10)), make_ions((10, 10, 10))
+            bodies, dye = plbm.Suspension(fluid), ions.add_species("dye", 0.05, friction=False)
+            bodies.add(plbm.Sphere((5, 5, 5), 2))
+            average = plbm.TimeAverage(dye.density)
+            series = plbm.VtkSeries("{tmp_path}/series.pvd", [fluid.velocity, average.mean])
+            state = plbm.Checkpoint("{tmp_path}/state.h5", fluid, bodies, ions)
+            state.keep("dye", average)
+            uses = [fluid.check, ions.check, bodies.position.read, dye.density.sum, average.sample, series.write,
+                    state.save, average.mean.__array__, fluid.velocity.on_device[0].__dlpack__]
+            del fluid, ions, bodies, dye, average, series, state
+            random.Random(seed).shuffle(uses)
+            while len(uses) > seed // 29 * 4:  # the last ones are left to the interpreter's exit
+                uses.pop()()
+                gc.collect()
+        print("done")
+    """)
+    )
+    assert output.endswith("done\n")
+
+
+def test_solvers_are_freed():
+    fluid, ions = make_fluid(), make_ions()
+    fluid.set_shear(lambda t, own=fluid: (0, own.viscosity / 100))
+    kept = [plbm.Suspension(fluid), plbm.TimeAverage(fluid.velocity), ions.add_species("dye", 0.1).density]
+    watched = weakref.ref(fluid), weakref.ref(ions)
+    del fluid, ions, kept
+    gc.collect()
+    assert [each() for each in watched] == [None, None]
