@@ -27,11 +27,11 @@ TEST_CASE("mpi/a split that the box cannot hold is refused") {
   };
   const int size = everyone().size();
   check_refused(make({size - 1, 1, 1}, everyone()), {"cannot hold", "ranks"});
-  check_refused(make({1, 9, 9}, {world(), {.split = plbm::extents{size, 1, 1}}}),
+  check_refused(make({1, 9, 9}, {all_ranks(), {.split = plbm::extents{size, 1, 1}}}),
                 {"the split is", "1 x 9 x 9"});
-  check_refused(make({9, 9, 9}, {world(), {.split = plbm::extents{1, 1, 9}}}), {"number of ranks"});
+  check_refused(make({9, 9, 9}, {all_ranks(), {.split = plbm::extents{1, 1, 9}}}), {"number of ranks"});
   check_refused(
-      make({9, 9, 9}, {world(), {.split = is_last_rank() ? plbm::extents{size} : plbm::extents{1, size}}}),
+      make({9, 9, 9}, {all_ranks(), {.split = is_last_rank() ? plbm::extents{size} : plbm::extents{1, size}}}),
       {"ranks differ", "split"});
   check_refused<std::bad_alloc>(make({1 << 14, 1 << 14, 1 << 14}, everyone()), {"cannot allocate"});
   check_refused([] { plbm::communicator{MPI_COMM_NULL}; }, {"MPI_COMM_NULL"});
@@ -174,7 +174,7 @@ struct whole_box_poisson {
 
 TEST_CASE("mpi/a user's Poisson solver is refused") {
   using ions = plbm::electrolyte<plbm::d3q7, float, plbm::central, whole_box_poisson>;
-  check_refused([] { ions({.cells = {8, 8, 8}}, world()); }, {"one rank only"});
+  check_refused([] { ions({.cells = {8, 8, 8}}, all_ranks()); }, {"one rank only"});
 }
 
 TEST_CASE("mpi/a warning comes from the first rank, about what all ranks have together") {

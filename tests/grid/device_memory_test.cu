@@ -44,7 +44,7 @@ class device_messenger final : public plbm::detail::messenger {
     return {batch.element_bytes, out_.data(), batch.sends, in_.data(), batch.receives};
   }
 
-  plbm::detail::mpi_messenger host_{world(), true};
+  plbm::detail::mpi_messenger host_{all_ranks(), true};
   plbm::detail::side_stream lane_;
   std::vector<std::byte> out_;
   std::vector<std::byte> in_;

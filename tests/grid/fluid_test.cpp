@@ -115,7 +115,7 @@ TEST_CASE("mpi/shear agrees with one rank, whichever axis is split") {
 TEST_CASE("mpi/the shear's shift acts at the box's face and at no other") {
   const variant kind = plain_kind();
   const int rows = 6 * everyone().size();
-  const plbm::communicator ranks(world(), {.split = plbm::extents{1, everyone().size(), 1}});
+  const plbm::communicator ranks(all_ranks(), {.split = plbm::extents{1, everyone().size(), 1}});
   const auto inner_rows = [&](bool sheared) {
     const auto fluid = random_fluid(kind.on(ranks), awkward_setup(kind, {7, rows, 2}));
     if (sheared) fluid->set_shear({}, plbm::shear_state{2.4, 0.05});
@@ -128,7 +128,7 @@ TEST_CASE("mpi/the shear's shift acts at the box's face and at no other") {
 /// The lowest cell of the last rank, which has other ranks behind it along every axis that is split.
 plbm::cell inner_corner(const tested_fluid& fluid) {
   plbm::cell corner = fluid.local_bounds().lower;
-  MPI_Bcast(&corner, sizeof corner, MPI_BYTE, everyone().size() - 1, world());
+  MPI_Bcast(&corner, sizeof corner, MPI_BYTE, everyone().size() - 1, all_ranks());
   return corner;
 }
 
@@ -191,7 +191,7 @@ TEST_CASE("mpi/a rank reads and writes its own part") {
   CHECK(distance(fluid->get(plbm::density), sampled(fluid->bounds(), level)) <= kind.rounding());
 
   std::int64_t cells = own.volume();
-  MPI_Allreduce(MPI_IN_PLACE, &cells, 1, MPI_INT64_T, MPI_SUM, world());
+  MPI_Allreduce(MPI_IN_PLACE, &cells, 1, MPI_INT64_T, MPI_SUM, all_ranks());
   CHECK(cells == fluid->bounds().volume());
 }
 

@@ -19,11 +19,11 @@ namespace {
 class shared_folder {
  public:
   shared_folder() : name_(own_ / "") {
-    MPI_Bcast(name_.data(), static_cast<int>(name_.size()), MPI_CHAR, 0, world());
+    MPI_Bcast(name_.data(), static_cast<int>(name_.size()), MPI_CHAR, 0, all_ranks());
   }
   shared_folder(const shared_folder&) = delete;
   shared_folder& operator=(const shared_folder&) = delete;
-  ~shared_folder() { MPI_Barrier(world()); }
+  ~shared_folder() { MPI_Barrier(all_ranks()); }
 
   path operator/(const path& file) const { return name_ / file; }
 

@@ -120,7 +120,7 @@ TEST_CASE("mpi/a rank reads its own ions, and their potential once all have solv
   if (is_last_rank()) own_field = ions->get_local(plbm::electric_field);
 
   plbm::box last = ions->local_bounds();
-  MPI_Bcast(&last, sizeof last, MPI_BYTE, everyone().size() - 1, world());
+  MPI_Bcast(&last, sizeof last, MPI_BYTE, everyone().size() - 1, all_ranks());
   const std::vector<array> shared{ions->get(plbm::density_of(ion), last),
                                   ions->get(plbm::electric_field, last)};
   if (is_last_rank()) check_same({own_density, own_field}, shared, 0);

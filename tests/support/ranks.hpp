@@ -13,7 +13,7 @@
 
 namespace test {
 
-inline MPI_Comm world() {
+inline MPI_Comm all_ranks() {
   static const struct running {
     running() {
       int granted = 0;
@@ -25,7 +25,7 @@ inline MPI_Comm world() {
 }
 
 inline const plbm::communicator& everyone() {
-  MPI_Comm all = world();
+  MPI_Comm all = all_ranks();
   static const plbm::communicator ranks(all);
   return ranks;
 }
@@ -40,7 +40,7 @@ void for_each_split(plbm::extents cells, const Body& body) {
   plbm::detail::in_flat_order({{1, 1, 1}, {cells.x + 1, cells.y + 1, cells.z + 1}}, [&](plbm::cell split) {
     if (split.x * split.y * split.z != ranks || (few && (split.x != 2 || split.z > 2 || split.y == 1))) return;
     INFO("split " << split);
-    body(plbm::communicator(world(), {.split = plbm::extents{split.x, split.y, split.z}}));
+    body(plbm::communicator(all_ranks(), {.split = plbm::extents{split.x, split.y, split.z}}));
   });
 }
 
