@@ -40,6 +40,16 @@ class Recipe:
     needs: str | None = None
 
 
+@dataclass(frozen=True)
+class Toolchain:
+    """`identity` tells the compiler's version and what `-march=native` stands for. Its name does not tell it apart,
+    since pip calls the same compiler by another one."""
+
+    compiler: list[str]
+    flags: list[str]
+    identity: str
+
+
 def eigen_folder() -> Path:
     return Path(str(distribution("cmeel-eigen").locate_file("cmeel.prefix/include/eigen3")))
 
@@ -77,8 +87,7 @@ def gpu_architecture() -> str:
     return os.environ.get("CUDAARCHS") or output_of(*query, remedy=remedy).split()[0].replace(".", "")
 
 
-def toolchain(recipe: Recipe) -> tuple[list[str], str]:
-    """The compiler with its flags, and a text that tells its version and what `-march=native` stands for."""
+def toolchain(recipe: Recipe) -> Toolchain:
     if recipe.needs == "mpi":
         host = words_in("MPICXX", "mpicxx")
         remedy = "ranks need the mpicxx of mpi4py's MPI; on Debian or Ubuntu install libopenmpi-dev, or set MPICXX"
@@ -91,14 +100,14 @@ def toolchain(recipe: Recipe) -> tuple[list[str], str]:
     if recipe.needs == "mpi":
         identity += output_of(*host, "-show", remedy=remedy)
     if not recipe.gpu:
-        return [*host, *COMMON, *host_flags, "-Wfatal-errors"], identity
+        return Toolchain(host, [*COMMON, *host_flags, "-Wfatal-errors"], identity)
 
     nvcc = words_in("CUDACXX", "nvcc")
     remedy = "the backend 'gpu' needs nvcc 12.6 or later; put it on the PATH, or name it in CUDACXX"
     identity += output_of(*nvcc, "--version", remedy=remedy)
     # Each library has its own copy of CUDA's runtime, so it must not share what it remembers of its kernels.
     for_host = [f"-Xcompiler={flag}" for flag in (*host_flags, "-fno-gnu-unique")]
-    return [*nvcc, *COMMON, *for_host, "--expt-relaxed-constexpr", f"-arch=sm_{gpu_architecture()}"], identity
+    return Toolchain(nvcc, [*COMMON, *for_host, "--expt-relaxed-constexpr", f"-arch=sm_{gpu_architecture()}"], identity)
 
 
 def user_cache() -> Path:
@@ -135,7 +144,8 @@ class Workshop:
         return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
     def _name_of(self, recipe: Recipe) -> str:
-        key = repr((recipe.source, recipe.texts, self._version, toolchain(recipe), library_flags(recipe)))
+        tools = toolchain(recipe)
+        key = repr((recipe.source, recipe.texts, self._version, tools.flags, tools.identity, library_flags(recipe)))
         return f"libpolylbm_{hashlib.sha256(key.encode()).hexdigest()[:24]}.so"
 
     @staticmethod
@@ -153,13 +163,14 @@ class Workshop:
 
     def _compile(self, recipe: Recipe, library: Path) -> None:
         print(f"polylbm: compiling {recipe.label}, for this and later runs", file=sys.stderr, flush=True)
-        compiler = toolchain(recipe)[0]
+        tools = toolchain(recipe)
         extra = library_flags(recipe)
         source = "part.cu" if recipe.gpu else "part.cpp"
         with tempfile.TemporaryDirectory(dir=library.parent) as folder:
 
             def run(*arguments: str | Path) -> None:
-                done = subprocess.run([*compiler, *arguments], cwd=folder, capture_output=True, errors="replace")
+                command = [*tools.compiler, *tools.flags, *arguments]
+                done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
                 if done.returncode != 0:
                     raise BuildError(f"polylbm: {recipe.label} does not compile:\n{done.stdout}{done.stderr}")
 
