@@ -52,14 +52,15 @@ def couple(
     """
     part = fluid._part
     is_common = isinstance(friction, numbers.Real) or getattr(friction, "ndim", 1) == 0
-    arrays = (
+    _core.couple(
+        fluid._any(),
         read_from("positions", positions, part),
         read_from("velocities", velocities, part),
         written_to("forces", forces, part),
         float(friction) if is_common else read_from("frictions", friction, part),
         None if ids is None else read_from("ids", ids, part, np.int64),
+        options(kernel, units, substeps),
     )
-    _core.couple(fluid._any(), *arrays, options(kernel, units, substeps))
     finish(fluid)
 
 

@@ -84,7 +84,7 @@ def simulate(
         progress: Whether to show a bar. By default a run of over two seconds does, in terminals and notebooks.
     """
     stepper, solvers = stepper_of(members)
-    goal = until and (lambda: float(until.value()), until.tolerance, until.every, until.scale)
+    goal = None if until is None else (lambda: float(until.value()), until.tolerance, until.every, until.scale)
     native = solvers[0]._any()
     bar = Progress(0, last_step, progress if native.rank() == 0 else False)
     before = reserve(solvers)
