@@ -107,7 +107,7 @@ POLYLBM_OUT_OF_LINE void require_vector(text_part name, const vec<double>& vecto
 }  // namespace detail
 
 /// The equilibrium populations of a density and a velocity. They match the moments of the Maxwellian to second
-/// order in u, which on D3Q19 differs from the textbook polynomial (Bauer, Silva and Rüde, 2020).
+/// order in u, which on D3Q19 differs from the textbook polynomial (Bauer and Rüde, arXiv:1803.04937).
 template <stencil S>
 Eigen::Matrix<double, directions<S>, 1> equilibrium(double density, const vector3& velocity) {
   detail::require_positive("density", density);
