@@ -40,6 +40,26 @@ TEST_CASE("ions/a species enters at its fixed density or is flushed out, and lea
   });
 }
 
+TEST_CASE("ions/an inlet does not feel the outlet that lies behind the periodic face") {
+  const warning_trap silence;
+  int turn = 0;
+  for_each_electrolyte([&](const ion_variant& kind) {
+    const int a = ++turn % 3;
+    const auto first_layer = [&](double at_outlet) {
+      const auto fluid = plug_flow(kind, a, plbm::outflow{});
+      const auto ions = kind.make({.cells = fluid->cells()});
+      const plbm::species dye =
+          ions->add_species({.name = "dye", .diffusion = 0.01, .density = 1.1, .friction = false});
+      ions->add_boundary(layer(a, 0, 1), plbm::fixed_density{dye, 1});
+      ions->add_boundary(layer(a, 15, 16), plbm::fixed_density{dye, at_outlet});
+      plbm::step(*fluid, *ions, 5);
+      const plbm::cell first = plbm::detail::replaced({}, a, 1);
+      return ions->sum(plbm::density_of(dye), plbm::box{first, first + plbm::cell{1, 1, 1}})[0];
+    };
+    CHECK(first_layer(0) == first_layer(2));
+  });
+}
+
 TEST_CASE("ions/a current between open ends follows Ohm's law, and adds what the flow carries") {
   const warning_trap silence;
   for_each_medium_solver([&](const ion_variant& kind) {

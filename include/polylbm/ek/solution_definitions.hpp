@@ -209,11 +209,14 @@ template <native_real Real, backend Backend>
 driving_fields<Real> solution<Real, Backend>::now(bool stepping) const {
   step_clock clock = time_.clock();
   if (!stepping) clock.fixed = steps();
+  closed_faces faces = boundaries_.faces_between_ends();
+  if (const sheared_box& shear = rows_.view()) faces.lengths[shear.plane.normal] = shear.height;
   return {{options_.scheme, convert<Real>(options_.external_field)},
           electric_.potential(),
           velocity_.view(),
           room(),
           rows_.view(),
+          faces,
           clock};
 }
 

@@ -6,6 +6,7 @@
 #include <polylbm/ek/boundaries/conditions.hpp>
 #include <polylbm/ek/boundaries/obstacles.hpp>
 #include <polylbm/ek/boundaries/open_ends.hpp>
+#include <polylbm/ek/transport/closed_faces.hpp>
 #include <polylbm/field/planar_array.hpp>
 #include <polylbm/geometry/owners.hpp>
 #include <polylbm/geometry/patch.hpp>
@@ -138,6 +139,10 @@ class boundaries {
       ends_ = select_cells(backend_, parts_.own(), find_open_end{standing(), grid(backend_, parts_.part())});
     });
     has_ends_ = ranks().any(ends_.size() > 0);
+    for (int a = 0; a < 3; ++a) {
+      const int length = parts_.whole().size()[a];
+      between_ends_.lengths[a] = has_ends_ && is_end(a, 0) && is_end(a, length - 1) ? length : 0;
+    }
     return before;
   }
 
@@ -151,6 +156,7 @@ class boundaries {
   /// Whether any rank has one.
   [[nodiscard]] bool has_open_ends() const { return has_ends_; }
   [[nodiscard]] const buffer<open_end, Backend>& open_ends() const { return ends_; }
+  [[nodiscard]] closed_faces faces_between_ends() const { return between_ends_; }
 
   /// Whether there is or was any boundary or wall.
   [[nodiscard]] bool used() const { return static_cast<bool>(bits_); }
@@ -162,6 +168,15 @@ class boundaries {
 
   void allocate() {
     if (!bits_) bits_ = ranks().agreed([&] { return decltype(bits_)(backend_, parts_.part()); });
+  }
+
+  /// Whether a layer of the box has open ends and no fluid. Collective.
+  [[nodiscard]] bool is_end(int normal, int coordinate) const {
+    const box layer = sheet_of(parts_.whole(), normal, coordinate);
+    const auto count = [&](unsigned bits) {
+      return parts_.total(backend_, layer, std::int64_t{0}, count_standing{standing(), bits});
+    };
+    return count(obstacles::open_end) > 0 && count(obstacles::fluid_wall) == layer.volume();
   }
 
   /// Changes nothing if it throws.
@@ -182,6 +197,7 @@ class boundaries {
   plane room_;
   buffer<open_end, Backend> ends_;
   bool has_ends_ = false;
+  closed_faces between_ends_;
   std::uint64_t wall_layout_ = 0;
 };
 

@@ -50,6 +50,13 @@ struct obstacles {
   }
 };
 
+struct count_standing {
+  obstacles standing;
+  unsigned wanted;
+
+  POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const { return standing.any(at, wanted) != 0 ? 1 : 0; }
+};
+
 /// The bits that a fluid's walls give a cell that this rank owns.
 struct wall_bits {
   owner_map walls;

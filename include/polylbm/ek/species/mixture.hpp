@@ -30,6 +30,7 @@ struct driving_fields {
   field_view<const Real, 3> velocity;
   field_view<const Real> room;
   window_view<Real> shear;
+  closed_faces faces;
   step_clock clock;
 };
 
@@ -137,7 +138,8 @@ class mixture {
             noise(own, now.clock.fixed),
             now.room,
             now.shear,
-            list_.handle_of(own).id - 1};
+            list_.handle_of(own).id - 1,
+            now.faces};
   }
 
   [[nodiscard]] mobility<Real> mover(const entry& own) const { return mobility_of<Real>(own.options, kT_); }
@@ -178,7 +180,7 @@ class mixture {
                                                                      : solids_are::absent,
                                .noise = noise(*together[0], 0),
                                .clock = now.clock,
-                               .shear = now.shear};
+                               .faces = now.faces};
     work.from[room_input] = now.room.data();
     for (const entry* const each : together) {
       const int s = work.count++;

@@ -2,6 +2,7 @@
 
 #include <polylbm/core/config.hpp>
 #include <polylbm/ek/boundaries/conditions.hpp>
+#include <polylbm/ek/transport/closed_faces.hpp>
 #include <polylbm/field/field_view.hpp>
 #include <polylbm/grid/shear_window.hpp>
 #include <polylbm/physics/ions/cell_links.hpp>
@@ -29,6 +30,7 @@ struct species_view {
   field_view<const Real> room{};  ///< if the walls are fitted
   window_view<Real> shear{};      ///< with the potential, the velocity, the room and then all densities
   int number = 0;                 ///< among those densities
+  closed_faces faces{};
 
   static constexpr int planes_before_densities = 5;
 
@@ -47,7 +49,7 @@ struct species_view {
 
   /// What a sweep reads at a cell that has not been wrapped.
   [[nodiscard]] POLYLBM_OUT_OF_LINE POLYLBM_HOST_DEVICE Real input(int which, cell unwrapped) const {
-    if (which >= density_input && shear.is_beyond(unwrapped)) return vacant<Real>;
+    if (which >= density_input && faces.is_beyond(unwrapped)) return vacant<Real>;
     const cell at = density.stored().contains(unwrapped) ? unwrapped : wrapped(density.stored(), unwrapped);
     if (which == potential_input) return potential ? potential(at) : 0;
     if (which < density_input) return velocity ? velocity(at, which - velocity_input) : 0;

@@ -41,7 +41,7 @@ struct transport_column {
   static constexpr int area = pitch * (height + 2 * reach);
   static constexpr int rounds = (area + threads - 1) / threads;
   static constexpr int far_inputs = Sweep::inputs - density_input;
-  static constexpr int beyond_plane = -1;
+  static constexpr int beyond_face = -1;
 
   struct layer_values {
     Real inputs[Sweep::inputs][area];
@@ -60,7 +60,7 @@ struct transport_column {
     int thread;
     int first;
     int end;
-    int index;                 ///< of its own column in a layer, or `beyond_plane` if it has none
+    int index;                 ///< of its own column in a layer, or `beyond_face` if it has none
     vec<int, rounds> fetched;  ///< the columns that it copies
     vec<cell, rounds> cubes;   ///< and whose random numbers it draws
     vec<Real, far_inputs> two_below;
@@ -79,7 +79,7 @@ struct transport_column {
     const cell corner{cells.lower.x + stretch.column % across() * width,
                       cells.lower.y + stretch.column / across() * height, 0};
     const cell own = corner + cell{thread % width, thread / width, 0};
-    const int index = own.x < cells.upper.x && own.y < cells.upper.y ? column_of(own) : beyond_plane;
+    const int index = own.x < cells.upper.x && own.y < cells.upper.y ? column_of(own) : beyond_face;
     thread_state state{&ring, thread, stretch.first, stretch.end, index, {}, {}, {}};
     if (const int start = start_of(stretch.first - 2); reach > 1) {
       unrolled<far_inputs>([&](int k) {
@@ -105,7 +105,7 @@ struct transport_column {
   /// Once a layer has arrived, the one below it has all its neighbours.
   POLYLBM_HOST_DEVICE void receive(thread_state& state, int layer, shared_buffer& /*buffer*/) const {
     if (layer < state.end) fetch(state, layer + 1);
-    if (layer > state.first && state.index != beyond_plane) update(state, layer - 1);
+    if (layer > state.first && state.index != beyond_face) update(state, layer - 1);
   }
 
  private:
@@ -118,7 +118,7 @@ struct transport_column {
   }
 
   [[nodiscard]] POLYLBM_HOST_DEVICE int column_of(cell foot) const {
-    if (sweep.shear.is_beyond(foot)) return beyond_plane;
+    if (sweep.faces.is_beyond(foot)) return beyond_face;
     return numbers.index(replaced(wrapped(numbers.stored(), foot), 2, numbers.stored().lower.z));
   }
 
@@ -131,7 +131,7 @@ struct transport_column {
 
   [[nodiscard]] POLYLBM_HOST_DEVICE int start_of(int z) const {
     const box& stored = numbers.stored();
-    if (sweep.shear.plane.normal == 2 && sweep.shear.is_beyond({0, 0, z})) return beyond_plane;
+    if (sweep.faces.is_beyond(2, z)) return beyond_face;
     return numbers.offset({0, 0, wrapped_layer(stored, z) - stored.lower.z});
   }
 

@@ -6,14 +6,13 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/select.hpp>
 #include <polylbm/ek/species/amounts.hpp>
-#include <polylbm/grid/shear_window.hpp>
+#include <polylbm/ek/transport/closed_faces.hpp>
 #include <polylbm/physics/ions/cell_links.hpp>
 #include <polylbm/physics/ions/link_noise.hpp>
 
 #include <concepts>
 
-// The fused transport sweep. Each cell computes all links that touch it, so no flux is stored. A shear plane is
-// closed to it.
+// The fused transport sweep. Each cell computes all links that touch it, so no flux is stored.
 
 namespace polylbm::detail {
 
@@ -33,7 +32,7 @@ struct transport_batch {
   mobility<Real> species[2]{};
   link_noise noise{};  ///< without its step
   step_clock clock{};
-  sheared_box shear{};
+  closed_faces faces{};
   vec<const Real*, density_input + 2> from{};  ///< a null plane is zero
   amounts<Real> to[2]{};
   friction_planes<Real> force{};

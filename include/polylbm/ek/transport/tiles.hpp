@@ -123,11 +123,11 @@ POLYLBM_COMPILED_ONCE void gather_layer(transport_tile<Sweep>& tile, const Sweep
       unrolled<2 * reach>([&](int k) { row[lane_of_end(k)] = plane[base + ends[k]]; });
       // The copies come in bursts, which the hardware does not foresee.
       for (int k = 0; k < tile.lanes && next >= 0; k += tile.block) __builtin_prefetch(plane + next + k, 0, 2);
-      if (!sweep.shear || input < density_input) continue;
+      if (!sweep.faces.any() || input < density_input) continue;
       const cell first = line.first + axes.step(0, 0, across);
-      if (sweep.shear.is_beyond(first)) std::fill_n(row, line.length, vacant<Real>);
+      if (sweep.faces.is_beyond(first)) std::fill_n(row, line.length, vacant<Real>);
       unrolled<2 * reach>([&](int k) {
-        if (sweep.shear.is_beyond(first + axes.step(lane_of_end(k), 0, 0))) row[lane_of_end(k)] = vacant<Real>;
+        if (sweep.faces.is_beyond(first + axes.step(lane_of_end(k), 0, 0))) row[lane_of_end(k)] = vacant<Real>;
       });
     }
   }
