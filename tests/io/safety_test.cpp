@@ -44,6 +44,27 @@ TEST_CASE_METHOD(saved_fluid, "io/a second phase that resumes keeps what was set
   CHECK(!state.is_current());
 }
 
+TEST_CASE_METHOD(saved_fluid, "io/a run warns if its checkpoint leaves out a solver") {
+  const ion_variant ion_kind = ion_variants({}).at(0);
+  const auto run = [&](bool keeps_ions) {
+    const auto solvent = ion_kind.solvent().make({.cells = {3, 4, 5}, .viscosity = 0.1});
+    const auto ions = ion_kind.make({.cells = {3, 4, 5}});
+    plbm::checkpoint kept(file, *solvent);
+    if (keeps_ions) kept.keep(*ions);
+    plbm::simulate(
+        *solvent, *ions,
+        {.last_step = 4, .checkpoint = kept, .save_every = 1, .resume = !keeps_ions, .progress = nullptr});
+  };
+  warning_trap warnings;
+  run(true);
+  warnings.check({});
+  run(false);
+  warnings.check({"does not keep the electrolyte"});
+  std::filesystem::remove(file);
+  run(false);
+  warnings.check({"does not keep the electrolyte"});
+}
+
 TEST_CASE_METHOD(saved_fluid, "io/writers of one file keep apart, and a file keeps its mode") {
   using std::filesystem::perms;
   overwrite(folder / "state.h5.part", "from a run that was killed");

@@ -84,6 +84,7 @@ class simulation {
   void resume() {
     const std::vector<std::string> given = solver_.settings();
     resumed_ = plan_.checkpoint.resume();
+    if (resumed_) warn_of_missing_solver();
     const std::vector<std::string> loaded = solver_.settings();
     std::string changes;
     for (std::size_t k = 0; k < std::min(given.size(), loaded.size()); ++k) {
@@ -93,6 +94,14 @@ class simulation {
     if (changes.empty()) return;
     warn(solver_.ranks, {"the resumed run goes on with the checkpoint's options: ", changes,
                          ". To change them, load() and then call the setters, or start a new file"});
+  }
+
+  /// A save or a load leaves its mark on the solvers that the checkpoint keeps.
+  void warn_of_missing_solver() {
+    const auto& marks = solver_.last_files;
+    if (marks.front()->empty() == marks.back()->empty() || std::exchange(has_warned_, true)) return;
+    warn(solver_.ranks, {"the checkpoint does not keep the ", marks.front()->empty() ? "fluid" : "electrolyte",
+                         ", so a resumed run starts it afresh. Give the checkpoint both solvers"});
   }
 
   [[nodiscard]] std::int64_t now() const { return static_cast<std::int64_t>(solver_.steps()); }
@@ -140,7 +149,9 @@ class simulation {
 
   void check_and_save() {
     solver_.check();
-    if (plan_.checkpoint && std::exchange(saved_, now()) != now()) plan_.checkpoint.save();
+    if (!plan_.checkpoint || std::exchange(saved_, now()) == now()) return;
+    plan_.checkpoint.save();
+    warn_of_missing_solver();
   }
 
   /// Looks up from the work, and returns the steps until the next time: about a quarter of a second's worth.
@@ -157,6 +168,7 @@ class simulation {
   std::vector<std::int64_t> intervals_ = intervals_of(plan_);
   std::optional<termination_watch> watch_;
   bool resumed_ = false;
+  bool has_warned_ = false;
   outcome result_ = outcome::finished;
   std::int64_t saved_ = -1;
   double watched_ = std::numeric_limits<double>::quiet_NaN();

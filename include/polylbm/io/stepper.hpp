@@ -23,6 +23,7 @@ struct stepper {
   std::function<void()> check;
   std::function<void()> wait;
   std::function<std::vector<std::string>()> settings;
+  std::vector<const std::string*> last_files;  ///< empty for a solver that was never saved or loaded
   std::function<void()> remove_flicker = [] {};
 };
 
@@ -48,7 +49,8 @@ stepper stepper_of(Solver& solver) {
                [&solver](std::int64_t count) { solver.step(count); },
                [&solver] { solver.check(); },
                [&solver] { core_of(solver).wait_for_backend(); },
-               [&solver] { return settings_of(solver); }};
+               [&solver] { return settings_of(solver); },
+               {&last_file_of(solver)}};
   if constexpr (fluid_solver<Solver>) made.remove_flicker = [&solver] { solver.remove_flicker(); };
   return made;
 }
@@ -76,6 +78,7 @@ stepper with_ions(stepper fluid, Ions& ions) {
     ions.check();
   };
   add_settings(fluid, [&ions] { return settings_of(ions); });
+  fluid.last_files.push_back(&last_file_of(ions));
   return fluid;
 }
 
