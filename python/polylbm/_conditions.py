@@ -1,5 +1,7 @@
 """What walls, openings and the shear plane do to a fluid. All is in lattice units."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import NamedTuple
 

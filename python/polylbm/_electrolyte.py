@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -11,11 +13,15 @@ from ._parts.policy import Policy, as_policy
 from ._quantity import Quantity, QuantityAttribute
 from ._shapes import ShapeLike, native_shape
 from ._solver import Solver
-from ._species import Boundary, Electrode, FixedDensity, FixedFlux, NoFlux, Species, SurfaceCharge, VolumeCharge
+from ._species import Boundary, Electrode, FixedDensity, FixedFlux, NoFlux, Species, SurfaceCharge, VolumeCharge, id_in
 from ._units import species_options
-from ._values import Array, Axis, axis_index, frozen, indices, vector
+from ._values import Array, Axis, axis_index, checked, frozen, indices, vector
 
 Condition: TypeAlias = NoFlux | FixedFlux | FixedDensity | SurfaceCharge | VolumeCharge | Electrode
+
+
+def id_of(boundary: Boundary) -> int:
+    return checked("the boundary", boundary, Boundary).id
 
 
 class Electrolyte(Solver):
@@ -130,27 +136,28 @@ class Electrolyte(Solver):
 
     def add_boundary(self, shape: ShapeLike, condition: Condition) -> Boundary:
         """Cells that it closes lose their ions. It does not stop the fluid; give the shape to `add_wall` for that."""
-        return Boundary(self._any().add_boundary(native_shape(shape, self.cells), condition._native(self)))
+        rule = self._rule_of(condition)
+        return Boundary(self._any().add_boundary(native_shape(shape, self.cells), rule))
 
     def set_boundary(self, boundary: Boundary, condition: Condition) -> None:
         """Gives the boundary another condition, such as a new voltage."""
-        self._any().set_boundary(boundary.id, condition._native(self))
+        self._any().set_boundary(id_of(boundary), self._rule_of(condition))
 
     def remove_boundary(self, boundary: Boundary) -> None:
         """Cells that it opens are empty."""
-        self._any().remove_boundary(boundary.id)
+        self._any().remove_boundary(id_of(boundary))
 
     def force_on(self, boundary: Boundary) -> Array:
         """The electric force on its charges, and on its faces where the permittivity jumps."""
-        return np.array(self._any().force_on(boundary.id))
+        return np.array(self._any().force_on(id_of(boundary)))
 
     def osmotic_force_on(self, boundary: Boundary) -> Array:
         """The force that the ions press on it with."""
-        return np.array(self._any().osmotic_force_on(boundary.id))
+        return np.array(self._any().osmotic_force_on(id_of(boundary)))
 
     def charge_on(self, boundary: Boundary) -> float:
         """Its fixed charge, or what is induced on it if it is an electrode."""
-        return self._any().charge_on(boundary.id)
+        return self._any().charge_on(id_of(boundary))
 
     def add_reaction(
         self, rate: float, reactants: Sequence[tuple[Species, float, float]], where: ShapeLike | None = None
@@ -159,9 +166,12 @@ class Electrolyte(Solver):
 
         In each step and cell R is `rate` times the product of density**order, and each gains stoichiometry times R.
         """
-        listed = [(species._id_in(self), stoichiometry, order) for species, stoichiometry, order in reactants]
+        listed = [(id_in(self, species), stoichiometry, order) for species, stoichiometry, order in reactants]
         self._any().add_reaction(rate, listed, None if where is None else native_shape(where, self.cells))
 
     def current(self, axis: Axis, coordinate: int) -> float:
         """The charge that the next step moves up the axis, through the lower faces of the cells at a coordinate."""
         return self._any().current(axis_index(axis), coordinate)
+
+    def _rule_of(self, condition: Condition) -> _core.BoundaryCondition:
+        return checked("the condition", condition, Condition)._native(self)

@@ -1,5 +1,7 @@
 """Files for ParaView, and checkpoints. All calls are collective on several ranks."""
 
+from __future__ import annotations
+
 import math
 import os
 from collections.abc import Iterable, Mapping
@@ -17,7 +19,7 @@ from ._quantity import Field, TimeAverage
 from ._solver import Solver
 from ._suspension import Suspension
 from ._units import LATTICE, Units
-from ._values import Array, numbers
+from ._values import Array, checked, numbers
 
 File: TypeAlias = str | os.PathLike[str]
 Content: TypeAlias = Field | Iterable[Field] | Mapping[str, Field] | Suspension
@@ -130,7 +132,7 @@ class Checkpoint:
         self._averages: list[TimeAverage] = []
         self._arrays: dict[str, KeptArray] = {}
         for each in solvers:
-            self._native.keep(each._any())
+            self._native.keep(checked("a solver", each, Solver | Suspension)._any())
 
     def keep(self, name: str, kept: ArrayLike | TimeAverage) -> None:
         """Keeps a time average, or an array with a row for each of this rank's particles.

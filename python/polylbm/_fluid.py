@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -13,9 +15,22 @@ from ._parts.policy import Policy, as_policy
 from ._quantity import Quantity, QuantityAttribute
 from ._shapes import ShapeLike, native_shape
 from ._solver import Solver
-from ._values import Array, Axis, VaryingVector, axis_index, frozen, indices, varying_vector, vector
+from ._values import Array, Axis, VaryingVector, axis_index, checked, frozen, indices, varying_vector, vector
 
 ShearFunction: TypeAlias = Callable[[float], tuple[float, float]]
+OpeningCondition: TypeAlias = Inflow | FixedPressure | Outflow
+
+
+def id_of_wall(wall: Wall) -> int:
+    return checked("the wall", wall, Wall).id
+
+
+def id_of_opening(opening: Opening) -> int:
+    return checked("the opening", opening, Opening).id
+
+
+def native_condition(condition: OpeningCondition) -> _core.OpeningCondition:
+    return checked("the condition", condition, OpeningCondition)._native()
 
 
 class Fluid(Solver):
@@ -139,43 +154,44 @@ class Fluid(Solver):
 
     def set_wall_velocity(self, wall: Wall, velocity: VaryingVector) -> None:
         """Only the wall's surface moves; it keeps its cells."""
-        self._any().set_wall_velocity(wall.id, varying_vector("the wall's velocity", velocity))
+        self._any().set_wall_velocity(id_of_wall(wall), varying_vector("the wall's velocity", velocity))
 
     def remove_wall(self, wall: Wall) -> None:
         """Its cells become fluid, with the first density and the wall's velocity."""
-        self._any().remove_wall(wall.id)
+        self._any().remove_wall(id_of_wall(wall))
 
     def force_on(self, wall: Wall) -> Array:
         """The momentum that the wall took from the fluid in the last step, pressure included."""
-        return np.array(self._any().force_on(wall.id, False))
+        return np.array(self._any().force_on(id_of_wall(wall), False))
 
     def torque_on(self, wall: Wall, about: ArrayLike) -> Array:
         """The torque of that force about a point."""
-        return np.array(self._any().torque_on(wall.id, vector("about", about), False))
+        return np.array(self._any().torque_on(id_of_wall(wall), vector("about", about), False))
 
     def gauge_force_on(self, wall: Wall) -> Array:
         """The force without the resting fluid's pressure, which does not cancel on a wall that is wetted in part."""
-        return np.array(self._any().force_on(wall.id, True))
+        return np.array(self._any().force_on(id_of_wall(wall), True))
 
     def gauge_torque_on(self, wall: Wall, about: ArrayLike) -> Array:
         """The torque without the resting fluid's pressure."""
-        return np.array(self._any().torque_on(wall.id, vector("about", about), True))
+        return np.array(self._any().torque_on(id_of_wall(wall), vector("about", about), True))
 
-    def add_opening(self, shape: ShapeLike, condition: Inflow | FixedPressure | Outflow) -> Opening:
+    def add_opening(self, shape: ShapeLike, condition: OpeningCondition) -> Opening:
         """The shape's cells leave the fluid, and the condition holds on the faces between. Add it after the walls."""
-        return Opening(self._any().add_opening(native_shape(shape, self.cells), condition._native()))
+        rule = native_condition(condition)
+        return Opening(self._any().add_opening(native_shape(shape, self.cells), rule))
 
-    def set_opening(self, opening: Opening, condition: Inflow | FixedPressure | Outflow) -> None:
+    def set_opening(self, opening: Opening, condition: OpeningCondition) -> None:
         """Changes the condition, in every step if you like."""
-        self._any().set_opening(opening.id, condition._native())
+        self._any().set_opening(id_of_opening(opening), native_condition(condition))
 
     def remove_opening(self, opening: Opening) -> None:
         """Its cells become fluid."""
-        self._any().remove_opening(opening.id)
+        self._any().remove_opening(id_of_opening(opening))
 
     def flow_through(self, opening: Opening) -> float:
         """The mass that left the fluid there in the last step. It is negative where fluid enters."""
-        return self._any().flow_through(opening.id)
+        return self._any().flow_through(id_of_opening(opening))
 
     def set_shear(
         self,
@@ -186,6 +202,7 @@ class Fluid(Solver):
         """Starts or changes Lees-Edwards shear. A function maps the steps since now to an offset and a velocity."""
         axes = axis_index(flow), axis_index(normal)
         if not callable(protocol):
+            checked("the protocol", protocol, SteadyShear | OscillatingShear | ShearState)
             return self._any().set_shear(*axes, protocol._native())
         # The collector cannot see into the library, so that holds the function only weakly.
         earlier, self._protocol = self._protocol, protocol

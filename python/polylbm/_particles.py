@@ -4,6 +4,8 @@
 number of your steps in each of the fluid's. On several ranks the calls are collective, each with its own particles.
 """
 
+from __future__ import annotations
+
 import numbers
 from typing import Any, Literal, TypeAlias
 

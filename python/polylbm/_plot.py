@@ -29,6 +29,8 @@ def draw_slice(
     cells = field._solver.cells
     size = (*cells, 1, 1)[:3]
     across, up = (a for a in range(3) if a != normal)
+    if at is not None and not -size[normal] <= at < size[normal]:
+        raise IndexError(f"polylbm: at is {at}, and the box has {size[normal]} cells along {'xyz'[normal]}")
     layer = range(size[normal])[size[normal] // 2 if at is None else at]
     sheet = tuple(slice(layer, layer + 1) if a == normal else slice(None) for a in range(len(cells)))
     values = units.from_lattice(field, field[sheet]).reshape(size[across], size[up], *field._components)

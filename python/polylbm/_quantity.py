@@ -1,5 +1,7 @@
 """Values in each cell, read and written as NumPy arrays are."""
 
+from __future__ import annotations
+
 import math
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,7 +14,7 @@ from ._arrays import DeviceArray
 from ._indexing import Selection, box_of, select
 from ._plot import draw_slice
 from ._units import LATTICE, Dimension, Units
-from ._values import Array, Axis, axis_index, numbers
+from ._values import Array, Axis, axis_index, checked, numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,7 +30,7 @@ class Field:
     """
 
     def __init__(
-        self, solver: "Solver", native: _core.Field, components: tuple[int, ...], dtype: DTypeLike, owner: object = None
+        self, solver: Solver, native: _core.Field, components: tuple[int, ...], dtype: DTypeLike, owner: object = None
     ) -> None:
         self._solver = solver
         self._owner = owner  # what the native field refers to beside the solver
@@ -89,25 +91,26 @@ class Field:
         return values
 
     @property
-    def on_device(self) -> "OnDevice":
+    def on_device(self) -> OnDevice:
         """Index this with integers and slices to get a `DeviceArray`, which never passes through the host."""
         return OnDevice(self)
 
     def plot(
         self,
-        ax: "Axes | None" = None,
+        ax: Axes | None = None,
         *,
         normal: Axis = "z",
         at: int | None = None,
-        component: int | tuple[int, int] | None = None,
+        component: Axis | int | tuple[int, int] | None = None,
         units: Units = LATTICE,
         colorbar: bool = True,
         **style: Any,
-    ) -> "AxesImage":
+    ) -> AxesImage:
         """Draws a slice on a Matplotlib axis, by default the middle one across z and the magnitude of a vector.
 
         Walls and bodies are grey. `style` goes to `imshow`.
         """
+        component = axis_index(component) if isinstance(component, str) else component
         return draw_slice(self, ax, axis_index(normal), at, component, units, colorbar, style)
 
     @cached_property
@@ -157,7 +160,7 @@ class Quantity(Field):
     refused assignment changes nothing. On several ranks it is collective, and each rank changes its own cells.
     """
 
-    def __init__(self, solver: "Solver", name: str, species: int = 0) -> None:
+    def __init__(self, solver: Solver, name: str, species: int = 0) -> None:
         self._own = _core.SolverField.of(solver._any(), name, species)
         count = self._own.components()
         components = (3, 3) if name.endswith("tensor") else () if count == 1 else (count,)
@@ -230,8 +233,8 @@ class TimeAverage:
     """The mean and the variance over time of a quantity, in each cell. They are kept in double on the backend."""
 
     def __init__(self, quantity: Quantity) -> None:
+        self._quantity = checked("the quantity", quantity, Quantity)
         quantity._solver._claim()
-        self._quantity = quantity
         self._native = quantity._own.average()
 
     def sample(self) -> None:

@@ -12,6 +12,7 @@ from ._fluid import Fluid
 from ._progress import Progress
 from ._solver import Solver, advance, release, reserve
 from ._suspension import Suspension
+from ._values import checked, whole
 
 ORDERS = [
     (Fluid,),
@@ -52,6 +53,9 @@ class SteadyState:
     every: int = 100
     scale: float = 0
 
+    def _native(self) -> tuple[Callable[[], float], float, int, float]:
+        return lambda: float(self.value()), self.tolerance, whole("every", self.every), self.scale
+
 
 class Outcome(enum.Enum):
     """How a run ended: at its last step, at a steady state, or by SIGTERM after it saved its checkpoint."""
@@ -59,6 +63,13 @@ class Outcome(enum.Enum):
     FINISHED = 0
     STEADY = 1
     INTERRUPTED = 2
+
+
+def task_of(given: object) -> tuple[int, Any]:
+    match given:
+        case (every, action) if callable(action):
+            return whole("a task's interval", every), action
+    raise ValueError(f"polylbm: a task is {given!r}; tasks must be a list of pairs, each an interval and a function")
 
 
 def simulate(
@@ -84,12 +95,16 @@ def simulate(
         progress: Whether to show a bar. By default a run of over two seconds does, in terminals and notebooks.
     """
     stepper, solvers = stepper_of(members)
-    goal = None if until is None else (lambda: float(until.value()), until.tolerance, until.every, until.scale)
+    last_step, check_every = whole("last_step", last_step), whole("check_every", check_every)
+    save_every = None if save_every is None else whole("save_every", save_every)
+    goal = None if until is None else checked("until", until, SteadyState)._native()
+    actions = [task_of(each) for each in tasks]
+    if checkpoint is not None:
+        checked("the checkpoint", checkpoint, Checkpoint)
     native = solvers[0]._any()
     bar = Progress(0, last_step, progress if native.rank() == 0 else False)
     before = reserve(solvers)
     try:
-        actions: list[Any] = list(tasks)
         return Outcome(stepper.follow(last_step, goal, actions, checkpoint, save_every, bool(resume), check_every, bar))
     finally:
         release(solvers, before)

@@ -1,5 +1,7 @@
 """The shapes of walls, openings and the ions' boundaries. Lengths are in cells."""
 
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -24,22 +26,22 @@ class Shape(ABC):
     @abstractmethod
     def _native(self, cells: tuple[int, ...]) -> _core.Shape: ...
 
-    def __or__(self, other: "ShapeLike") -> "Shape":
+    def __or__(self, other: ShapeLike) -> Shape:
         return Combination(self, "|", other)
 
-    def __and__(self, other: "ShapeLike") -> "Shape":
+    def __and__(self, other: ShapeLike) -> Shape:
         return Combination(self, "&", other)
 
-    def __sub__(self, other: "ShapeLike") -> "Shape":
+    def __sub__(self, other: ShapeLike) -> Shape:
         return Combination(self, "-", other)
 
-    def __rsub__(self, other: "ShapeLike") -> "Shape":
+    def __rsub__(self, other: ShapeLike) -> Shape:
         return Combination(other, "-", self)
 
     __ror__ = __or__
     __rand__ = __and__
 
-    def __invert__(self) -> "Shape":
+    def __invert__(self) -> Shape:
         return Complement(self)
 
 
@@ -51,6 +53,8 @@ def native_shape(given: ShapeLike, cells: tuple[int, ...]) -> _core.Shape:
     if isinstance(given, Shape):
         return given._native(cells)
     if not callable(given):
+        if np.ndim(given) == 0:
+            raise ValueError(f"polylbm: the shape is {given!r}; it must be a Shape, an array or a function")
         return VoxelMask(given)._native(cells)
 
     def distance(x: float, y: float, z: float) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _core
 from ._progress import Progress
+from ._values import whole
 
 if TYPE_CHECKING:
     from ._quantity import Quantity
@@ -78,6 +79,7 @@ class Solver(ABC):
 
 
 def advance(stepper: _core.Stepper, solvers: Sequence[Solver], count: int, progress: bool | None) -> None:
+    count = count if type(count) is int else whole("the number of steps", count)
     native = solvers[0]._any()
     first = native.steps()
     bar = Progress(first, first + count, progress if native.rank() == 0 else False)

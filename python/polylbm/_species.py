@@ -1,5 +1,7 @@
 """An electrolyte's species, and what its boundaries do. Charge is in units of the elementary one."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -7,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._quantity import Quantity
-from ._values import VaryingNumber, VaryingVector, varying_number, varying_vector
+from ._values import VaryingNumber, VaryingVector, checked, varying_number, varying_vector
 
 if TYPE_CHECKING:
     from ._electrolyte import Electrolyte
@@ -18,7 +20,7 @@ class Species:
 
     __slots__ = ("_ions", "id")
 
-    def __init__(self, ions: "Electrolyte", id: int) -> None:
+    def __init__(self, ions: Electrolyte, id: int) -> None:
         self._ions = ions
         self.id = id
 
@@ -68,10 +70,11 @@ class Species:
     def _options(self) -> tuple[str, float, float, float, bool, bool, bool, bool]:
         return self._ions._any().options_of(self.id).values()
 
-    def _id_in(self, ions: "Electrolyte") -> int:
-        if ions is not self._ions:
-            raise ValueError(f"polylbm: the species {self.name!r} belongs to another electrolyte")
-        return self.id
+
+def id_in(ions: Electrolyte, species: Species) -> int:
+    if checked("the species", species, Species)._ions is not ions:
+        raise ValueError(f"polylbm: the species {species.name!r} belongs to another electrolyte")
+    return species.id
 
 
 @dataclass(frozen=True)
@@ -87,10 +90,10 @@ class NoFlux:
 
     species: Species | None = None
 
-    def _native(self, ions: "Electrolyte") -> _core.BoundaryCondition:
+    def _native(self, ions: Electrolyte) -> _core.BoundaryCondition:
         if self.species is None:
             return _core.BoundaryCondition.solid()
-        return _core.BoundaryCondition.no_flux(self.species._id_in(ions))
+        return _core.BoundaryCondition.no_flux(id_in(ions, self.species))
 
 
 @dataclass(frozen=True)
@@ -100,8 +103,8 @@ class FixedFlux:
     species: Species
     flux: VaryingVector
 
-    def _native(self, ions: "Electrolyte") -> _core.BoundaryCondition:
-        return _core.BoundaryCondition.fixed_flux(self.species._id_in(ions), varying_vector("the flux", self.flux))
+    def _native(self, ions: Electrolyte) -> _core.BoundaryCondition:
+        return _core.BoundaryCondition.fixed_flux(id_in(ions, self.species), varying_vector("the flux", self.flux))
 
 
 @dataclass(frozen=True)
@@ -111,8 +114,8 @@ class FixedDensity:
     species: Species
     density: VaryingNumber
 
-    def _native(self, ions: "Electrolyte") -> _core.BoundaryCondition:
-        return _core.BoundaryCondition.fixed_density(self.species._id_in(ions), varying_number(self.density))
+    def _native(self, ions: Electrolyte) -> _core.BoundaryCondition:
+        return _core.BoundaryCondition.fixed_density(id_in(ions, self.species), varying_number(self.density))
 
 
 @dataclass(frozen=True)
@@ -122,7 +125,7 @@ class SurfaceCharge:
     per_face: VaryingNumber = 0
     total: float = 0
 
-    def _native(self, ions: "Electrolyte") -> _core.BoundaryCondition:
+    def _native(self, ions: Electrolyte) -> _core.BoundaryCondition:
         return _core.BoundaryCondition.surface_charge(varying_number(self.per_face), self.total)
 
 
@@ -133,7 +136,7 @@ class VolumeCharge:
     per_cell: VaryingNumber
     permeable: bool = False
 
-    def _native(self, ions: "Electrolyte") -> _core.BoundaryCondition:
+    def _native(self, ions: Electrolyte) -> _core.BoundaryCondition:
         return _core.BoundaryCondition.volume_charge(varying_number(self.per_cell), bool(self.permeable))
 
 
@@ -143,5 +146,5 @@ class Electrode:
 
     potential: VaryingNumber
 
-    def _native(self, ions: "Electrolyte") -> _core.BoundaryCondition:
+    def _native(self, ions: Electrolyte) -> _core.BoundaryCondition:
         return _core.BoundaryCondition.electrode(varying_number(self.potential))

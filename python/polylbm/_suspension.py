@@ -1,5 +1,7 @@
 """Rigid bodies that move and turn with a fluid. All is in lattice units."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +14,7 @@ from ._arrays import DeviceArray, borrow, stays_on_backend, written_to
 from ._fluid import Fluid
 from ._particles import finish
 from ._shapes import Cylinder, Ellipsoid, Sphere
-from ._values import Array, frozen, numbers, vector
+from ._values import Array, checked, frozen, numbers, vector
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,10 @@ class Body:
     """Names a body of one suspension, until it is removed. Bodies are numbered from 1."""
 
     id: int
+
+
+def id_of(body: Body) -> int:
+    return checked("the body", body, Body).id
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class Squirmer:
 class BodyQuantity:
     """A vector for each body, in the order of adding. Index it with a `Body`, or as an array of shape (bodies, 3)."""
 
-    def __init__(self, bodies: "Suspension", which: _core.BodyValue, is_writable: bool) -> None:
+    def __init__(self, bodies: Suspension, which: _core.BodyValue, is_writable: bool) -> None:
         self._bodies, self._which, self._is_writable = bodies, which, is_writable
 
     def __len__(self) -> int:
@@ -131,7 +137,7 @@ class Suspension:
         lubrication: bool = True,
     ) -> None:
         given = _core.SuspensionOptions(vector("gravity", gravity), bool(balance_forces), repulsion, bool(lubrication))
-        self.fluid = fluid
+        self.fluid = checked("the fluid", fluid, Fluid)
         self._native = fluid._bodies = _core.Suspension(fluid._any(), given)
 
     def _any(self) -> _core.Suspension:
@@ -177,6 +183,7 @@ class Suspension:
         if density is not None:
             given.set_density(density)
         if swimming is not None:
+            checked("swimming", swimming, Squirmer)
             given.set_swimming(swimming.b1, swimming.b2, vector("the swimmer's direction", swimming.direction))
         motion = vector("velocity", velocity), vector("angular_velocity", angular_velocity)
         load = vector("force", force), vector("torque", torque)
@@ -184,15 +191,15 @@ class Suspension:
 
     def remove(self, body: Body) -> None:
         """Its cells become fluid."""
-        self._any().remove(body.id)
+        self._any().remove(id_of(body))
 
     def mass(self, body: Body) -> float:
         """Its density times its volume."""
-        return self._any().mass(body.id)
+        return self._any().mass(id_of(body))
 
     def orientation(self, body: Body) -> Array:
         """The quaternion, real part first, that turns x, y and z into the body's axes."""
-        return np.array(self._any().orientation(body.id))
+        return np.array(self._any().orientation(id_of(body)))
 
     def mean_stress(self) -> Array:
         """The stress of fluid and bodies together. Under shear, its xy part over the rate is the dynamic viscosity."""

@@ -1,5 +1,7 @@
 """Physical units, and whether a set-up in them is safe."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any, Protocol, overload
@@ -21,7 +23,7 @@ class Dimension:
     charge: float = 0
 
     @staticmethod
-    def reaction_rate(order: float) -> "Dimension":
+    def reaction_rate(order: float) -> Dimension:
         """That of a reaction whose orders add up to `order`."""
         return Dimension(*_core.reaction_rate(order).powers)
 
@@ -57,7 +59,7 @@ class Units:
     charge: float = 1
 
     @staticmethod
-    def si(cell_size: float, time_step: float, density: float) -> "Units":
+    def si(cell_size: float, time_step: float, density: float) -> Units:
         """For metres, seconds, kilograms and coulombs."""
         return Units(cell_size, time_step, density, _core.elementary_charge)
 

@@ -1,8 +1,10 @@
 """Converts what people pass into what the module takes."""
 
 import operator
+import reprlib
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeAlias
+from types import UnionType
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +18,24 @@ Axis: TypeAlias = Literal["x", "y", "z", 0, 1, 2]
 VaryingVector: TypeAlias = ArrayLike | Callable[[float, float, float], ArrayLike]
 VaryingNumber: TypeAlias = float | Callable[[float, float, float], float]
 
+Given = TypeVar("Given")
+
+
+def checked(name: str, given: Given, kind: type | UnionType) -> Given:
+    """Handles are all numbers inside, so a body would otherwise pass for a wall."""
+    if not isinstance(given, kind):
+        wanted = " or ".join(each.__name__ for each in get_args(kind) or [kind])
+        raise ValueError(f"polylbm: {name} is {reprlib.repr(given)}; it must be of the class {wanted}")
+    return given
+
+
+def whole(name: str, given: Any) -> int:
+    """People write a number of steps as 1e4."""
+    try:
+        return int(given) if isinstance(given, float) and given.is_integer() else operator.index(given)
+    except TypeError:
+        raise ValueError(f"polylbm: {name} is {reprlib.repr(given)}; it must be a whole number") from None
+
 
 def vector(name: str, given: Any) -> Triple:
     """Two numbers are a vector in the xy plane."""
@@ -23,7 +43,7 @@ def vector(name: str, given: Any) -> Triple:
         x, y, z = given if len(given) != 2 else (*given, 0)
         return float(x), float(y), float(z)
     except (TypeError, ValueError):
-        raise ValueError(f"polylbm: {name} is {given!r}; it must be two or three numbers") from None
+        raise ValueError(f"polylbm: {name} is {reprlib.repr(given)}; it must be two or three numbers") from None
 
 
 def varying_vector(name: str, given: VaryingVector) -> Triple | Callable[[float, float, float], Triple]:

@@ -31,6 +31,39 @@ def test_bad_options_raise_value_errors(options, message):
         make_fluid(**options)
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("fluid.force_on(body)", "the wall is Body"),
+        ("fluid.remove_wall(body)", "the wall is Body"),
+        ("fluid.remove_opening(wall)", "the opening is Wall"),
+        ("bodies.remove(wall)", "the body is Wall"),
+        ("ions.remove_boundary(wall)", "the boundary is Wall"),
+        ("fluid.add_opening(floor, (0.01, 0, 0))", "Inflow or FixedPressure or Outflow"),
+        ("fluid.set_shear(0.01)", "SteadyShear"),
+        ("ions.add_boundary(floor, plbm.FixedDensity('dye', 1))", "the species is 'dye'"),
+        ("ions.add_boundary(wall, plbm.NoFlux())", "the shape is Wall"),
+        ("plbm.TimeAverage(fluid.velocity[...])", "Quantity"),
+        ("plbm.step(fluid, bodies, 2.5)", "whole number"),
+        ("plbm.simulate(fluid, bodies, last_step=5, tasks=(1, print))", "list of pairs"),
+        ("plbm.simulate(fluid, bodies, last_step=5, checkpoint='run.h5')", "Checkpoint"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, message):
+    fluid, ions, floor = make_fluid((12, 12, 12)), make_ions((12, 12, 12)), plbm.Plane((0, 1, 0), (0, 1, 0))
+    wall, bodies = fluid.add_wall(floor), plbm.Suspension(fluid)
+    body = bodies.add(plbm.Sphere((6, 6, 6), 2.5))
+    with pytest.raises(ValueError, match=message):
+        eval(call, globals(), dict(fluid=fluid, ions=ions, floor=floor, wall=wall, bodies=bodies, body=body))
+
+
+def test_steps_may_be_counted_in_floats():
+    fluid = make_fluid()
+    fluid.step(1e1)
+    plbm.simulate(fluid, last_step=2e1, tasks=[(np.int64(5), fluid.check)])
+    assert fluid.steps == 20
+
+
 def test_a_misspelt_attribute_is_an_error():
     with pytest.raises(AttributeError):
         make_fluid().viscocity = 1
