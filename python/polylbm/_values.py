@@ -24,7 +24,7 @@ Given = TypeVar("Given")
 def checked(name: str, given: Given, kind: type | UnionType) -> Given:
     """Handles are all numbers inside, so a body would otherwise pass for a wall."""
     if not isinstance(given, kind):
-        wanted = " or ".join(each.__name__ for each in get_args(kind) or [kind])
+        wanted = kind.__name__ if isinstance(kind, type) else " or ".join(each.__name__ for each in get_args(kind))
         raise ValueError(f"polylbm: {name} is {reprlib.repr(given)}; it must be of the class {wanted}")
     return given
 
