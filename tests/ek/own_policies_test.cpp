@@ -22,8 +22,9 @@ struct crowded {
 };
 
 struct crowded_on_packs : crowded {
-  [[maybe_unused]] static constexpr bool takes_packs = true;
+  static constexpr bool takes_packs = true;
 };
+static_assert(crowded_on_packs::takes_packs);  // on a GPU nothing else reads it, and nvcc would warn
 
 /// Screens each cell's charge within the cell.
 struct local_potential {
