@@ -39,6 +39,28 @@ POLYLBM_HOST_DEVICE Real positive_part(Real value) {
 #endif
 }
 
+// In float a GPU takes these from one instruction, which drops a NaN. A comparison and a choice are two.
+
+template <real_or_pack Real>
+POLYLBM_INLINE POLYLBM_HOST_DEVICE Real quick_min(Real one, std::type_identity_t<Real> other) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>)
+    return fminf(one, other);
+  else
+#endif
+    return math::min(one, other);
+}
+
+template <real_or_pack Real>
+POLYLBM_INLINE POLYLBM_HOST_DEVICE Real quick_max(Real one, std::type_identity_t<Real> other) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>)
+    return fmaxf(one, other);
+  else
+#endif
+    return math::max(one, other);
+}
+
 // In float a GPU takes these from one instruction, which may be two roundings off. The exact ones take ten.
 
 template <real_or_pack Real>

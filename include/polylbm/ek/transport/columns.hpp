@@ -13,7 +13,8 @@
 
 namespace polylbm::detail {
 
-/// The most rows, up to 8, whose four layers fit in the 64 KiB that all GPUs can share.
+/// The most rows, up to 8, whose four layers fit in the 64 KiB that all GPUs can share. Fitted links need more
+/// registers, so they take smaller blocks and fewer threads at once.
 template <any_transport Sweep>
 constexpr int column_height(int width) {
   constexpr int value = sizeof(typename Sweep::real_type);
@@ -23,7 +24,7 @@ constexpr int column_height(int width) {
     return 4 *
            ((width + 2 * Sweep::reach) * (rows + 2 * Sweep::reach) * of_slot + width * rows * of_thread + 32);
   };
-  int rows = 8;
+  int rows = Sweep::is_fitted ? 4 : 8;
   while (bytes(rows) >= 64 * 1024) rows -= 2;
   return rows;
 }
@@ -36,7 +37,7 @@ struct transport_column {
   static constexpr int width = 32;
   static constexpr int height = column_height<Sweep>(width);
   static constexpr int threads = width * height;
-  static constexpr int resident = (sizeof(Real) == 8 ? 256 : 512) / threads;
+  static constexpr int resident = (sizeof(Real) == 8 ? 256 : Sweep::is_fitted ? 384 : 512) / threads;
   static constexpr int pitch = width + 2 * reach;
   static constexpr int area = pitch * (height + 2 * reach);
   static constexpr int rounds = (area + threads - 1) / threads;

@@ -74,15 +74,19 @@ struct transport : transport_batch<law_real<Law>> {
     const cell_links<Law, Solids, Read> last(law, this->species[Count - 1], read, density_input + Count - 1);
     const auto around = [&](int s) -> const auto& { return s == 0 ? first : last; };
 
-    // Each link is done with at once, since there are too few registers for what its parts and species share.
     link_sums<Number> drifted[Count];
     sparse_sum<Number> carried[Count];
+    const auto carry = [&](int k, int s) {
+      carried[s].add(1, around(s).carried({k, false}, is_noisy()) - around(s).carried({k, true}, is_noisy()));
+    };
+    // The faces of second order stand apart, since nvcc would not unroll a loop over all links that held them.
+    if constexpr (reach > 1) unrolled<Count>([&](int s) { unrolled<3>([&](int k) { carry(k, s); }); });
+    // Each link is done with at once, since there are too few registers for what its parts and species share.
     unrolled<links<Links>>([&](int k) {
       unrolled<Count>([&](int s) {
         const auto& own = around(s);
         drifted[s].add(link_of<Links>(k), link_weight<Links>(k), own.drift({k, false}), own.drift({k, true}));
-        if (reach == 1 || k < 3)
-          carried[s].add(1, own.carried({k, false}, is_noisy()) - own.carried({k, true}, is_noisy()));
+        if constexpr (reach == 1) carry(k, s);
       });
     });
     transport_result<Number, Count, forces> result{};

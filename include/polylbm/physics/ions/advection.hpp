@@ -81,9 +81,9 @@ struct face_profile {
     const Real behind = math::select(forward, rise_before, -rise_after);
     const Real wanted =
         (1 - courant) * Real{1.0 / 6} * ((2 - courant) * ahead + (1 + courant) * behind) - sideways / 2;
-    const Real most = math::max(math::min(ahead, behind), 0);
-    const Real least = math::min(math::max(ahead, behind), 0);
-    return speed * (math::select(forward, from, to) + math::min(math::max(wanted, least), most));
+    const Real most = quick_max(quick_min(ahead, behind), 0);
+    const Real least = quick_min(quick_max(ahead, behind), 0);
+    return speed * (math::select(forward, from, to) + quick_min(quick_max(wanted, least), most));
   }
 };
 

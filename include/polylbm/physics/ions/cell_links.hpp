@@ -117,7 +117,7 @@ class cell_links {
   }
 
   [[nodiscard]] POLYLBM_INLINE POLYLBM_HOST_DEVICE Number fraction(cell step) const {
-    return keep_if(holds_ions(step), math::min(read_(room_input, step), 1));
+    return keep_if(holds_ions(step), quick_min(read_(room_input, step), 1));
   }
 
   /// The density in the open part of the cell that lies `step` away.

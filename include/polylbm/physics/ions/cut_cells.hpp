@@ -21,7 +21,7 @@ POLYLBM_HOST_DEVICE auto has_room(Real room) {
 
 template <real_or_pack Real>
 POLYLBM_HOST_DEVICE Real fraction_of(Real room) {
-  return keep_if(has_room(room), math::min(room, 1));
+  return keep_if(has_room(room), quick_min(room, 1));
 }
 
 /// Without a plane of room all cells are whole.
@@ -46,7 +46,7 @@ POLYLBM_HOST_DEVICE Real aperture_between(Real fraction, Real other) {
 /// layer. The bound keeps a small cell from being emptied.
 template <real_or_pack Real>
 POLYLBM_HOST_DEVICE Real gap_between(Real fraction, Real other) {
-  return math::min((fraction + other) / 2, 4 * math::min(fraction, other));
+  return quick_min((fraction + other) / 2, 4 * quick_min(fraction, other));
 }
 
 /// The largest D at which a cell cannot lose more than it holds. Its six faces conduct up to twice its
@@ -66,10 +66,10 @@ class cut_links {
   POLYLBM_INLINE POLYLBM_HOST_DEVICE explicit cut_links(Fraction fraction) {
     const Real own = fraction(cell{});
     for_each_step([&](int k, cell step) {
-      Real least = math::min(own, fraction(step));
+      Real least = quick_min(own, fraction(step));
       if (k < 3) aperture_[place(step)] = aperture_between(own, fraction(step));
       unrolled<3>([&](int a) {
-        if (k >= 3 && step[a] != 0) least = math::min(least, least_[place(replaced(step, a, 0))]);
+        if (k >= 3 && step[a] != 0) least = quick_min(least, least_[place(replaced(step, a, 0))]);
       });
       least_[place(step)] = least;
     });
