@@ -51,7 +51,8 @@
 #define POLYLBM_HOST_DEVICE POLYLBM_CELL_CODE
 #endif
 
-/// Marks a function of an instruction or two, which the compiler then need not weigh.
+/// Marks a function of an instruction or two, which the compiler then need not weigh. g++ may leave the lambdas
+/// of a long one as calls, even in a flattened kernel.
 #define POLYLBM_INLINE inline __attribute__((always_inline))
 
 // POLYLBM_SIMD says that the turns of the loop after it are independent. POLYLBM_FUSE starts a block whose

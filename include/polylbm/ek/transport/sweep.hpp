@@ -68,15 +68,15 @@ struct transport : transport_batch<law_real<Law>> {
 
   /// `read(input, step)` is a value at a neighbour, and `word(corner, j)` is word j of a cube's random block.
   template <real_or_pack Number, std::invocable<int, cell> Read, std::invocable<cell, int> Word>
-  POLYLBM_INLINE POLYLBM_HOST_DEVICE transport_result<Number, Count, forces> balance(Read read,
-                                                                                     Word word) const {
+  POLYLBM_FLATTEN POLYLBM_HOST_DEVICE transport_result<Number, Count, forces> balance(Read read,
+                                                                                      Word word) const {
     const cell_links<Law, Solids, Read> first(law, this->species[0], read);
     const cell_links<Law, Solids, Read> last(law, this->species[Count - 1], read, density_input + Count - 1);
     const auto around = [&](int s) -> const auto& { return s == 0 ? first : last; };
 
     link_sums<Number> drifted[Count];
     sparse_sum<Number> carried[Count];
-    const auto carry = [&](int k, int s) {
+    const auto carry = [&](int k, int s) POLYLBM_CELL_CODE {
       carried[s].add(1, around(s).carried({k, false}, is_noisy()) - around(s).carried({k, true}, is_noisy()));
     };
     // The faces of second order stand apart, since nvcc would not unroll a loop over all links that held them.
@@ -96,7 +96,7 @@ struct transport : transport_batch<law_real<Law>> {
       unrolled<3>([&](int a) { result.force[a] += around(s).if_open({}, push[a]); });
     });
     if (is_noisy()) {
-      const auto noise = [&](link_side link) {
+      const auto noise = [&](link_side link) POLYLBM_CELL_CODE {
         const cell corner = link_noise::corner_of(link.towards<Links>());
         return first.noise(link, link_noise::number<Number>(word(corner, link.k / 4), link.k));
       };
@@ -104,8 +104,8 @@ struct transport : transport_batch<law_real<Law>> {
     }
     if constexpr (is_fitted) {
       const cell_links<Law, solids_are::plain, Read> whole(law, this->species[0], read);
-      const auto whole_drift = [&](link_side link) { return whole.drift(link); };
-      const auto displaced = [&](link_side link) { return first.displaced(link); };
+      const auto whole_drift = [&](link_side link) POLYLBM_CELL_CODE { return whole.drift(link); };
+      const auto displaced = [&](link_side link) POLYLBM_CELL_CODE { return first.displaced(link); };
       const vec<Number> push = this->species[0].push * sum_sides<Links, true>(whole_drift).vector();
       unrolled<3>([&](int a) { result.force[3 + a] = first.if_open({}, push[a]) - result.force[a]; });
       result.change[0] += sum_sides<Links, false, 3>(displaced).gain.value;
