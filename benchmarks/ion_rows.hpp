@@ -63,7 +63,7 @@ inline measurement time_charged_colloids(const model& kind) {
                       {.cells = cube(), .kT = 1e-5, .permittivity = 1e8, .external_field = {1e-7, 0, 0}});
   for (const double valency : {1, -1})
     ions.add_species(
-        {.name = valency > 0 ? "+" : "-", .diffusion = 0.05, .valency = valency, .density = 30, .noise = true});
+        {.name = valency > 0 ? "+" : "-", .diffusion = 0.08, .valency = valency, .density = 30, .noise = true});
   measurement result = time_coupled(kind, fluid, ions, [&] { plbm::step(fluid, colloids, ions); });
   fluid.check();
   return result;
