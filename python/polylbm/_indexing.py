@@ -24,6 +24,8 @@ def is_integer(part: Any) -> bool:
 def select(key: Any, layout: Array, axes: int) -> Selection:
     """`layout` has the quantity's shape, and `axes` of it are those of the cells."""
     parts = key if isinstance(key, tuple) else (key,)
+    if len(parts) == axes and (cell := one_cell(parts, layout.shape)):
+        return cell
     lower, upper = [0, 0, 0], [*layout.shape[:axes], *[1] * (3 - axes)]
     is_basic = all(part is None or part is ... or isinstance(part, slice) or is_integer(part) for part in parts)
     within, is_whole = list(parts), False
@@ -42,6 +44,17 @@ def select(key: Any, layout: Array, axes: int) -> Selection:
         is_whole = taken == math.prod(shape)
     corners = (lower[0], lower[1], lower[2]), (upper[0], upper[1], upper[2])
     return Selection(corners, shape, tuple(within), is_basic, is_whole)
+
+
+def one_cell(parts: tuple[Any, ...], shape: tuple[int, ...]) -> Selection | None:
+    """A short way for plain integers within the box, since a probe is read in every step."""
+    lower, axes = [0, 0, 0], len(parts)
+    for axis, part in enumerate(parts):
+        if type(part) is not int or not -shape[axis] <= part < shape[axis]:
+            return None
+        lower[axis] = part % shape[axis]
+    x, y, z = lower
+    return Selection(((x, y, z), (x + 1, y + 1, z + 1)), (1,) * axes + shape[axes:], (0,) * axes, True, True)
 
 
 def bounded(part: Any, length: int) -> tuple[int, int, int | slice]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.image import AxesImage
 
     from ._solver import Solver
+
+layout_of = lru_cache(_arrays.outline)
 
 
 class Field:
@@ -113,12 +115,8 @@ class Field:
         component = axis_index(component) if isinstance(component, str) else component
         return draw_slice(self, ax, axis_index(normal), at, component, units, colorbar, style)
 
-    @cached_property
-    def _layout(self) -> Array:
-        return _arrays.outline(self.shape)
-
     def _select(self, key: Any) -> Selection:
-        return select(key, self._layout, len(self._solver.cells))
+        return select(key, layout_of(self.shape), len(self._solver.cells))
 
     def _output(self, name: str = "") -> _core.OutputField:
         self._solver._claim()
@@ -175,7 +173,7 @@ class Quantity(Field):
 
     def sum(self, region: Any = ...) -> Any:
         """The sum over the fluid cells of a box, such as `np.s_[:, 0]`, for each component. It is in double."""
-        corners = box_of(region, self._layout, len(self._solver.cells))
+        corners = box_of(region, layout_of(self.shape), len(self._solver.cells))
         self._solver._claim()
         return np.reshape(self._own.sum(corners), self._components)[()]
 
