@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._indexing import box_of
 from ._loading import load
 from ._parts import recipes
 from ._quantity import Field, TimeAverage
@@ -42,8 +41,7 @@ class Output:
         if region is not None:
             if not self.fields:
                 raise ValueError("polylbm: a region needs quantities; bodies are written all together")
-            first = self.fields[0][1]
-            corners = box_of(region, first._layout, len(first._solver.cells))
+            corners = self.fields[0][1]._box(region)
         self.options = _core.VtkOptions(corners, units._native)
 
     def native_fields(self) -> list[_core.OutputField]:

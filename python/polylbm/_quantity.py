@@ -14,7 +14,7 @@ from ._arrays import DeviceArray
 from ._indexing import Selection, box_of, select
 from ._plot import draw_slice
 from ._units import LATTICE, Dimension, Units
-from ._values import Array, Axis, axis_index, checked, numbers
+from ._values import Array, Axis, Indices, axis_index, checked, numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -118,6 +118,9 @@ class Field:
     def _select(self, key: Any) -> Selection:
         return select(key, layout_of(self.shape), len(self._solver.cells))
 
+    def _box(self, region: Any) -> tuple[Indices, Indices]:
+        return box_of(region, layout_of(self.shape), len(self._solver.cells))
+
     def _output(self, name: str = "") -> _core.OutputField:
         self._solver._claim()
         return self._field.output(name)
@@ -173,7 +176,7 @@ class Quantity(Field):
 
     def sum(self, region: Any = ...) -> Any:
         """The sum over the fluid cells of a box, such as `np.s_[:, 0]`, for each component. It is in double."""
-        corners = box_of(region, layout_of(self.shape), len(self._solver.cells))
+        corners = self._box(region)
         self._solver._claim()
         return np.reshape(self._own.sum(corners), self._components)[()]
 
