@@ -48,10 +48,10 @@ int main() try {
   const std::vector<Eigen::Matrix3Xd> track = record_positions();
   Eigen::Vector3d spread = Eigen::Vector3d::Zero();
   for (std::size_t first = 0; first + lag < track.size(); ++first) {
-    Eigen::Matrix3Xd ways = track[first + lag] - track[first];
+    Eigen::Matrix3Xd moves = track[first + lag] - track[first];
     // This is what the flow at the start would have carried.
-    ways.row(0).array() -= strain * (track[first].row(1).array() - side / 2.0);
-    spread += ways.rowwise().squaredNorm();
+    moves.row(0).array() -= strain * (track[first].row(1).array() - side / 2.0);
+    spread += moves.rowwise().squaredNorm();
   }
 
   const double ratio = spread.x() / spread.tail(2).mean();

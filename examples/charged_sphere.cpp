@@ -40,7 +40,8 @@ constexpr double dynamic_viscosity = 0.89e-3;
 constexpr double salt = 10 * si::avogadro;
 constexpr double diffusion = 2e-9;
 
-// A steady state depends on η alone, so a heavy water lets the flow and the ions settle at about the same pace.
+// A steady state depends on η alone, so a denser water lets the flow and the ions settle at about the same
+// pace.
 constexpr double viscosity = 5 * diffusion;
 constexpr plbm::units scale = plbm::units::si(1 * nm, 6e-11, dynamic_viscosity / viscosity);
 constexpr int last_step = 2500;  // ten times the time in which the flow relaxes

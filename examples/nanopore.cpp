@@ -36,7 +36,7 @@ constexpr double water = 78.4 * si::vacuum_permittivity;
 constexpr double salt = 20 * si::avogadro;
 constexpr double diffusion = 2e-9;
 
-// A steady state depends on the dynamic viscosity alone, so a heavy water keeps it and reduces the Schmidt
+// A steady state depends on the dynamic viscosity alone, so a denser water keeps it and reduces the Schmidt
 // number.
 constexpr double viscosity = diffusion;
 constexpr plbm::units scale = plbm::units::si(1 * nm, 6e-11, 0.89e-3 / viscosity);

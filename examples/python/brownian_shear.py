@@ -27,9 +27,9 @@ track, lags = np.array(frames), np.arange(1, LONGEST + 1)
 strains = RATE * EVERY * lags
 spreads = np.empty((LONGEST, 3))
 for lag, strain in zip(lags, strains, strict=True):
-    ways = track[lag:] - track[:-lag]
-    ways[..., 0] -= strain * (track[:-lag, :, 1] - SIDE / 2)  # what the flow at the start would have carried
-    spreads[lag - 1] = np.mean(ways**2, axis=(0, 1))
+    moves = track[lag:] - track[:-lag]
+    moves[..., 0] -= strain * (track[:-lag, :, 1] - SIDE / 2)  # what the flow at the start would have carried
+    spreads[lag - 1] = np.mean(moves**2, axis=(0, 1))
 
 across = spreads[:, 1:].mean(axis=1)
 expected = 1 + strains**2 / 3

@@ -12,7 +12,7 @@ WALL_CHARGE = -0.005
 # 20 mM potassium chloride at 25 °C.
 KT, WATER, SALT, DIFFUSION = 298.15 * si.boltzmann, 78.4 * si.vacuum_permittivity, 20 * si.avogadro, 2e-9
 
-# A steady state depends on the dynamic viscosity alone, so a heavy water keeps it and reduces the Schmidt number.
+# A steady state depends on the dynamic viscosity alone, so a denser water keeps it and reduces the Schmidt number.
 units = plbm.Units.si(cell_size=NM, time_step=6e-11, density=0.89e-3 / DIFFUSION)
 cells = units.cells(26 * NM, 12 * NM, 12 * NM)
 x, y, z = np.indices(cells) + 0.5

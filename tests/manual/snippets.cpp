@@ -30,6 +30,11 @@ namespace manual {
 
 using plain_fluid = plbm::fluid<plbm::d3q19, float, plbm::trt>;
 
+// docs/storage.md
+
+using moment_fluid = plbm::fluid<plbm::d3q19, float, plbm::regularized, plbm::cpu, plbm::store_moments>;
+static_assert(sizeof(moment_fluid) > 0);
+
 // docs/getting-started.md
 
 void add_walls(plain_fluid& fluid) {
