@@ -108,6 +108,8 @@ function(polylbm_add_prebuilt)
     "value_range draw_picture<void>(const observed&, const picture_options&, function_ref<void(const canvas&)>)"
     "outcome follow_plan<void>(stepper, const plan&)"
     "class series_writer<>"
+    "class chambers<>"
+    "chamber_doors find_doors<void>(const domain&, const chambers<>&, const std::vector<link>&, const std::vector<std::uint64_t>&)"
     "route plan_route<void>(const team&, extents, int, arrays, function_ref<claim(int, int)>)"
     "Eigen::MatrixXd plane_means<void>(const team&, const box&, const box&, int, axis, line_tallies)")
 

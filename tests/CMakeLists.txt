@@ -107,6 +107,7 @@ add_library(plain_tests OBJECT
   ek/limits_test.cpp
   ek/reference_test.cpp
   ek/transport_test.cpp
+  geometry/chambers_test.cpp
   geometry/shapes_test.cpp
   lb/bad_input_test.cpp
   lb/flicker_test.cpp

@@ -25,6 +25,15 @@ TEST_CASE_METHOD(small_mixture, "warnings/a shape that covers no cell, once for 
   warnings.check({"a plane", "covers no cell"});
 }
 
+TEST_CASE_METHOD(small_mixture, "warnings/walls that leave no fluid") {
+  fluid->add_wall(plbm::plane{{0, 1, 0}, {0, 1, 0}});
+  fluid->step(1);
+  warnings.check({});
+  fluid->add_wall(plbm::plane{{0, 1, 0}, {0, -1, 0}});
+  fluid->step(1);
+  warnings.check({"no fluid is left", "normal"});
+}
+
 TEST_CASE_METHOD(small_mixture, "warnings/a handler may throw, and the call has then changed nothing") {
   plbm::on_warning([](std::string_view message) { throw std::runtime_error(std::string(message)); });
   check_refused<std::runtime_error>([&] { fluid->add_wall(plbm::sphere{}); }, {"covers no cell"});

@@ -203,6 +203,17 @@ TEST_CASE("mpi/a warning comes from the first rank, about what all ranks have to
   fluid->step(70);
   check_warned("wall 4");
   check_refused<std::runtime_error>([&] { fluid->check(); }, {"wall 4"});
+
+  fluid->add_opening(plbm::cuboid{{0, 0, 7}, {8, 8, 8}}, plbm::fixed_pressure{});
+  fluid->add_opening(plbm::cuboid{{0, 0, 2}, {8, 8, 3}}, plbm::inflow{{0, 0, 0.01}});
+  fluid->step();
+  warnings.check({});
+  fluid->add_wall(plbm::cuboid{{0, 0, 4}, {8, 8, 5}});
+  fluid->step();
+  check_warned("no way out from cell (0, 0, 3)");
+  fluid->add_wall(plbm::cuboid{{0, 0, 0}, {8, 8, 8}});
+  fluid->step();
+  check_warned("no fluid is left");
 }
 
 }  // namespace

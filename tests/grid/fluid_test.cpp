@@ -1,3 +1,4 @@
+#include <geometry/random_chambers.hpp>
 #include <grid/runs.hpp>
 #include <support/channel.hpp>
 #include <support/colloids.hpp>
@@ -26,6 +27,13 @@ TEST_CASE("mpi/openings, smooth walls, slip and time averages agree with one ran
   };
   for_each_noisy_lattice(check);
   for_each_mixed_variant(check);
+}
+
+TEST_CASE("mpi/chambers join across the ranks' faces, edges and corners") {
+  for_each_split({13, 11, 9}, [](const plbm::communicator& ranks) {
+    check_chambers<plbm::d3q19>({{13, 11, 9}, ranks}, 0.14);
+    check_chambers<plbm::d3q27>({{13, 11, 9}, ranks}, 0.1);
+  });
 }
 
 TEST_CASE("mpi/bodies cross the ranks' borders and the shear plane as on one rank") {

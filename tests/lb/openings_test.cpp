@@ -141,6 +141,44 @@ TEST_CASE("openings/an inflow with no way out is named at the step") {
   warnings.check({"opening 1", "no way out"});
 }
 
+TEST_CASE("openings/so is one that walls seal off from the outlet, once it moves") {
+  for_each_lattice([](const variant& kind) {
+    warning_trap warnings;
+    const auto fluid = kind.make({.cells = kind.cells(10, 8, 2), .viscosity = 0.1});
+    fluid->add_wall(plbm::cuboid{{0, 2, 0}, {4, 7, 2}});
+    const plbm::opening in = fluid->add_opening(end_of(*fluid, 0, false), plbm::inflow{{0.01, 0}});
+    fluid->add_opening(end_of(*fluid, 0, true), plbm::outflow{});
+    fluid->step(1);
+    warnings.check({});
+
+    fluid->set_opening(in, plbm::inflow{});
+    fluid->add_wall(plbm::cuboid{{4, 0, 0}, {5, 8, 2}});
+    fluid->step(1);
+    fluid->set_opening(in, plbm::inflow{{0, 0.01}});
+    fluid->step(1);
+    warnings.check({});
+    fluid->set_opening(
+        in, plbm::inflow{[](const Eigen::Vector3d& at) { return Eigen::Vector3d(1e-3 * at.y(), 0, 0); }});
+    fluid->step(2);
+    warnings.check({"opening 2", "no way out from cell (1, 0, 0)", "layer of fluid"});
+  });
+}
+
+TEST_CASE("openings/a blind pore is named, but not a chamber that one inflow fills and another drains") {
+  warning_trap warnings;
+  const auto fluid = exact_trt().make({.cells = {12, 10, 1}, .viscosity = 0.1});
+  for (const double y : {0.0, 5.0}) fluid->add_wall(plbm::cuboid{{0, y, 0}, {12, y + 1, 1}});
+  const plbm::inflow steady{{0.01, 0}};
+  fluid->add_opening(end_of(*fluid, 0, false), steady);
+  fluid->add_opening(end_of(*fluid, 0, true), plbm::fixed_pressure{});
+  fluid->add_opening(plbm::cuboid{{11, 1, 0}, {12, 5, 1}}, steady);
+  fluid->step(1);
+  warnings.check({});
+  fluid->add_wall(plbm::difference_of{plbm::cuboid{{1, 6, 0}, {4, 9, 1}}, plbm::cuboid{{1, 7, 0}, {3, 8, 1}}});
+  fluid->step(1);
+  warnings.check({"opening 3", "no way out from cell (1, 7, 0)"});
+}
+
 TEST_CASE("openings/a removed one leaves fluid, and bad input changes nothing") {
   const warning_trap silence;
   const variant kind = exact_trt();

@@ -2,8 +2,10 @@
 
 #include <polylbm/backend/backend.hpp>
 #include <polylbm/backend/neighbourhood.hpp>
+#include <polylbm/core/on_demand.hpp>
 #include <polylbm/grid/domain.hpp>
 #include <polylbm/grid/exchange.hpp>
+#include <polylbm/grid/route.hpp>
 
 #include <initializer_list>
 #include <map>
@@ -11,6 +13,14 @@
 #include <utility>
 
 namespace polylbm::detail {
+
+/// Brings all ghosts of this many planes.
+template <on_demand Dummy = void>
+route route_of_ghosts(const domain& parts, int planes) {
+  return plan_route<Dummy>(parts.ranks(), parts.whole().size(), planes, arrays::same, [&](int rank, int k) {
+    return claim{parts.own_of(rank), grown(parts.own_of(rank), parts.part().ghosts()), k};
+  });
+}
 
 /// Fills the ghosts, edges and corners too, of planes that a `grid` over the domain numbers.
 template <plain_data T, backend Backend>
@@ -49,9 +59,7 @@ class ghost_exchange {
     if (const auto found = exchanges_.find(planes); found != exchanges_.end()) return found->second;
     return exchanges_[planes] = parts_.ranks().agreed([&] {
       exchange<T, Backend> made(backend_, parts_.ranks());
-      made.follow(plan_route(parts_.ranks(), parts_.whole().size(), planes, arrays::same, [&](int rank, int k) {
-        return claim{parts_.own_of(rank), grown(parts_.own_of(rank), parts_.part().ghosts()), k};
-      }));
+      made.follow(route_of_ghosts(parts_, planes));
       return made;
     });
   }

@@ -12,6 +12,7 @@ namespace polylbm::detail {
 /// What is legal, but seldom meant.
 enum class doubt {
   empty_shape,
+  no_fluid,
   pumping_wall,
   unmeasured_density,
   numerical_diffusion,

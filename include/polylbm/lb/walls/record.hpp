@@ -34,6 +34,7 @@ struct wall_role {
   buffer<cut_point, Backend> cuts{};
   double top_speed = 0;
   vec<double> area{};  ///< of all its links, once the walls are surveyed
+  double pushed = 0;   ///< the volume that they bring into the fluid in each step
   restored_step restored{};
 
   [[nodiscard]] std::vector<cut_point> cuts_on_host() const {

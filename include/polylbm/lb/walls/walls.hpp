@@ -92,11 +92,11 @@ class walls {
     if (is_outlet(before) != is_outlet(given.rule.kind)) layout_changed();
     if (links_stale_ || !have_moved()) return;
     if (!surveyed_) return survey(step);
-    if (!outlets_.empty()) return hold_density(step);
-    const double inflow = given.velocity.function
+    changed.role.pushed = given.velocity.function
                               ? ranks().combine(links_of(changed).inflows(changed.role.slot, 1, search())[0])[3]
                               : dot<vec<double>>(changed.role.area, given.velocity.uniform);
-    balance_.set_inflow(id, {inflow, given.rule.kind}, step);
+    outlets_.empty() ? balance_.set_inflow(id, {changed.role.pushed, given.rule.kind}, step)
+                     : hold_density(step);
   }
 
   /// Earlier solids take back the cells that they cover, the latest first. `release(window, slot)` must then
@@ -201,6 +201,12 @@ class walls {
     return !solids_.empty() && parts_.total(backend_, region, std::int64_t{0}, count_wall{map()}) > 0;
   }
 
+  /// Whether no fluid is left. The links must have been found. Collective.
+  [[nodiscard]] bool fill_the_box() const {
+    const bool linked = std::ranges::any_of(links_, [](const auto& group) { return group.view().room > 0; });
+    return !ranks().any(linked) && touch(only({}));
+  }
+
   [[nodiscard]] wall_map map() const { return {owners_.map(), receipts_.data()}; }
 
   /// A number that differs for any two sets of solid cells, also of different fluids. It is 0 without solids.
@@ -243,6 +249,7 @@ class walls {
     for (const auto& [id, each] : solids_) {
       const link_tally& own = sums[each.role.slot];
       solids_[id].role.area = {own[0], own[1], own[2]};
+      solids_[id].role.pushed = own[3];
       balance_.set_inflow(id, {own[3], each.role.rule.kind}, step);
       if (is_outlet(each.role.rule.kind) && own[4] > 0) outlets_.push_back(id);
     }

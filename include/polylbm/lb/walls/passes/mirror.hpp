@@ -70,7 +70,7 @@ class mirror_pass : public pass<View> {
  public:
   mirror_pass(const wall_context<View, Backend>& context, link_group group) : fluid(context), group_(group) {}
 
-  void prepare(const lattice_view<View>& /*lattice*/) final {
+  void prepare(const lattice_view<View>& /*lattice*/) override {
     if (layout_ == fluid.solids.layout()) return;
     fluid.parts.ranks().agree([&] {
       plan = {fluid.backend, fluid.parts, fluid.solids.search(group_), fluid.solids.links(group_)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/lb/walls/dead_ends.hpp>
 #include <polylbm/lb/walls/passes/mirror.hpp>
 #include <polylbm/lb/walls/passes/solid_means.hpp>
 #include <polylbm/physics/fluid/link_rules.hpp>
@@ -133,6 +134,11 @@ class opening_pass final : public mirror_pass<View, Backend> {
   explicit opening_pass(const wall_context<View, Backend>& context)
       : mirror_pass<View, Backend>(context, link_group::open) {}
 
+  void prepare(const lattice_view<View>& lattice) override {
+    mirror_pass<View, Backend>::prepare(lattice);
+    dead_ends_.warn_if_fed(fluid.backend, fluid.parts, fluid.solids, fluid.warnings);
+  }
+
  private:
   void follow_plan() override {
     fluid.solids.outflows().cover(fluid.backend, this->plan.cells());
@@ -153,6 +159,7 @@ class opening_pass final : public mirror_pass<View, Backend> {
   }
 
   solid_means<Backend> raised_;
+  dead_ends<Real, Backend> dead_ends_;
 };
 
 }  // namespace polylbm::detail

@@ -116,7 +116,7 @@ class wall_pass final : public pass<View> {
   void prepare(const lattice_view<View>& lattice) override {
     auto& solids = fluid_.solids;
     was_swept_ = was_swept_ && !solids.links_are_stale();
-    if (solids.links_are_stale()) solids.find_links(fluid_.time.steps());
+    if (solids.links_are_stale()) find_links();
     if (solids.have_moved() && !solids.balance().is_measured()) {
       fluid_.time.capturing() ? warn_of_unmeasured_density(fluid_.parts.ranks(), fluid_.warnings)
                               : measure_density(fluid_.backend, fluid_.parts, lattice, solids, fluid_.time);
@@ -161,6 +161,15 @@ class wall_pass final : public pass<View> {
   }
 
  private:
+  void find_links() {
+    fluid_.solids.find_links(fluid_.time.steps());
+    if (!fluid_.solids.fill_the_box()) return;
+    fluid_.warnings.once(
+        doubt::no_fluid, fluid_.parts.ranks(),
+        "walls and openings cover every cell, so no fluid is left. A plane's normal points into "
+        "the fluid, and a mask is true in the solid");
+  }
+
   /// Reading the marks costs a float sweep 3 %, and so pays from about one link in ten cells. Ranks bring
   /// their halos after the sweep, over what it has bounced.
   void mark_links(const link_view& list) {
