@@ -15,7 +15,7 @@ from ._shapes import ShapeLike, native_shape
 from ._solver import Solver
 from ._species import Boundary, Electrode, FixedDensity, FixedFlux, NoFlux, Species, SurfaceCharge, VolumeCharge, id_in
 from ._units import species_options
-from ._values import Array, Axis, axis_index, checked, frozen, indices, vector
+from ._values import Array, Axis, axis_index, checked, frozen, indices, seed_from, vector, whole
 
 Condition: TypeAlias = NoFlux | FixedFlux | FixedDensity | SurfaceCharge | VolumeCharge | Electrode
 
@@ -74,7 +74,7 @@ class Electrolyte(Solver):
         part = load(recipes.electrolyte(links, precision, scheme, poisson, backend))
         constants = as_policy(scheme).constants, as_policy(poisson).constants
         self._native = _core.Electrolyte.make(
-            part, communicator_of(comm), *constants, size, kT, permittivity, field, seed, bool(fitted_walls)
+            part, communicator_of(comm), *constants, size, kT, permittivity, field, seed_from(seed), bool(fitted_walls)
         )
         policies = {"links": links, "precision": precision, "scheme": scheme, "poisson": poisson}
         super().__init__(self._native, part, cells, **policies, backend=backend)
@@ -171,7 +171,7 @@ class Electrolyte(Solver):
 
     def current(self, axis: Axis, coordinate: int) -> float:
         """The charge that the next step moves up the axis, through the lower faces of the cells at a coordinate."""
-        return self._any().current(axis_index(axis), coordinate)
+        return self._any().current(axis_index(axis), whole("coordinate", coordinate))
 
     def _rule_of(self, condition: Condition) -> _core.BoundaryCondition:
         return checked("the condition", condition, Condition)._native(self)

@@ -19,6 +19,7 @@ from ._solver import Solver
 from ._suspension import Suspension
 from ._units import LATTICE, Units
 from ._values import Array, checked, numbers
+from ._warnings import warn
 
 File: TypeAlias = str | os.PathLike[str]
 Content: TypeAlias = Field | Iterable[Field] | Mapping[str, Field] | Suspension
@@ -180,6 +181,11 @@ class Checkpoint:
         return f"<Checkpoint {str(self.file)!r} of {', '.join(kept)}>"
 
     def _keep_array(self, name: str, given: ArrayLike, in_common: bool) -> None:
+        if isinstance(given, list):
+            warn(
+                f"polylbm warning: '{name}' is a list, whose changes a checkpoint cannot follow; keep a NumPy array, and let "
+                f"it grow by assigning to checkpoint['{name}']"
+            )
         kept = KeptArray(name, given)
         self._native.keep_rows(name, kept.native, in_common)
         self._arrays[name] = kept

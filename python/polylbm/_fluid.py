@@ -15,7 +15,7 @@ from ._parts.policy import Policy, as_policy
 from ._quantity import Quantity, QuantityAttribute
 from ._shapes import ShapeLike, native_shape
 from ._solver import Solver
-from ._values import Array, Axis, VaryingVector, axis_index, checked, frozen, indices, varying_vector, vector
+from ._values import Array, Axis, VaryingVector, axis_index, checked, frozen, indices, seed_from, varying_vector, vector
 
 ShearFunction: TypeAlias = Callable[[float], tuple[float, float]]
 OpeningCondition: TypeAlias = Inflow | FixedPressure | Outflow
@@ -91,7 +91,7 @@ class Fluid(Solver):
         part = load(recipes.fluid(stencil, precision, collision, backend, storage))
         constants = as_policy(collision).constants
         self._native = _core.Fluid.make(
-            part, communicator_of(comm), constants, size, viscosity, density, force, kT, seed, bool(compact)
+            part, communicator_of(comm), constants, size, viscosity, density, force, kT, seed_from(seed), bool(compact)
         )
         self._bodies: _core.Suspension | None = None
         self._protocol: ShearFunction | None = None

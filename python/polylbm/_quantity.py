@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,7 @@ from ._indexing import Selection, box_of, select
 from ._plot import draw_slice
 from ._units import LATTICE, Dimension, Units
 from ._values import Array, Axis, Indices, axis_index, checked, numbers
+from ._warnings import warn
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +28,30 @@ if TYPE_CHECKING:
 layout_of = lru_cache(_arrays.outline)
 
 
-class Field:
+class ReadByIndex(ABC):
+    """Values that NumPy reads as `self[...]`."""
+
+    @abstractmethod
+    def __getitem__(self, key: Any) -> Any: ...
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self[...])
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        if copy is False:
+            raise ValueError("polylbm: a quantity is computed when it is read, so it is always a copy")
+        return np.asarray(self[...], dtype)
+
+    # Python's own comparison gives one bool, which as an index selects all cells or none.
+
+    def __eq__(self, other: object) -> Any:
+        return self[...] == other
+
+    def __ne__(self, other: object) -> Any:
+        return self[...] != other
+
+
+class Field(ReadByIndex):
     """A value in each cell, in lattice units. Index it as an array, [x, y, z] and then the components, to get a copy.
 
     On several ranks reading is collective, and each rank gets the whole answer.
@@ -74,14 +100,6 @@ class Field:
             self._field.read_own(chosen.corners, values)
         taken = values[chosen.within]
         return taken if taken.ndim else taken[()]
-
-    def __iter__(self) -> Any:
-        return iter(self[...])
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
-        if copy is False:
-            raise ValueError("polylbm: a quantity is computed when it is read, so it is always a copy")
-        return np.asarray(self[...], dtype)
 
     @property
     def local(self) -> Array:
@@ -176,6 +194,8 @@ class Quantity(Field):
 
     def sum(self, region: Any = ...) -> Any:
         """The sum over the fluid cells of a box, such as `np.s_[:, 0]`, for each component. It is in double."""
+        if isinstance(region, int):
+            warn(f"polylbm warning: sum takes a box and no axis, so this sums the cells np.s_[{region}, :]")
         corners = self._box(region)
         self._solver._claim()
         return np.reshape(self._own.sum(corners), self._components)[()]

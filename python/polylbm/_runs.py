@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._electrolyte import Electrolyte
 from ._files import Checkpoint
@@ -54,7 +56,13 @@ class SteadyState:
     scale: float = 0
 
     def _native(self) -> tuple[Callable[[], float], float, int, float]:
-        return lambda: float(self.value()), self.tolerance, whole("every", self.every), self.scale
+        return self._measure, self.tolerance, whole("every", self.every), self.scale
+
+    def _measure(self) -> float:
+        value = np.asarray(self.value())
+        if value.size != 1:
+            raise ValueError(f"polylbm: a steady state's value has the shape {value.shape}; it must be one number")
+        return float(value.item())
 
 
 class Outcome(enum.Enum):

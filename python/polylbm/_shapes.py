@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,6 +44,9 @@ class Shape(ABC):
     def __invert__(self) -> Shape:
         return Complement(self)
 
+    def __bool__(self) -> NoReturn:
+        raise TypeError("polylbm: shapes combine with |, & and ~, and not with `or`, `and` and `not`")
+
 
 # An array is a `VoxelMask`, and a function of x, y and z says whether that point is solid.
 ShapeLike: TypeAlias = Shape | ArrayLike | Callable[[float, float, float], bool]
@@ -52,6 +55,8 @@ ShapeLike: TypeAlias = Shape | ArrayLike | Callable[[float, float, float], bool]
 def native_shape(given: ShapeLike, cells: tuple[int, ...]) -> _core.Shape:
     if isinstance(given, Shape):
         return given._native(cells)
+    if isinstance(given, list | tuple) and any(isinstance(each, Shape) for each in given):
+        raise ValueError("polylbm: the shape is a list of shapes; join them with |, or add them one by one")
     if not callable(given):
         if np.ndim(given) == 0:
             raise ValueError(f"polylbm: the shape is {given!r}; it must be a Shape, an array or a function")
@@ -190,7 +195,10 @@ class SampledDistance(Shape):
     offset: Sequence[int] | None = None
 
     def _native(self, cells: tuple[int, ...]) -> _core.Shape:
-        return _core.sampled_distance(*placed(numbers(self.values).astype(np.float64), self.offset, cells))
+        distances = numbers(self.values)
+        if distances.dtype.kind in "bu":
+            raise ValueError(f"polylbm: distances of the dtype {distances.dtype} have no sign; take a VoxelMask")
+        return _core.sampled_distance(*placed(distances.astype(np.float64), self.offset, cells))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from threading import get_ident
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -38,6 +38,10 @@ class Solver(ABC):
     @property
     @abstractmethod
     def _solid(self) -> "Quantity": ...
+
+    def __reduce__(self) -> NoReturn:
+        """`copy.copy` would give a second name to the same solver."""
+        raise TypeError("polylbm: a solver cannot be copied or pickled; save a Checkpoint, and load it into another")
 
     def _claim(self) -> None:
         if self._thread is not None and self._thread != get_ident():

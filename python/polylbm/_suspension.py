@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import DeviceArray, borrow, stays_on_backend, written_to
 from ._fluid import Fluid
 from ._particles import finish
+from ._quantity import ReadByIndex
 from ._shapes import Cylinder, Ellipsoid, Sphere
 from ._values import Array, checked, frozen, numbers, vector
 
@@ -40,7 +41,7 @@ class Squirmer:
     direction: ArrayLike = (1, 0, 0)
 
 
-class BodyQuantity:
+class BodyQuantity(ReadByIndex):
     """A vector for each body, in the order of adding. Index it with a `Body`, or as an array of shape (bodies, 3)."""
 
     def __init__(self, bodies: Suspension, which: _core.BodyValue, is_writable: bool) -> None:
@@ -49,14 +50,8 @@ class BodyQuantity:
     def __len__(self) -> int:
         return len(self._bodies)
 
-    def __iter__(self) -> Iterator[Array]:
-        return iter(self[...])
-
     def __repr__(self) -> str:
         return f"<{self._which.name} of {len(self)} bodies; index it with [...] for its values>"
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
-        return np.asarray(self[...], dtype)
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, Body):

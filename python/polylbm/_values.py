@@ -37,6 +37,13 @@ def whole(name: str, given: Any) -> int:
         raise ValueError(f"polylbm: {name} is {reprlib.repr(given)}; it must be a whole number") from None
 
 
+def seed_from(given: Any) -> int:
+    seed = whole("seed", given)
+    if not 0 <= seed < 2**64:
+        raise ValueError(f"polylbm: seed is {seed}; it must be from 0 to 2**64 - 1")
+    return seed
+
+
 def vector(name: str, given: Any) -> Triple:
     """Two numbers are a vector in the xy plane."""
     try:

@@ -22,7 +22,7 @@ def test_a_run_resumes_bit_for_bit(tmp_path):
     beads, blank = np.arange(12, dtype=np.float32).reshape(4, 3), np.zeros((4, 3), np.float32)
     saved.keep("beads", beads)
     loaded.keep("beads", blank)
-    saved.keep_common("tally", [1, 2, 3])
+    saved.keep_common("tally", (1, 2, 3))
     loaded.keep_common("tally", np.empty(0, int))
     assert plbm.simulate(*first, last_step=5, checkpoint=saved) is plbm.Outcome.FINISHED
     plbm.step(*first, 6)

@@ -1,5 +1,6 @@
 """The package behaves as Python's users expect."""
 
+import copy
 import gc
 import inspect
 import pydoc
@@ -20,7 +21,8 @@ from support import make_fluid, make_ions, output_of, start
         ({"cells": (4, 0, 4)}, "cells"),
         ({"cells": (4.5, 4)}, "whole numbers"),
         ({"body_force": 1e-5}, "two or three numbers"),
-        ({"kT": 1e-4}, "thermal"),
+        ({"kT": 1e-4}, "thermal_trt"),
+        ({"seed": -1}, "seed is -1"),
         ({"collision": "srt"}, "bgk, trt, mrt"),
         ({"collision": plbm.Policy("trt", magick=1)}, "it has magic"),
         ({"collision": plbm.Policy("trt", magic=-1)}, "magic"),
@@ -44,6 +46,10 @@ def test_bad_options_raise_value_errors(options, message):
         ("ions.add_boundary(floor, plbm.FixedDensity('dye', 1))", "the species is 'dye'"),
         ("ions.add_boundary(wall, plbm.NoFlux())", "the shape is Wall"),
         ("plbm.TimeAverage(fluid.velocity[...])", "Quantity"),
+        ("fluid.add_wall([floor, floor])", "join them with"),
+        ("fluid.add_wall(plbm.SampledDistance(fluid.is_wall[...]))", "VoxelMask"),
+        ("ions.current('x', 5.5)", "coordinate is 5.5"),
+        ("plbm.simulate(fluid, bodies, last_step=5, until=plbm.SteadyState(np.eye(3).copy, every=1))", "one number"),
         ("plbm.step(fluid, bodies, 2.5)", "whole number"),
         ("plbm.simulate(fluid, bodies, last_step=5, tasks=(1, print))", "list of pairs"),
         ("plbm.simulate(fluid, bodies, last_step=5, checkpoint='run.h5')", "Checkpoint"),
@@ -62,6 +68,30 @@ def test_steps_may_be_counted_in_floats():
     fluid.step(1e1)
     plbm.simulate(fluid, last_step=2e1, tasks=[(np.int64(5), fluid.check)])
     assert fluid.steps == 20
+
+
+def test_a_comparison_of_a_quantity_gives_a_mask():
+    fluid = make_fluid()
+    fluid.add_wall(plbm.Plane((0, 1, 0), (0, 1, 0)))
+    fluid.density[fluid.is_wall == 0] = 1.5
+    np.testing.assert_allclose(fluid.density[:, 1:], 1.5)
+    np.testing.assert_array_equal(fluid.is_wall != 0, fluid.is_wall[...])
+
+
+def test_what_python_would_get_wrong_in_silence_is_refused():
+    floor = plbm.Plane((0, 1, 0), (0, 1, 0))
+    with pytest.raises(TypeError, match="shapes combine with"):
+        make_fluid().add_wall(floor or ~floor)
+    with pytest.raises(TypeError, match="Checkpoint"):
+        copy.copy(make_fluid())
+
+
+def test_an_axis_for_a_box_and_a_list_for_an_array_get_warnings(tmp_path):
+    fluid = make_fluid()
+    with pytest.warns(plbm.SetupWarning, match="no axis"):
+        assert fluid.density.sum(0) == fluid.density.sum(np.s_[0, :])
+    with pytest.warns(plbm.SetupWarning, match="'log' is a list"):
+        plbm.Checkpoint(tmp_path / "run.h5", fluid).keep_common("log", [])
 
 
 def test_a_misspelt_attribute_is_an_error():

@@ -85,7 +85,9 @@ template <std::floating_point Real>
 POLYLBM_OUT_OF_LINE void require_temperature(double kT, bool thermal) {
   require_non_negative("kT", kT);
   if (kT == 0) return;
-  if (!thermal) fail("kT is ", kT, "; it must be 0 unless the collision is thermal, such as thermal<trt>");
+  if (!thermal)
+    fail("kT is ", kT,
+         "; it must be 0 unless the collision is thermal, such as thermal<trt>, or \"thermal_trt\" by name");
   require_positive<Real>("kT", kT);
 }
 
