@@ -94,6 +94,40 @@ TEST_CASE("ions/a current between open ends follows Ohm's law, and adds what the
   });
 }
 
+TEST_CASE("ions/charges between open ends need electrodes, and then rest or carry one streaming current") {
+  const ion_variant kind = ion_variants({.links = "d3q27", .poisson = "iterative_poisson"}).at(0);
+  for (const bool has_electrodes : {false, true}) {
+    warning_trap warnings;
+    const auto fluid = kind.solvent().make({.cells = {22, 6, 1}, .viscosity = 0.3});
+    const auto ions = kind.make({.cells = fluid->cells(), .kT = 0.01, .permittivity = 8});
+    const plbm::cuboid wall{{9, 0, 0}, {13, 2, 1}};
+    fluid->add_wall(wall);
+    ions->add_boundary(wall, plbm::surface_charge{.total = -0.1});
+    const plbm::opening in = fluid->add_opening(layer(0, 0, 1), plbm::fixed_pressure{});
+    fluid->add_opening(layer(0, 21, 22), plbm::fixed_pressure{});
+    for (const double valency : {1, -1}) {
+      const plbm::species ion = ions->add_species(
+          {.name = valency > 0 ? "+" : "-", .diffusion = 0.15, .valency = valency, .density = 0.01});
+      for (const int end : {0, 21}) ions->add_boundary(layer(0, end, end + 1), plbm::fixed_density{ion, 0.01});
+    }
+    if (!has_electrodes) {
+      plbm::step(*fluid, *ions, 2);
+      warnings.check({"open ends", "electrode"});
+      continue;
+    }
+    for (const int end : {0, 21}) ions->add_boundary(layer(0, end, end + 1), plbm::electrode{0});
+    plbm::step(*fluid, *ions, 1500);
+    const double at_rest = ions->current(plbm::axis::x, 1);
+    CHECK(std::abs(ions->sum(plbm::charge_density)[0]) < 0.02 * 0.1);
+    fluid->set_opening(in, plbm::fixed_pressure{1.001});
+    plbm::step(*fluid, *ions, 1500);
+    const double streaming = ions->current(plbm::axis::x, 11);
+    CHECK(std::abs(at_rest) < 1e-3 * streaming);
+    for (const int plane : {1, 21}) CHECK(distance(ions->current(plbm::axis::x, plane) / streaming, 1) < 1e-3);
+    warnings.check({});
+  }
+}
+
 TEST_CASE("ions/between open ends a species changes by what crosses them") {
   const warning_trap silence;
   for_each_electrolyte([](const ion_variant& kind) {

@@ -122,6 +122,7 @@ void step_in_phases(solvent& fluid, solution<Real, Backend>& ions, std::int64_t 
     phases.push_bodies();
     fluid.write_offset(ions.offset_to_write());
     ions.watch_advection();
+    ions.watch_open_ends();
   }
 }
 

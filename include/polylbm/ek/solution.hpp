@@ -156,6 +156,9 @@ class solution {
   /// Now and then, it warns of a flow that smears a species.
   void watch_advection();
 
+  /// Warns of open ends through which the box would charge itself. A step must have placed all charges.
+  void watch_open_ends();
+
   void solve();
 
   /// The flow that carries the species, for the caller to write.

@@ -19,7 +19,8 @@ enum class doubt {
   patterns,
   repeated_ids,
   no_way_out,
-  noisy_smooth_wall
+  noisy_smooth_wall,
+  floating_ends
 };
 
 /// Says a warning from the first rank. Collective.

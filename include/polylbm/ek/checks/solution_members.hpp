@@ -30,6 +30,19 @@ void solution<Real, Backend>::watch_advection() {
   if (!advection_checked_ || steps() % interval == 0 || std::has_single_bit(steps())) check_advection();
 }
 
+/// A periodic potential cancels any net charge by a background, so nothing drives that charge out again.
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::watch_open_ends() {
+  const auto is_charged = [](const auto& each) { return each.options.valency != 0; };
+  if (!boundaries_.has_open_ends() || !electric_.has_floating_charges() ||
+      std::none_of(mixture_.list().begin(), mixture_.list().end(), is_charged))
+    return;
+  warnings_.once(doubt::floating_ends, ranks(),
+                 "ions screen a charge between open ends, and no electrode keeps the box neutral, so it will "
+                 "charge up and the currents will be wrong. Give each opening's shape to an electrode as well, "
+                 "with iterative_poisson");
+}
+
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::require_fit_for(std::optional<shear_plane> plane, bool has_bodies) const {
   const bool is_cut = has_bodies || boundaries_.has_smooth();

@@ -140,6 +140,10 @@ class electrostatics {
   }
 
   [[nodiscard]] bool solves() const { return static_cast<bool>(solver_); }
+  /// Whether boundaries, points or bodies bring charge, and no electrode fixes the potential.
+  [[nodiscard]] bool has_floating_charges() const {
+    return solver_ && !voltage_ && (fixed_ || points_ || bodies_);
+  }
   [[nodiscard]] const field_view<Real>& charge() const { return charge_.view(); }
   [[nodiscard]] const field_view<Real>& potential() const { return potential_.view(); }
   [[nodiscard]] const field_view<Real>& varying_permittivity() const { return varying_.view(); }
