@@ -183,8 +183,8 @@ class Checkpoint:
     def _keep_array(self, name: str, given: ArrayLike, in_common: bool) -> None:
         if isinstance(given, list):
             warn(
-                f"polylbm warning: '{name}' is a list, whose changes a checkpoint cannot follow; keep a NumPy array, and let "
-                f"it grow by assigning to checkpoint['{name}']"
+                f"polylbm warning: '{name}' is a list, whose changes a checkpoint cannot follow; keep a NumPy array, "
+                f"and let it grow by assigning to checkpoint['{name}']"
             )
         kept = KeptArray(name, given)
         self._native.keep_rows(name, kept.native, in_common)

@@ -99,7 +99,8 @@ TEST_CASE("ions/charges between open ends need electrodes, and then rest or carr
   for (const bool has_electrodes : {false, true}) {
     warning_trap warnings;
     const auto fluid = kind.solvent().make({.cells = {22, 6, 1}, .viscosity = 0.3});
-    const auto ions = kind.make({.cells = fluid->cells(), .kT = 0.01, .permittivity = 8});
+    // The ends are five Debye lengths away, so the electrodes take under 1 % of the wall's charge.
+    const auto ions = kind.make({.cells = fluid->cells(), .kT = 0.01, .permittivity = 5});
     const plbm::cuboid wall{{9, 0, 0}, {13, 2, 1}};
     fluid->add_wall(wall);
     ions->add_boundary(wall, plbm::surface_charge{.total = -0.1});
