@@ -98,5 +98,29 @@ TEST_CASE("bodies/what ions cannot do beside them is refused, and changes nothin
   ions->step();
 }
 
+TEST_CASE("bodies/a reaction of first order keeps its rate in cut cells, and any other is refused") {
+  const ion_variant kind = ion_variants({.poisson = "fft_poisson"}).at(0);
+  const auto fluid = kind.solvent().make({.cells = {10, 10, 10}, .viscosity = 0.2});
+  plbm::suspension bodies(*fluid);
+  const plbm::sphere ball{{5.2, 5, 5}, 2.5};
+  bodies.add({.shape = ball});
+  const auto ions = kind.make({.cells = fluid->cells()});
+  plbm::step(*fluid, bodies, *ions, 0);
+  const plbm::species_options options{.name = "fuel", .diffusion = 0.05, .density = 1};
+  const plbm::species fuel = ions->add_species(options);
+  check_refused([&] { ions->add_reaction({0.01, {{fuel, 1, 0}}}); }, {"add up to 0", "free bodies"});
+  ions->add_reaction({0.01, {{fuel, -1, 1}}});
+  const double before = ions->amount(fuel);
+  plbm::step(*fluid, bodies, *ions, 10);
+  CHECK(distance(ions->amount(fuel) / before, std::pow(0.99, 10)) <= kind.rounding());
+
+  const auto paired = kind.make({.cells = fluid->cells()});
+  paired->add_reaction({0.01, {{paired->add_species(options), -2, 2}}});
+  check_refused([&] { plbm::step(*fluid, bodies, *paired); }, {"add up to 2"});
+  paired->step();
+  paired->add_boundary(plbm::smooth{ball}, plbm::no_flux{});
+  check_refused([&] { paired->step(); }, {"add up to 2", "smooth solids"});
+}
+
 }  // namespace
 }  // namespace test

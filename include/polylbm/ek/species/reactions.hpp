@@ -1,10 +1,12 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
+#include <polylbm/core/errors.hpp>
 #include <polylbm/ek/species/list.hpp>
 #include <polylbm/geometry/patch.hpp>
 #include <polylbm/physics/ions/rate_law.hpp>
 
+#include <cmath>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -25,6 +27,17 @@ struct reaction {
 };
 
 namespace detail {
+
+/// A cell holds amounts. Where a surface cuts it, they give the right rate only if the orders add up to 1.
+inline void require_fit_for_cut_cells(const reaction& given) {
+  double order = 0;
+  for (const reactant& each : given.reactants) order += each.order;
+  if (std::abs(order - 1) < 1e-12) return;
+  fail(
+      "a reaction's orders add up to ", order,
+      "; beside free bodies or smooth solids they must add up to 1, since any other rate would be wrong in the "
+      "cells that a surface cuts");
+}
 
 template <native_real Real>
 struct react_stored {
