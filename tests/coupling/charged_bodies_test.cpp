@@ -106,7 +106,7 @@ TEST_CASE("bodies/a reaction of first order keeps its rate in cut cells, and any
   bodies.add({.shape = ball});
   const auto ions = kind.make({.cells = fluid->cells()});
   plbm::step(*fluid, bodies, *ions, 0);
-  const plbm::species_options options{.name = "fuel", .diffusion = 0.05, .density = 1};
+  const plbm::species_options options{.name = "fuel", .diffusion = 0.05, .density = 1, .friction = false};
   const plbm::species fuel = ions->add_species(options);
   check_refused([&] { ions->add_reaction({0.01, {{fuel, 1, 0}}}); }, {"add up to 0", "free bodies"});
   ions->add_reaction({0.01, {{fuel, -1, 1}}});
