@@ -16,6 +16,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <numeric>
 #include <set>
@@ -100,10 +101,9 @@ class chambers {
 
   template <std::invocable<cell, chamber*, int> Visit>
   void for_each_row(const Visit& visit) {
-    const box& own = part_.own;
-    for (cell first = own.lower; first.z < own.upper.z; ++first.z) {
-      for (first.y = own.lower.y; first.y < own.upper.y; ++first.y)
-        visit(first, &labels_[index(first)], own.size().x);
+    for (std::int64_t row = 0; row < count_rows(part_.own); ++row) {
+      const cell first = first_of_row(part_.own, row);
+      visit(first, &labels_[index(first)], part_.own.size().x);
     }
   }
 
