@@ -60,11 +60,15 @@ template <std::floating_point Real, backend Backend>
 class dead_ends {
  public:
   /// An inflow may be at rest, or take out what another brings. The links must have been found. Collective.
-  void warn_if_fed(Backend backend, const domain& parts, const walls<Real, Backend>& solids,
-                   warning_log& warnings) {
+  void warn_if_fed(Backend backend, const domain& parts, walls<Real, Backend>& solids, warning_log& warnings) {
     if (!warnings.is_open(doubt::no_way_out)) return;
-    if (layout_ != solids.layout()) sealed_ = find(backend, parts, solids);
-    layout_ = solids.layout();
+    if (layout_ != solids.layout()) {
+      sealed_ = find(backend, parts, solids);
+      std::set<std::uint64_t> feeding;
+      for (const auto& each : sealed_) feeding.insert(each.first.begin(), each.first.end());
+      solids.watch(std::move(feeding));
+      layout_ = solids.layout();
+    }
     const auto pushes = [&](double sign) {
       return [&solids, sign](std::uint64_t id) {
         constexpr double rounding = 1e-9;

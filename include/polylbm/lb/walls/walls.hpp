@@ -92,12 +92,18 @@ class walls {
     if (is_outlet(before) != is_outlet(given.rule.kind)) layout_changed();
     if (links_stale_ || !have_moved()) return;
     if (!surveyed_) return survey(step);
-    changed.role.pushed = given.velocity.function
-                              ? ranks().combine(links_of(changed).inflows(changed.role.slot, 1, search())[0])[3]
-                              : dot<vec<double>>(changed.role.area, given.velocity.uniform);
+    if (outlets_.empty() || watched_.contains(id)) {
+      changed.role.pushed =
+          given.velocity.function
+              ? ranks().combine(links_of(changed).inflows(changed.role.slot, 1, search())[0])[3]
+              : dot<vec<double>>(changed.role.area, given.velocity.uniform);
+    }
     outlets_.empty() ? balance_.set_inflow(id, {changed.role.pushed, given.rule.kind}, step)
                      : hold_density(step);
   }
+
+  /// Beside an outlet, `set` renews `pushed` only for these, since a function needs a pass over the links.
+  void watch(std::set<std::uint64_t> inflows) { watched_ = std::move(inflows); }
 
   /// Earlier solids take back the cells that they cover, the latest first. `release(window, slot)` must then
   /// turn the rest into fluid.
@@ -290,7 +296,8 @@ class walls {
   running_means<Backend> outflows_;
   running_means<Backend> bends_;
   std::vector<std::uint64_t> outlets_;  ///< those that had links at the survey
-  std::uint64_t last_linked_ = 0;       ///< later solids have not been through a step
+  std::set<std::uint64_t> watched_;
+  std::uint64_t last_linked_ = 0;  ///< later solids have not been through a step
   std::uint64_t layout_ = 0;
   bool links_stale_ = false;
   bool surveyed_ = false;
