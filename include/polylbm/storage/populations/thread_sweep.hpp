@@ -85,12 +85,10 @@ struct thread_update {
   POLYLBM_HOST_DEVICE void update_cell(cell at, std::uint64_t step, const vec<Real>& own,
                                        std::uint32_t marks) const {
     using S = stencil_of<Slots>;
-    auto f = generate<vec<Stored, directions<S>>>([&](int i) { return slots.slot(at, i); });
-    collide(at, step, draw(at, step), own, [&](int i) -> auto& { return f[i]; });
-    for_each_direction<S>([&](int i) { slots.slot(at, i) = f[i]; });
+    collide(at, step, draw(at, step), own, [&](int i) -> auto& { return slots.slot(at, i); });
     if (marks == 0) return;
     for_each_direction<S>([&](int i) {
-      if ((marks >> i & 1U) != 0) slots.sent(at, i) = f[Slots::outlet(i)];
+      if ((marks >> i & 1U) != 0) slots.sent(at, i) = slots.slot(at, Slots::outlet(i));
     });
   }
 
