@@ -98,28 +98,42 @@ TEST_CASE("bodies/what ions cannot do beside them is refused, and changes nothin
   ions->step();
 }
 
-TEST_CASE("bodies/a reaction of first order keeps its rate in cut cells, and any other is refused") {
-  const ion_variant kind = ion_variants({.poisson = "fft_poisson"}).at(0);
-  const auto fluid = kind.solvent().make({.cells = {10, 10, 10}, .viscosity = 0.2});
-  plbm::suspension bodies(*fluid);
-  const plbm::sphere ball{{5.2, 5, 5}, 2.5};
-  bodies.add({.shape = ball});
-  const auto ions = kind.make({.cells = fluid->cells()});
-  plbm::step(*fluid, bodies, *ions, 0);
-  const plbm::species_options options{.name = "fuel", .diffusion = 0.05, .density = 1, .friction = false};
-  const plbm::species fuel = ions->add_species(options);
-  check_refused([&] { ions->add_reaction({0.01, {{fuel, 1, 0}}}); }, {"add up to 0", "free bodies"});
-  ions->add_reaction({0.01, {{fuel, -1, 1}}});
-  const double before = ions->amount(fuel);
-  plbm::step(*fluid, bodies, *ions, 10);
-  CHECK(distance(ions->amount(fuel) / before, std::pow(0.99, 10)) <= kind.rounding());
+TEST_CASE("bodies/a reaction of any order has the same rate in the cells that a surface cuts") {
+  for_each_electrolyte({.links = "d3q27", .poisson = "fft_poisson"}, [](const ion_variant& kind) {
+    for (const double order : {0.0, 0.5, 1.0, 2.0, 3.0}) {
+      for (const bool is_free : {true, false}) {
+        const auto fluid = kind.solvent().make({.cells = {10, 10, 10}, .viscosity = 0.2});
+        const auto ions = kind.make({.cells = fluid->cells()});
+        plbm::suspension bodies(*fluid);
+        const plbm::sphere ball{{5.2, 5, 5}, 2.5};
+        if (is_free) bodies.add({.shape = ball});
+        if (!is_free) ions->add_boundary(plbm::smooth{ball}, plbm::no_flux{});
+        plbm::step(*fluid, bodies, *ions, 0);
+        const plbm::species fuel = ions->add_species({.name = "fuel", .density = 2, .friction = false});
+        ions->add_reaction({0.01, {{fuel, -1, order}}});
+        plbm::step(*fluid, bodies, *ions);
+        const array expected = ions->get(plbm::open_fraction) * (2 - 0.01 * std::pow(2, order));
+        CHECK(distance(ions->density(fuel), expected) <= kind.rounding());
+      }
+    }
+  });
+}
 
-  const auto paired = kind.make({.cells = fluid->cells()});
-  paired->add_reaction({0.01, {{paired->add_species(options), -2, 2}}});
-  check_refused([&] { plbm::step(*fluid, bodies, *paired); }, {"add up to 2"});
-  paired->step();
-  paired->add_boundary(plbm::smooth{ball}, plbm::no_flux{});
-  check_refused([&] { paired->step(); }, {"add up to 2", "smooth solids"});
+TEST_CASE("bodies/a fast reaction stays positive in what a new body crowds together") {
+  const ion_variant kind = ion_variants({.poisson = "fft_poisson"}).at(0);
+  const auto fluid = kind.solvent().make({.cells = {11, 11, 11}, .viscosity = 0.2});
+  const auto ions = kind.make({.cells = fluid->cells()});
+  const plbm::species fuel =
+      ions->add_species({.name = "fuel", .diffusion = 0.02, .density = 1, .friction = false});
+  const plbm::species ash = ions->add_species({.name = "ash", .diffusion = 0.02, .friction = false});
+  ions->add_reaction({0.1, {{fuel, -1, 3}, {ash, 1, 0}}});
+  plbm::suspension bodies(*fluid);
+  bodies.add({.shape = plbm::sphere{{5.2, 5.1, 5}, 3.5}});
+  for (int step = 0; step < 20; ++step) {
+    plbm::step(*fluid, bodies, *ions);
+    CHECK(ions->density(fuel).minCoeff() >= 0);
+  }
+  CHECK(distance(ions->amount(fuel) + ions->amount(ash), 11.0 * 11 * 11) <= kind.rounding());
 }
 
 }  // namespace

@@ -158,7 +158,6 @@ template <native_real Real, backend Backend>
 void solution<Real, Backend>::add_reaction(const reaction& given, const std::optional<shape_ref>& where) {
   where ? ranks().require_same("add_reaction ", label_of_reaction(given), " in ", *where)
         : ranks().require_same("add_reaction ", label_of_reaction(given));
-  if (bodies_ || boundaries_.has_smooth()) require_fit_for_cut_cells(given);
   if (!where) return mixture_.add(given, std::nullopt);
   mixture_.add(given, patch<Backend>(backend_, parts_.part(), where->cells(parts_, warnings_)));
 }

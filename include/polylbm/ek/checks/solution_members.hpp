@@ -57,9 +57,6 @@ void solution<Real, Backend>::require_fit_for(std::optional<shear_plane> plane, 
     refuse_if_any(diffusion_beside_solids(is_cut ? most_diffusion_in_cut_cells : most_diffusion_at_steps,
                                           label_of(each.options), each.options.diffusion));
   }
-  for (const auto& each : mixture_.all_reactions()) {
-    if (is_cut) require_fit_for_cut_cells(each.given);
-  }
   if (plane) require_even_rows(*plane);
 }
 

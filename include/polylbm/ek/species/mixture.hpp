@@ -106,7 +106,7 @@ class mixture {
     }
     apply_edges(now, force.planes, true);
     if (reactions_.empty()) return;
-    reactions_.apply(backend_, numbers_, list_);
+    reactions_.apply(backend_, numbers_, now.room.data(), list_);
     apply_edges(now, {}, false);
   }
 

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <polylbm/backend/backend.hpp>
-#include <polylbm/core/errors.hpp>
 #include <polylbm/ek/species/list.hpp>
 #include <polylbm/geometry/patch.hpp>
+#include <polylbm/physics/ions/cut_cells.hpp>
 #include <polylbm/physics/ions/rate_law.hpp>
 
-#include <cmath>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -28,21 +27,11 @@ struct reaction {
 
 namespace detail {
 
-/// A cell holds amounts. Where a surface cuts it, they give the right rate only if the orders add up to 1.
-inline void require_fit_for_cut_cells(const reaction& given) {
-  double order = 0;
-  for (const reactant& each : given.reactants) order += each.order;
-  if (std::abs(order - 1) < 1e-12) return;
-  fail(
-      "a reaction's orders add up to ", order,
-      "; beside free bodies or smooth solids they must add up to 1, since any other rate would be wrong in the "
-      "cells that a surface cuts");
-}
-
 template <native_real Real>
 struct react_stored {
   rate_law<Real> law;
   grid numbers;
+  const Real* room;
   amounts<Real> values[most_reactants];
 
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
@@ -51,7 +40,7 @@ struct react_stored {
       if (values[k].closed(index)) return;
     }
     law([&](int k) { return values[k].density[index]; },
-        [&](int k, Real change) { values[k].add(index, change); });
+        [&](int k, Real change) { values[k].add(index, change); }, fraction_at(room, index));
   }
   POLYLBM_HOST_DEVICE void operator()(patch_cell here) const { (*this)(here.at); }
 };
@@ -71,9 +60,10 @@ class reactions {
   [[nodiscard]] auto begin() const { return records_.begin(); }
   [[nodiscard]] auto end() const { return records_.end(); }
 
-  void apply(Backend backend, const grid& numbers, const species_list<Real, Backend>& known) const {
+  void apply(Backend backend, const grid& numbers, const Real* room,
+             const species_list<Real, Backend>& known) const {
     for (const record& each : records_) {
-      react_stored<Real> body{each.law, numbers, {}};
+      react_stored<Real> body{each.law, numbers, room, {}};
       for (int k = 0; k < each.law.count; ++k) body.values[k] = known[each.given.reactants[k].of].values();
       each.where ? each.where->for_each(body) : for_each_cell(backend, numbers.cells(), body);
     }

@@ -2,6 +2,7 @@
 
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/errors.hpp>
+#include <polylbm/core/math.hpp>
 #include <polylbm/core/select.hpp>
 
 #include <cmath>
@@ -23,15 +24,32 @@ struct rate_law {
   Real stoichiometry[most_reactants]{};
   Real order[most_reactants]{};
 
-  /// Reads every `density(k)` before it calls any `add(k, change)`.
+  /// Reads every `density(k)` before it calls any `add(k, change)`. Both are amounts in the cell's open
+  /// `fraction`.
   template <std::invocable<int> Density, std::invocable<int, Real> Add>
-  POLYLBM_HOST_DEVICE void operator()(Density density, Add add) const {
+  POLYLBM_HOST_DEVICE void operator()(Density density, Add add, Real fraction = 1) const {
     Real events = rate;
     for (int k = 0; k < count; ++k) events *= power(density(k), order[k]);
+    if (fraction != 1) events = in_cut_cell(events, density, fraction);
     for (int k = 0; k < count; ++k) add(k, stoichiometry[k] * events);
   }
 
  private:
+  /// φ Π (n/φ)^order is φ^(1 − Σ order) Π n^order. What a body has yet to push out of a small cell would react
+  /// faster than a step can follow, so such a cell loses at most half of a species.
+  template <std::invocable<int> Density>
+  [[nodiscard]] POLYLBM_HOST_DEVICE Real in_cut_cell(Real events, Density density, Real fraction) const {
+    Real exponent = 1;
+    for (int k = 0; k < count; ++k) exponent -= order[k];
+    if (exponent >= 0) return events * power(fraction, exponent);
+    if (fraction == 0) return 0;
+    events *= power(fraction, exponent);
+    for (int k = 0; k < count; ++k) {
+      if (stoichiometry[k] < 0) events = math::min(events, density(k) / (-2 * stoichiometry[k]));
+    }
+    return positive_part(events);
+  }
+
   /// Noise can make a density negative, which has no fractional power.
   POLYLBM_HOST_DEVICE static Real power(Real density, Real exponent) {
     if (exponent == 0) return 1;
