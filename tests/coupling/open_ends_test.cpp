@@ -129,6 +129,28 @@ TEST_CASE("ions/charges between open ends need electrodes, and then rest or carr
   }
 }
 
+TEST_CASE("ions/a charged wall that reaches an outlet gets a warning, unless the ends are reservoirs") {
+  const ion_variant kind = ion_variants({.links = "d3q27", .poisson = "iterative_poisson"}).at(0);
+  for (const int length : {9, 15}) {
+    for (const bool has_reservoirs : {false, true}) {
+      warning_trap warnings;
+      const auto fluid = kind.solvent().make({.cells = {16, 6, 1}, .viscosity = 0.3});
+      const auto ions = kind.make({.cells = fluid->cells(), .kT = 0.01, .permittivity = 5});
+      const plbm::species ion = ions->add_species({.name = "+", .diffusion = 0.1, .valency = 1});
+      for (const int end : {0, 15}) {
+        fluid->add_opening(layer(0, end, end + 1), plbm::fixed_pressure{});
+        ions->add_boundary(layer(0, end, end + 1), plbm::electrode{0});
+        if (has_reservoirs) ions->add_boundary(layer(0, end, end + 1), plbm::fixed_density{ion, 0.01});
+      }
+      const plbm::cuboid wall{{6, 0, 0}, {1.0 * length, 2, 1}};
+      fluid->add_wall(wall);
+      ions->add_boundary(wall, plbm::surface_charge{.total = -0.1});
+      plbm::step(*fluid, *ions);
+      length == 15 && !has_reservoirs ? warnings.check({"outlet", "Debye"}) : warnings.check({});
+    }
+  }
+}
+
 TEST_CASE("ions/between open ends a species changes by what crosses them") {
   const warning_trap silence;
   for_each_electrolyte([](const ion_variant& kind) {

@@ -236,6 +236,7 @@ class solution {
   void require_even_rows(shear_plane plane) const;
   void check_limits(std::optional<double> most_pressure);
   void check_advection();
+  void check_outlets();
   [[nodiscard]] const boundary_record<Backend>& up_to_date(std::string_view what, boundary handle);
 
   [[nodiscard]] ion_fields<Real> fields(needs needed, std::optional<species> of);

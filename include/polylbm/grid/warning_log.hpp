@@ -20,7 +20,8 @@ enum class doubt {
   repeated_ids,
   no_way_out,
   noisy_smooth_wall,
-  floating_ends
+  floating_ends,
+  copied_double_layer
 };
 
 /// Says a warning from the first rank. Collective.

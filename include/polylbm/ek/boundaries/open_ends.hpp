@@ -39,6 +39,21 @@ struct find_open_end {
   }
 };
 
+/// Counts the cells with a fixed charge that touch an outlet.
+template <native_real Real>
+struct charge_at_outlet {
+  field_view<Real> charge;
+  obstacles standing;
+
+  POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const {
+    for (int k = 0; k < 27 && charge(at) != 0; ++k) {
+      const cell near = neighbour(standing.bits.stored(), at, {k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1});
+      if (standing.any(near, obstacles::outlet) != 0) return 1;
+    }
+    return 0;
+  }
+};
+
 /// An inflow has its own velocity.
 template <native_real Real>
 struct mirror_velocity {

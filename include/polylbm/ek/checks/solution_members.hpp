@@ -4,6 +4,7 @@
 #include <polylbm/ek/checks/health.hpp>
 #include <polylbm/ek/solution.hpp>
 
+#include <algorithm>
 #include <bit>
 
 // The members of an electrolyte's core that watch its health and its limits.
@@ -41,6 +42,24 @@ void solution<Real, Backend>::watch_open_ends() {
                  "ions screen a charge between open ends, and no electrode keeps the box neutral, so it will "
                  "charge up and the currents will be wrong. Give each opening's shape to an electrode as well, "
                  "with iterative_poisson");
+}
+
+/// Each cell with a fixed density is an edge, so a species with fewer edges than there are ends is copied.
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::check_outlets() {
+  const auto is_copied = [&](const auto& each) {
+    return each.options.valency != 0 && each.edges.size() < boundaries_.open_ends().size();
+  };
+  if (!boundaries_.has_open_ends() || !electric_.fixed_charges() ||
+      !ranks().any(std::any_of(mixture_.list().begin(), mixture_.list().end(), is_copied)) ||
+      parts_.total(backend_, parts_.whole(), std::int64_t{0},
+                   charge_at_outlet<Real>{electric_.fixed_charges(), boundaries_.standing()}) == 0)
+    return;
+  warnings_.once(
+      doubt::copied_double_layer, ranks(),
+      "a charged boundary reaches an outlet that only copies the ions, which makes salt or a current "
+      "even at rest. End the charge five Debye lengths before it, or give both ends a fixed_density "
+      "of each ion");
 }
 
 template <native_real Real, backend Backend>
@@ -119,6 +138,7 @@ void solution<Real, Backend>::check_limits(std::optional<double> most_pressure) 
   }
   if (!limits_checked_) require_fit_for(plane(), static_cast<bool>(bodies_));
   if (!limits_checked_ || most_pressure != most_pressure_) refuse_if_any(beyond_limits(most_pressure));
+  if (!limits_checked_) check_outlets();
   most_pressure_ = most_pressure;
   limits_checked_ = true;
 }

@@ -147,6 +147,7 @@ class electrostatics {
   [[nodiscard]] const field_view<Real>& charge() const { return charge_.view(); }
   [[nodiscard]] const field_view<Real>& potential() const { return potential_.view(); }
   [[nodiscard]] const field_view<Real>& varying_permittivity() const { return varying_.view(); }
+  [[nodiscard]] const field_view<Real>& fixed_charges() const { return fixed_.view(); }
   [[nodiscard]] const field_view<Real>& placed_charges() const { return points_.view(); }
   [[nodiscard]] const field_view<Real>& charges_of_bodies() const { return bodies_.view(); }
   [[nodiscard]] field_view<double> iterate() const {
