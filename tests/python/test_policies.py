@@ -41,7 +41,8 @@ def viscosity_of(fluid):
 
 
 @on_the_cpu
-def test_a_stencil_can_be_given_as_text():
+def test_a_stencil_can_be_given_as_text(monkeypatch):
+    monkeypatch.setenv("CXXFLAGS", "-O0")  # a whole core is compiled, for a few cells
     fluid = make_fluid((64,), 0.1, stencil=plbm.Policy("d3q15", source=D3Q15))
     assert fluid.populations.shape == (64, 15)
     assert viscosity_of(fluid) == pytest.approx(0.1, rel=5e-3)
