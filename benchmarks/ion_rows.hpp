@@ -43,10 +43,14 @@ inline measurement time_coupled(const model& kind, const plbm::any_fluid& fluid,
   return result;
 }
 
+enum class setting { periodic, sheared, around_sphere };
+
 inline measurement time_electrokinetics(const model& kind, plbm::extents cells,
-                                        const std::string& scheme = "central", bool is_sheared = false) {
+                                        const std::string& scheme = "central",
+                                        setting where = setting::periodic) {
   plbm::any_fluid fluid = stirred(kind, cells);
-  if (is_sheared) fluid.set_shear({}, plbm::steady_shear{.velocity = 0.0123});
+  if (where == setting::sheared) fluid.set_shear({}, plbm::steady_shear{.velocity = 0.0123});
+  if (where == setting::around_sphere) fluid.add_wall(middle_sphere());
   plbm::any_electrolyte ions = driven_salt(kind, cells, scheme);
   measurement result = time_coupled(kind, fluid, ions, [&] { plbm::step(fluid, ions); });
   fluid.check();
@@ -115,7 +119,9 @@ inline std::vector<row> ion_rows(const model& kind) {
       {"electrokinetics", [=] { return time_electrokinetics(kind, cube()); }},
       {"moments_electrokinetics", [=] { return time_electrokinetics(moments, cube()); }},
       {"moments_second_order", [=] { return time_electrokinetics(moments, cube(), "second_order_central"); }},
-      {"sheared_ions", [=] { return time_electrokinetics(kind, cube(), "central", true); }},
+      {"walls_second_order",
+       [=] { return time_electrokinetics(kind, cube(), "second_order_central", setting::around_sphere); }},
+      {"sheared_ions", [=] { return time_electrokinetics(kind, cube(), "central", setting::sheared); }},
       {"charged_colloids",
        [=] {
          return time_charged_colloids({kind.precision, "thermal_mrt"});

@@ -6,12 +6,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <memory>
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -112,6 +114,12 @@ class memory_traffic {
 
 inline int side() { return chosen_side > 0 ? chosen_side : usual_side; }
 inline polylbm::extents cube() { return {side(), side(), side()}; }
+
+/// It takes an eighth of the cube.
+inline polylbm::sphere middle_sphere() {
+  return {.center = {side() / 2.0, side() / 2.0, side() / 2.0},
+          .radius = side() * std::cbrt(3 * 0.125 / (4 * std::numbers::pi))};
+}
 
 /// Sides are given as they are beside a cube of 256³, and shrink and grow with it.
 inline polylbm::extents scaled(polylbm::extents cells) {

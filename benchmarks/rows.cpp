@@ -8,7 +8,6 @@
 #include "solvers.hpp"
 
 #include <cmath>
-#include <numbers>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -29,8 +28,7 @@ measurement time_small_steps(const model& kind, bool replayed) {
 
 measurement time_walls(const model& kind) {
   plbm::any_fluid fluid = stirred(kind);
-  const double radius = side() * std::cbrt(3 * 0.125 / (4 * std::numbers::pi));
-  fluid.add_wall(plbm::sphere{.center = {side() / 2.0, side() / 2.0, side() / 2.0}, .radius = radius});
+  fluid.add_wall(middle_sphere());
   return time_steps(kind, std::move(fluid));
 }
 

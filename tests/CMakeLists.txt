@@ -101,6 +101,7 @@ add_library(plain_tests OBJECT
   coupling/charged_bodies_test.cpp
   coupling/open_ends_test.cpp
   coupling/sheared_ions_test.cpp
+  coupling/uniform_dye_test.cpp
   ek/advection_test.cpp
   ek/electrostatics_test.cpp
   ek/fitted_test.cpp
@@ -134,7 +135,7 @@ set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
 if(NOT POLYLBM_GPU)
   set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endif()
-set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 21)
+set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 22)
 
 add_executable(tests)
 target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)

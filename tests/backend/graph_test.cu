@@ -163,7 +163,7 @@ TEST_CASE("gpu/what a graph cannot replay is refused at capture") {
 }
 
 /// A charged body among three species, under oscillating shear, on a stream of its own.
-template <class Poisson = plbm::fft_poisson>
+template <class Poisson = plbm::fft_poisson, class Links = plbm::d3q27, class Scheme = plbm::central>
 struct captured_ions : recording_stream {
   explicit captured_ions(bool is_busy) {
     ions.add_species({.name = "+", .diffusion = 0.05, .valency = 1, .density = 1, .noise = true});
@@ -189,15 +189,19 @@ struct captured_ions : recording_stream {
   plbm::fluid<plbm::d3q19, float, plbm::thermal<plbm::trt>, plbm::gpu> fluid{
       {.cells = {9, 8, 7}, .viscosity = 0.1, .kT = 1e-5}, plbm::gpu{stream}};
   plbm::suspension bodies{fluid};
-  plbm::electrolyte<plbm::d3q27, float, plbm::central, Poisson, plbm::gpu> ions{
+  plbm::electrolyte<Links, float, Scheme, Poisson, plbm::gpu> ions{
       {.cells = fluid.cells(), .kT = 0.001, .permittivity = 1e4, .external_field = {1e-4, 0, 0}},
       plbm::gpu{stream}};
 };
 
-TEST_CASE("gpu/a graph replays a coupled step bit for bit, also with shear and a charged body") {
+using captured_to_second_order =
+    captured_ions<plbm::fft_poisson, plbm::d3q7, plbm::second_order<plbm::central>>;
+
+TEMPLATE_TEST_CASE("gpu/a graph replays a coupled step bit for bit, also with shear and a charged body", "",
+                   captured_ions<>, captured_to_second_order) {
   for (const bool is_busy : {false, true}) {
-    captured_ions<> plain(is_busy);
-    captured_ions<> replayed(is_busy);
+    TestType plain(is_busy);
+    TestType replayed(is_busy);
     replayed.check_equals(plain);
     CHECK(replayed.capture([&] { replayed.advance(3); }) == cudaErrorStreamCaptureUnjoined);
     REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);

@@ -125,10 +125,14 @@ TEST_CASE("ions in a fluid/its walls block them as they come and go, unless a sp
     CHECK(distance(ions->amount(ion), 240 - solid.sum()) <= kind.rounding());
     CHECK(distance(ions->amount(gas), 240) <= kind.rounding());
     CHECK(ions->density(gas).minCoeff() > 0.5);
-    CHECK(distance(ions->get(plbm::solvent_velocity), fluid->get(plbm::velocity)) <= kind.rounding());
+    const auto correction = [&] {
+      return distance(ions->get(plbm::solvent_velocity), fluid->get(plbm::velocity));
+    };
+    CHECK((correction() > kind.rounding()) == kind.second_order());
 
     fluid->remove_wall(ball);
     plbm::step(*fluid, *ions, 5);
+    CHECK(correction() <= kind.rounding());
     CHECK(ions->density(ion).dot(solid) > 1);
     CHECK(distance(ions->amount(ion), 240 - solid.sum()) <= kind.rounding());
   });

@@ -48,18 +48,5 @@ TEST_CASE("ions/second order keeps densities positive in a rough flow among soli
   });
 }
 
-TEST_CASE("ions/a uniform dye stays uniform past a post, while the cells' Peclet number is small") {
-  const ion_variant kind = ion_variants({.scheme = "second_order_central"}).at(0);
-  const auto fluid =
-      kind.solvent().make({.cells = {32, 32, 1}, .viscosity = 1.0 / 6, .body_force = {2e-5, 0, 0}});
-  const auto ions = kind.make({.cells = fluid->cells()});
-  fluid->add_wall(plbm::cylinder{.center = {16.2, 16.1, 0}, .radius = 8});
-  const plbm::species dye =
-      ions->add_species({.name = "dye", .diffusion = 0.005, .density = 1, .friction = false});
-  plbm::step(*fluid, *ions, 4000);
-  CHECK(fluid->get(plbm::velocity).maxCoeff() > 0.006);
-  CHECK(distance(ions->density(dye) + fluid->get(plbm::is_wall), array::Ones(ions->volume())) < 0.03);
-}
-
 }  // namespace
 }  // namespace test

@@ -116,8 +116,7 @@ void step_in_phases(solvent& fluid, solution<Real, Backend>& ions, std::int64_t 
     ions.solve();  // first, so that if it throws neither has stepped
     phases.step_fluid();
     fluid.write_velocity(ions.velocity_to_write());
-    ions.extend_velocity();
-    ions.advance(friction.planes());
+    ions.advance_in_flow(friction.planes(), [&] { return fluid.is_confined(); });
     friction.hand_over();
     phases.push_bodies();
     fluid.write_offset(ions.offset_to_write());

@@ -33,6 +33,9 @@ class solvent {
 
   [[nodiscard]] virtual properties now() const = 0;
 
+  /// Whether it has walls or bodies, and no wall blew or sucked in the last step. Collective.
+  [[nodiscard]] virtual bool is_confined() const = 0;
+
   /// The first call allocates it. A step may move it.
   [[nodiscard]] virtual force_field queued_force() = 0;
 
@@ -61,6 +64,7 @@ class flow_solvent final : public solvent {
   explicit flow_solvent(Flow& core) : core_(core) {}
 
   [[nodiscard]] properties now() const override;
+  [[nodiscard]] bool is_confined() const override;
   [[nodiscard]] force_field queued_force() override;
   void expect_new_queue(bool is_on) override { core_.expect_new_queue(is_on); }
   void step() override;
@@ -84,6 +88,11 @@ auto flow_solvent<Flow>::now() const -> properties {
           core_.has_bodies(),
           core_.lattice().walls,
           core_.wall_layout()};
+}
+
+template <flow_core Flow>
+bool flow_solvent<Flow>::is_confined() const {
+  return core_.wall_layout() != 0 ? !core_.has_porous_wall() : core_.has_bodies();
 }
 
 template <flow_core Flow>

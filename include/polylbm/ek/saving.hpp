@@ -72,6 +72,7 @@ void solution<Real, Backend>::describe(state_writer& out) {
 
   const stored_fields<Backend> stored{backend_, parts_};
   stored.put(out, "electrolyte/solvent_velocity", velocity_.view());
+  stored.put(out, "electrolyte/solvent_excess", projection_.excess());
   stored.put(out, "electrolyte/potential", electric_.potential());
   stored.put(out, "electrolyte/iterate", electric_.iterate());
   stored.put(out, "electrolyte/varying_permittivity", electric_.varying_permittivity());
@@ -150,6 +151,10 @@ void solution<Real, Backend>::restore_charges(const state_reader& in) {
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::restore_surroundings(const state_reader& in) {
   const stored_fields<Backend> stored{backend_, parts_};
+  if (in.has("electrolyte/solvent_excess")) {
+    take_projection(true);
+    stored.read(in, "electrolyte/solvent_excess", projection_.excess());
+  }
   if (in.has("electrolyte/bodies/room")) {
     take_bodies(true);
     stored.read(in, "electrolyte/bodies/room", bodies_.room.view());

@@ -11,6 +11,7 @@
 #include <polylbm/ek/quantities/view.hpp>
 #include <polylbm/ek/species/mixture.hpp>
 #include <polylbm/ek/transport/model.hpp>
+#include <polylbm/ek/transport/projection.hpp>
 #include <polylbm/field/quantity.hpp>
 #include <polylbm/geometry/owners.hpp>
 #include <polylbm/geometry/shape_ref.hpp>
@@ -167,11 +168,9 @@ class solution {
   /// Whether any species has friction.
   [[nodiscard]] bool pushes() const;
 
-  /// Gives the outlets the flow that arrives there.
-  void extend_velocity();
-
-  /// One step, which writes the friction to the planes of `force` that are not null, if it `pushes`.
-  void advance(const vec<Real*>& force);
+  /// One step in the flow that the caller has written. It writes the friction to the planes of `force` that are
+  /// not null, if it `pushes`. `is_confined` says that the fluid has surfaces, and passes through none of them.
+  void advance_in_flow(const vec<Real*>& force, function_ref<bool()> is_confined);
 
   /// The plane of the point charges, for the caller to write.
   [[nodiscard]] Real* point_charges_to_write();
@@ -203,6 +202,11 @@ class solution {
   [[nodiscard]] std::optional<shear_plane> plane() const;
   void take_shear(std::optional<shear_plane> given);
   void take_bodies(bool has_bodies);
+  void take_projection(bool is_on);
+
+  /// Gives the outlets the flow that arrives there.
+  void extend_velocity();
+  void advance(const vec<Real*>& force);
 
   /// Refuses a capture unless its steps have nothing to allocate or check.
   void admit_capture(bool is_as_before);
@@ -265,6 +269,7 @@ class solution {
   timeline<Backend> time_;
   workspace<Backend> workspace_;
   planar_array<Real, 3, Backend> velocity_;
+  flow_projection<Real, Backend> projection_;
   immersed_bodies<Real, Backend> bodies_;
   buffer<double, Backend> offset_;
   shear_window<Real, Backend> rows_;

@@ -92,9 +92,10 @@ body_imprint solution<Real, Backend>::imprint_to_write(double largest_charge) {
 
 template <native_real Real, backend Backend>
 void solution<Real, Backend>::take_imprint(const body_imprint& written) {
-  for_each_cell(backend_, numbers_.cells(),
-                read_imprint<Real>{written, bodies_.room.plane(), bodies_.owners.plane(),
-                                   electric_.body_charges(written.charges != nullptr)});
+  for_each_cell(
+      backend_, numbers_.cells(),
+      read_imprint<Real>{written, bodies_.room.plane(), bodies_.owners.plane(),
+                         electric_.body_charges(written.charges != nullptr), projection_.excess().data()});
   electric_.charges_changed();
   ghosts_filled_ = false;
 }
@@ -110,6 +111,26 @@ solute_forces<Real> solution<Real, Backend>::forces_on_bodies() const {
   return {electric_.field(rows_.view()), numbers_, bodies_.owners.plane(),
           generate<vec<const Real*>>([&](int a) { return pushes() ? bodies_.withheld.plane(a) : nullptr; }),
           models_.transport->limits};
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::take_projection(bool is_on) {
+  if (is_on == static_cast<bool>(projection_)) return;
+  if (time_.capturing()) admit_capture(false);
+  projection_ = ranks().agreed(
+      [&] { return is_on ? decltype(projection_)(backend_, parts_.part()) : decltype(projection_)(); });
+}
+
+template <native_real Real, backend Backend>
+void solution<Real, Backend>::advance_in_flow(const vec<Real*>& force, function_ref<bool()> is_confined) {
+  const bool projects = models_.transport->reach > 1 && !boundaries_.has_smooth_sieve() && is_confined();
+  if (projects || !time_.was_captured()) take_projection(projects);  // a graph may hold its addresses
+  extend_velocity();
+  if (!projects) return advance(force);
+  projection_.around(
+      backend_, parts_, ghosts_,
+      {velocity_.view(), room().data(), boundaries_.standing(), rows_.view(), static_cast<bool>(bodies_)},
+      [&] { advance(force); });
 }
 
 template <native_real Real, backend Backend>

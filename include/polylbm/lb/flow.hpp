@@ -117,6 +117,7 @@ class flow {
   [[nodiscard]] warning_log& warnings() { return warnings_; }
   [[nodiscard]] bool is_sheared() const { return passes_.has(pass_order::shear); }
   [[nodiscard]] std::uint64_t wall_layout() const { return walls_.layout(); }
+  [[nodiscard]] bool has_porous_wall() { return walls_.has_porous_wall(time_.capturing()); }
 
   /// The calls of `couple` since the last step, each of which has fresh noise.
   [[nodiscard]] std::uint32_t couplings() const { return couplings_; }

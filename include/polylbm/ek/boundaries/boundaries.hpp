@@ -139,6 +139,8 @@ class boundaries {
       ends_ = select_cells(backend_, parts_.own(), find_open_end{standing(), grid(backend_, parts_.part())});
     });
     has_ends_ = ranks().any(ends_.size() > 0);
+    has_smooth_sieve_ =
+        has_smooth() && parts_.total(backend_, parts_.whole(), std::int64_t{0}, count_sieve{standing()}) > 0;
     for (int a = 0; a < 3; ++a) {
       const int length = parts_.whole().size()[a];
       between_ends_.lengths[a] = has_ends_ && is_end(a, 0) && is_end(a, length - 1) ? length : 0;
@@ -149,6 +151,9 @@ class boundaries {
   [[nodiscard]] bool has_smooth() const {
     return std::any_of(begin(), end(), [](const auto& each) { return each.second.role.is_smooth; });
   }
+
+  /// Whether the fluid may be flowing through a smooth solid, so that the room of its cells is not the fluid's.
+  [[nodiscard]] bool has_smooth_sieve() const { return has_smooth_sieve_; }
 
   /// Empty unless the walls are fitted.
   [[nodiscard]] const field_view<Real>& room() const { return room_.view(); }
@@ -197,6 +202,7 @@ class boundaries {
   plane room_;
   buffer<open_end, Backend> ends_;
   bool has_ends_ = false;
+  bool has_smooth_sieve_ = false;
   closed_faces between_ends_;
   std::uint64_t wall_layout_ = 0;
 };

@@ -8,6 +8,7 @@
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/math.hpp>
 #include <polylbm/field/planar_array.hpp>
+#include <polylbm/physics/ions/cut_cells.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -37,18 +38,27 @@ struct body_imprint {
 /// Leaves the imprint empty.
 template <native_real Real>
 struct read_imprint {
+  /// A body that has come further in one step was put there, and has pushed no fluid aside.
+  static constexpr Real longest_stride = 0.125;
+
   body_imprint imprint;
   Real* room;
   std::uint32_t* owners;
   Real* charge;
+  Real* excess;  ///< of a `flow_projection`, or null
 
   POLYLBM_HOST_DEVICE void operator()(cell at) const {
     const int index = imprint.numbers.index(at);
     const atomic_word found = imprint.nearest[index];
     const auto quanta = static_cast<std::int64_t>(charge != nullptr && found != 0 ? imprint.charges[index] : 0);
     const auto depth = static_cast<Real>(static_cast<std::uint32_t>(found >> 32U));
-    room[index] =
+    const Real left =
         static_cast<Real>(body_imprint::most_room) - depth * static_cast<Real>(1 / body_imprint::steps_of_room);
+    if (excess != nullptr) {
+      const Real taken = fraction_of(room[index]) - fraction_of(left);
+      if (taken != 0 && math::abs(taken) < longest_stride) excess[index] += taken;
+    }
+    room[index] = left;
     owners[index] = static_cast<std::uint32_t>(found);
     if (charge != nullptr) charge[index] = static_cast<Real>(imprint.quantum * static_cast<double>(quanta));
     if (found != 0) imprint.nearest[index] = 0;

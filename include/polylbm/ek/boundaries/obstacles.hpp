@@ -57,6 +57,16 @@ struct count_standing {
   POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const { return standing.any(at, wanted) != 0 ? 1 : 0; }
 };
 
+/// Counts the cells that are closed to the ions alone.
+struct count_sieve {
+  obstacles standing;
+
+  POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const {
+    return standing.any(at, obstacles::solid | obstacles::cut | obstacles::fluid_wall) == obstacles::solid ? 1
+                                                                                                           : 0;
+  }
+};
+
 /// The bits that a fluid's walls give a cell that this rank owns.
 struct wall_bits {
   owner_map walls;

@@ -7,6 +7,7 @@
 #include <polylbm/physics/fluid/bounce_back.hpp>
 
 #include <bit>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 
@@ -60,6 +61,34 @@ struct link_inflow : link_search {
     const vec<double> area = link_area(step, weight);
     return {area[0], area[1], area[2],
             pushed_volume(weight, link_speed(solids, part.stored, list, index, step)), 1};
+  }
+};
+
+/// The speed of a wall across one of its faces: with its sign, without it, and again unless the face lies at a
+/// convex edge.
+struct link_crossflow : link_search {
+  link_view list;
+
+  POLYLBM_HOST_DEVICE link_tally operator()(std::int64_t member) const {
+    const link_index index = list.members[member];
+    const cell from = list.links[index].from;
+    const cell step = stencil.velocity[list.links[index].direction];
+    if (axes_crossed(step) > 1) return {};
+    const auto is_fluid = [&](cell by) { return !solids.is_solid(neighbour(part.stored, from, by)); };
+    bool is_flat = true;
+    for (int side = 0; side < 6; ++side) {
+      const cell beside = replaced({}, side / 2, side % 2 * 2 - 1);
+      if (step[side / 2] == 0 && is_fluid(beside) && is_fluid(beside + step)) is_flat = false;
+    }
+    const double speed = link_speed(solids, part.stored, list, index, step);
+    return {speed, std::abs(speed), is_flat ? std::abs(speed) : 0};
+  }
+
+  /// A staircase that slides along its surface crosses its faces too. But that nearly cancels, and at least
+  /// half of it is at the edges of the steps.
+  static bool is_porous(const link_tally& sums, double top_speed) {
+    const double rounding = 1e-6 * top_speed;
+    return std::abs(sums[0]) > 0.05 * sums[1] + rounding || sums[2] > 0.6 * sums[1] + rounding;
   }
 };
 

@@ -76,6 +76,11 @@ class wall_links {
     return sums_of(link_inflow{search, view()}, first, count, tallies_);
   }
 
+  [[nodiscard]] std::vector<link_tally> crossflows(solid_slot first, std::int64_t count,
+                                                   const link_search& search) {
+    return sums_of(link_crossflow{search, view()}, first, count, tallies_);
+  }
+
  private:
   template <std::invocable<std::int64_t> Term, plain_data Sum>
   std::vector<Sum> sums_of(const Term& term, solid_slot first, std::int64_t count, buffer<Sum, Backend>& room) {

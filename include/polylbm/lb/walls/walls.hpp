@@ -90,6 +90,7 @@ class walls {
     --members_[before];
     ++members_[given.rule.kind];
     if (is_outlet(before) != is_outlet(given.rule.kind)) layout_changed();
+    if (!is_opening(given.rule.kind)) porosity_known_ = false;
     if (links_stale_ || !have_moved()) return;
     if (!surveyed_) return survey(step);
     if (outlets_.empty() || watched_.contains(id)) {
@@ -134,7 +135,7 @@ class walls {
       return found;
     });
     last_linked_ = solids_.last_handle();
-    links_stale_ = surveyed_ = false;
+    links_stale_ = surveyed_ = porosity_known_ = false;
     if (have_moved()) survey(step);
   }
 
@@ -163,6 +164,20 @@ class walls {
   /// Whether any solid has a velocity, or ever had one.
   [[nodiscard]] bool have_moved() const { return std::ranges::count(moved_, true) > 0; }
   [[nodiscard]] bool have_moved(link_group group) const { return moved_[static_cast<int>(group)]; }
+
+  /// Whether a wall blows or sucks. The links must have been found. After a change this takes a pass over them,
+  /// so a graph's capture gets the last answer. Collective.
+  [[nodiscard]] bool has_porous_wall(bool is_capturing) {
+    if (is_capturing || std::exchange(porosity_known_, true)) return has_porous_wall_;
+    has_porous_wall_ = false;
+    if (!have_moved()) return false;
+    const std::vector<link_tally> sums = tally_slots(&wall_links<Real, Backend>::crossflows);
+    for (const auto& [id, each] : solids_) {
+      has_porous_wall_ |= !is_opening(each.role.rule.kind) &&
+                          link_crossflow::is_porous(sums[each.role.slot], each.role.top_speed);
+    }
+    return has_porous_wall_;
+  }
 
   /// The load from the links and from particles in the step that has this number, which must be the last one.
   /// With a `resting_density` of 0 it lacks the resting fluid's pressure.
@@ -244,12 +259,18 @@ class walls {
     if (solid.role.top_speed > 0) moved_[index_of(solid)] = true;
   }
 
-  /// After this, a new uniform velocity needs no pass over the links.
-  POLYLBM_OUT_OF_LINE void survey(std::uint64_t step) {
+  /// Sums over all groups of links and all ranks.
+  std::vector<link_tally> tally_slots(decltype(&wall_links<Real, Backend>::inflows) tally) {
     std::vector<link_tally> sums(map().slots);
     for (wall_links<Real, Backend>& group : links_)
-      std::ranges::transform(sums, group.inflows(0, map().slots, search()), sums.begin(), plus{});
+      std::ranges::transform(sums, (group.*tally)(0, map().slots, search()), sums.begin(), plus{});
     ranks().combine_sums(as_numbers(std::span(sums)));
+    return sums;
+  }
+
+  /// After this, a new uniform velocity needs no pass over the links.
+  POLYLBM_OUT_OF_LINE void survey(std::uint64_t step) {
+    const std::vector<link_tally> sums = tally_slots(&wall_links<Real, Backend>::inflows);
     balance_.clear_inflows(step);
     outlets_.clear();
     for (const auto& [id, each] : solids_) {
@@ -301,6 +322,8 @@ class walls {
   std::uint64_t layout_ = 0;
   bool links_stale_ = false;
   bool surveyed_ = false;
+  bool porosity_known_ = false;
+  bool has_porous_wall_ = false;
 };
 
 }  // namespace polylbm::detail

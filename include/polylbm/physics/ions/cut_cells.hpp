@@ -112,7 +112,8 @@ class cut_links {
 template <real_or_pack Real>
 POLYLBM_HOST_DEVICE Real displaced_between(Real held, Real room, Real other_held, Real other_room) {
   const auto drained = [](Real amount, Real from, Real to) {
-    return keep_if(!has_room(from) && to > from && math::abs(amount) > Real{1e-30}, amount);
+    // With `&&`, g++ would not vectorise a loop over plain numbers.
+    return keep_if(!has_room(from), keep_if(to > from, keep_if(math::abs(amount) > Real{1e-30}, amount)));
   };
   return Real{1.0 / 6} * (drained(held, room, other_room) - drained(other_held, other_room, room));
 }
