@@ -81,7 +81,7 @@ add_backend_tests(arrays kernel/ions_test.cpp field/field_test.cpp kernel/halo_t
 add_backend_tests(policies ek/own_policies_test.cpp lb/own_policies_test.cpp coupling/arrays_test.cpp
   geometry/links_test.cpp)
 if(POLYLBM_GPU)
-  add_backend_tests(device backend/gpu_test.cu backend/graph_test.cu)
+  add_backend_tests(device backend/gpu_test.cu backend/graph_test.cu backend/ion_graph_test.cu)
   add_custom_target(cuda_sources)
   add_dependencies(cuda_sources ${main_cores} solvers_gpu backend_tests polymer_md_object)
 endif()

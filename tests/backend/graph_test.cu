@@ -1,53 +1,12 @@
-#include <support/backend.hpp>
-#include <support/catch.hpp>
-#include <support/graph.hpp>
+#include <support/coupled_system.hpp>
 #include <support/warnings.hpp>
 
-#include <polylbm/fft.hpp>
-#include <polylbm/polylbm.hpp>
-
-#include <cuda_runtime.h>
-
 #include <stdexcept>
+#include <string_view>
 #include <vector>
 
 namespace test {
 namespace {
-
-/// A thermal fluid with a wall, oscillating shear and particles, on a stream of its own.
-template <class Collision = plbm::trt, class Storage = plbm::store_populations>
-struct coupled_system : recording_stream {
-  coupled_system() {
-    ball = fluid.add_wall(plbm::sphere{.center = {4, 4, 4}, .radius = 2}, {0.01, 0, 0});
-    fluid.set_shear({}, plbm::oscillating_shear{.amplitude = 0.3, .period = 37});
-    advance(1);
-  }
-
-  void advance(int steps) {
-    for (int step = 0; step < steps; ++step) {
-      for (int substep = 0; substep < 2; ++substep) {
-        plbm::couple(fluid, {positions.span(), still.span(), forces.span(), 0.2}, {.substeps = 2});
-      }
-      fluid.step();
-    }
-  }
-
-  void check_equals(const coupled_system& other) const {
-    CHECK(fluid.steps() == other.fluid.steps());
-    CHECK(fluid.shear().offset == other.fluid.shear().offset);
-    CHECK(distance(fluid.get(plbm::populations), other.fluid.get(plbm::populations)) == 0);
-    CHECK(distance(fluid.get(plbm::velocity), other.fluid.get(plbm::velocity)) == 0);
-    CHECK(distance(fluid.force_on(ball), other.fluid.force_on(other.ball)) == 0);
-    CHECK(forces.on_host() == other.forces.on_host());
-  }
-
-  plbm::fluid<plbm::d3q19, float, plbm::thermal<Collision>, plbm::gpu, Storage> fluid{
-      {.cells = {9, 8, 7}, .viscosity = 0.1, .kT = 1e-5}, plbm::gpu{stream}};
-  plbm::wall ball;
-  caller_array<double> positions{std::vector<double>{4, 6.2, 4, 1, 7.9, 2, -20, 30, 1}};
-  caller_array<double> still{9};
-  caller_array<double> forces{9};
-};
 
 using system_of_moments = coupled_system<plbm::regularized, plbm::store_moments>;
 
@@ -98,36 +57,6 @@ TEMPLATE_TEST_CASE("gpu/a graph replays bodies, and their arrays in device memor
   CHECK(bodies[1].get(plbm::velocity) == bodies[0].get(plbm::velocity));
 }
 
-TEST_CASE("gpu/a graph replays openings, slip and smooth walls") {
-  const warning_trap silence;
-  coupled_system<> plain;
-  coupled_system<> replayed;
-  for (coupled_system<>* const each : {&plain, &replayed}) {
-    each->fluid.add_wall(plbm::smooth{plbm::sphere{{4, 4, 0.3}, 1.4}});
-    each->fluid.add_wall(plbm::cuboid{{7, 2, 0}, {8, 6, 3}}, plbm::slip{1});
-    each->fluid.add_opening(plbm::cuboid{{0, 2, 0}, {1, 6, 3}}, plbm::inflow{{0.01, 0, 0}});
-    each->fluid.add_opening(plbm::cuboid{{0, 2, 4}, {1, 6, 6}}, plbm::outflow{});
-    each->advance(1);
-  }
-  REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);
-  replayed.replay(3);
-  plain.advance(6);
-  replayed.check_equals(plain);
-}
-
-TEST_CASE("gpu/a graph's moving walls follow a density that is set between replays") {
-  warning_trap warnings;
-  coupled_system<> plain;
-  coupled_system<> replayed;
-  REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);
-  for (coupled_system<>* const each : {&plain, &replayed}) each->fluid.fill(plbm::density, 2);
-  warnings.check({"synchronize()"});
-  replayed.fluid.synchronize();
-  replayed.replay(2);
-  plain.advance(4);
-  replayed.check_equals(plain);
-}
-
 TEMPLATE_TEST_CASE("gpu/a capture of an odd number of steps fails, and leaves the fluid whole", "",
                    coupled_system<>, system_of_moments) {
   TestType plain;
@@ -162,74 +91,33 @@ TEST_CASE("gpu/what a graph cannot replay is refused at capture") {
   CHECK(fluid.steps() == 1);
 }
 
-/// A charged body among three species, under oscillating shear, on a stream of its own.
-template <class Poisson = plbm::fft_poisson, class Links = plbm::d3q27, class Scheme = plbm::central>
-struct captured_ions : recording_stream {
-  explicit captured_ions(bool is_busy) {
-    ions.add_species({.name = "+", .diffusion = 0.05, .valency = 1, .density = 1, .noise = true});
-    ions.add_species({.name = "-", .diffusion = 0.08, .valency = -1, .density = 1});
-    ions.add_species({.name = "dye", .diffusion = 0.01, .density = 1, .noise = true});
-    if (is_busy) {
-      fluid.set_shear({}, plbm::oscillating_shear{.amplitude = 0.3, .period = 37});
-      bodies.add({.shape = plbm::sphere{{0.2, 0.3, 0.4}, 2}, .charge = 5});
-    }
-    advance(1);
-  }
-
-  void advance(int steps) { plbm::step(fluid, bodies, ions, steps); }
-
-  void check_equals(const captured_ions& other) const {
-    CHECK(ions.steps() == other.ions.steps());
-    CHECK(distance(fluid.get(plbm::velocity), other.fluid.get(plbm::velocity)) == 0);
-    CHECK(distance(ions.get(plbm::potential), other.ions.get(plbm::potential)) == 0);
-    for (const plbm::species each : ions.all_species())
-      CHECK(distance(ions.get(plbm::density_of(each)), other.ions.get(plbm::density_of(each))) == 0);
-  }
-
-  plbm::fluid<plbm::d3q19, float, plbm::thermal<plbm::trt>, plbm::gpu> fluid{
-      {.cells = {9, 8, 7}, .viscosity = 0.1, .kT = 1e-5}, plbm::gpu{stream}};
-  plbm::suspension bodies{fluid};
-  plbm::electrolyte<Links, float, Scheme, Poisson, plbm::gpu> ions{
-      {.cells = fluid.cells(), .kT = 0.001, .permittivity = 1e4, .external_field = {1e-4, 0, 0}},
-      plbm::gpu{stream}};
-};
-
-using captured_to_second_order =
-    captured_ions<plbm::fft_poisson, plbm::d3q7, plbm::second_order<plbm::central>>;
-
-TEMPLATE_TEST_CASE("gpu/a graph replays a coupled step bit for bit, also with shear and a charged body", "",
-                   captured_ions<>, captured_to_second_order) {
-  for (const bool is_busy : {false, true}) {
-    TestType plain(is_busy);
-    TestType replayed(is_busy);
-    replayed.check_equals(plain);
-    CHECK(replayed.capture([&] { replayed.advance(3); }) == cudaErrorStreamCaptureUnjoined);
-    REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);
-    for (int round = 0; round < 3; ++round) {
-      replayed.replay(2);
-      plain.advance(4);
-      replayed.check_equals(plain);
-      replayed.advance(2);
-      plain.advance(2);
-    }
-    replayed.check_equals(plain);
-  }
+TEST_CASE("gpu/a graph's moving walls follow a density that is set between replays") {
+  warning_trap warnings;
+  coupled_system<> plain;
+  coupled_system<> replayed;
+  REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);
+  for (coupled_system<>* const each : {&plain, &replayed}) each->fluid.fill(plbm::density, 2);
+  warnings.check({"synchronize()"});
+  replayed.fluid.synchronize();
+  replayed.replay(2);
+  plain.advance(4);
+  replayed.check_equals(plain);
 }
 
-TEST_CASE("gpu/what a graph cannot replay of an electrolyte is refused at capture") {
-  const auto refused = [](auto& system, const auto& work, std::string_view fragment) {
-    CHECK(system.capture([&] { check_refused<std::logic_error>(work, {fragment}); }) == cudaSuccess);
-  };
-  captured_ions<plbm::iterative_poisson> iterating(false);
-  refused(
-      iterating, [&] { iterating.advance(2); }, "use fft_poisson");
-  captured_ions<> changed(false);
-  refused(
-      changed, [&] { (void)changed.ions.sum(plbm::potential); }, "only the steps");
-  changed.ions.add_boundary(plbm::sphere{{4, 4, 4}, 1}, plbm::no_flux{});
-  refused(
-      changed, [&] { changed.advance(2); }, "one step before the capture");
-  CHECK(changed.fluid.steps() == 1);
+TEST_CASE("gpu/a graph replays openings, slip and smooth walls") {
+  coupled_system<> plain;
+  coupled_system<> replayed;
+  for (coupled_system<>* const each : {&plain, &replayed}) {
+    each->fluid.add_wall(plbm::smooth{plbm::sphere{{4, 4, 0.3}, 1.4}});
+    each->fluid.add_wall(plbm::cuboid{{7, 2, 0}, {8, 6, 3}}, plbm::slip{1});
+    each->fluid.add_opening(plbm::cuboid{{0, 2, 0}, {1, 6, 3}}, plbm::inflow{{0.01, 0, 0}});
+    each->fluid.add_opening(plbm::cuboid{{0, 2, 4}, {1, 6, 6}}, plbm::outflow{});
+    each->advance(1);
+  }
+  REQUIRE(replayed.capture([&] { replayed.advance(2); }) == cudaSuccess);
+  replayed.replay(3);
+  plain.advance(6);
+  replayed.check_equals(plain);
 }
 
 }  // namespace

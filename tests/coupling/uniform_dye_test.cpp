@@ -37,7 +37,7 @@ struct dyed_flow {
   plbm::species dye;
 };
 
-const plbm::cylinder dyed_post{.center = {10.2, 10.1, 0}, .radius = 5};
+plbm::cylinder dyed_post() { return {.center = {10.2, 10.1, 0}, .radius = 5}; }
 
 plbm::vector3 turning_post(const Eigen::Vector3d& at) {
   return {-0.004 * (at.y() - 10.1), 0.004 * (at.x() - 10.2), 0};
@@ -47,21 +47,21 @@ TEST_CASE("uniform dye/it stays so past a post, around one that turns, and under
   const warning_trap silence;
   for_each_electrolyte(carriers, [](const ion_variant& kind) {
     dyed_flow resting(kind, {20, 20, 1}, {5e-5, 0, 0});
-    resting.fluid->add_wall(dyed_post);
+    resting.fluid->add_wall(dyed_post());
     CHECK(resting.run(1500) < 2e-4);
     CHECK(resting.fluid->get(plbm::velocity).maxCoeff() > 0.006);
 
     dyed_flow stepped(kind, {20, 20, 1});
-    stepped.fluid->add_wall(dyed_post, turning_post);
+    stepped.fluid->add_wall(dyed_post(), turning_post);
     CHECK(stepped.run(1500) < 5e-3);
 
     dyed_flow rounded(kind, {20, 20, 1});
-    rounded.fluid->add_wall(plbm::smooth{dyed_post}, turning_post);
-    rounded.ions->add_boundary(plbm::smooth{dyed_post}, plbm::no_flux{});
+    rounded.fluid->add_wall(plbm::smooth{dyed_post()}, turning_post);
+    rounded.ions->add_boundary(plbm::smooth{dyed_post()}, plbm::no_flux{});
     CHECK(rounded.run(4000) < 5e-3);  // the smallest cut cells take longer to settle
 
     dyed_flow squirming(kind, {20, 20, 1});
-    squirming.fluid->add_wall(dyed_post, [](const Eigen::Vector3d& at) {
+    squirming.fluid->add_wall(dyed_post(), [](const Eigen::Vector3d& at) {
       const Eigen::Vector2d arm = (at.head<2>() - Eigen::Vector2d(10.2, 10.1)).normalized();
       return plbm::vector3{-0.02 * arm.y() * arm.y(), 0.02 * arm.y() * arm.x(), 0};
     });
@@ -78,7 +78,7 @@ TEST_CASE("uniform dye/it stays within a few per cent around a free body, also a
   for_each_electrolyte(carriers, [](const ion_variant& kind) {
     dyed_flow carried(kind, {20, 20, 1});
     carried.fluid->fill(plbm::velocity, Eigen::Vector3d(0.005, 0.002, 0));
-    carried.bodies.add({.shape = dyed_post, .velocity = {0.005, 0.002, 0}});
+    carried.bodies.add({.shape = dyed_post(), .velocity = {0.005, 0.002, 0}});
     CHECK(carried.run(1000) < 0.03);
 
     dyed_flow sheared(kind, {20, 20, 1});
@@ -119,7 +119,7 @@ TEST_CASE("uniform dye/it gathers at a wall that sucks and at a sieve, as the tr
 
 TEST_CASE("uniform dye/a tap that is shut stays so beside a stirred flow") {
   dyed_flow stirred(ion_variants(carriers).at(0), {20, 20, 1});
-  stirred.fluid->add_wall(dyed_post, turning_post);
+  stirred.fluid->add_wall(dyed_post(), turning_post);
   stirred.fluid->add_opening(layer(0, 0, 1), plbm::inflow{});
   stirred.ions->add_species({.name = "dye", .diffusion = 0.005, .density = 1, .friction = false});
   plbm::step(*stirred.fluid, *stirred.ions, 50);
