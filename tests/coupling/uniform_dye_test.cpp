@@ -118,12 +118,15 @@ TEST_CASE("uniform dye/it gathers at a wall that sucks and at a sieve, as the tr
 }
 
 TEST_CASE("uniform dye/a tap that is shut stays so beside a stirred flow") {
-  dyed_flow stirred(ion_variants(carriers).at(0), {20, 20, 1});
-  stirred.fluid->add_wall(dyed_post(), turning_post);
-  stirred.fluid->add_opening(layer(0, 0, 1), plbm::inflow{});
-  stirred.ions->add_species({.name = "dye", .diffusion = 0.005, .density = 1, .friction = false});
-  plbm::step(*stirred.fluid, *stirred.ions, 50);
-  CHECK(stirred.ions->sum(plbm::solvent_velocity, {{0, 0, 0}, {1, 20, 1}}).norm() == 0);
+  const ion_variant kind = ion_variants(carriers).at(0);
+  const auto fluid = kind.solvent().make({.cells = {20, 20, 1}, .viscosity = 1.0 / 6});
+  const auto ions = kind.make({.cells = fluid->cells()});
+  fluid->add_wall(dyed_post(), turning_post);
+  fluid->add_opening(layer(0, 0, 1), plbm::inflow{});
+  ions->add_species({.name = "dye", .diffusion = 0.005, .density = 1, .friction = false});
+  plbm::step(*fluid, *ions, 50);
+  CHECK(distance(ions->get(plbm::solvent_velocity), fluid->get(plbm::velocity)) > 1e-3);
+  CHECK(ions->sum(plbm::solvent_velocity, {{0, 0, 0}, {1, 20, 1}}).norm() == 0);
 }
 
 }  // namespace
