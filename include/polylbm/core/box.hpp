@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polylbm/core/config.hpp>
+#include <polylbm/core/unrolled.hpp>
 #include <polylbm/core/vec.hpp>
 
 #include <concepts>
@@ -87,6 +88,15 @@ POLYLBM_HOST_DEVICE constexpr box only(cell at) { return {at, at + cell{1, 1, 1}
 /// The cell with another coordinate along axis a.
 POLYLBM_HOST_DEVICE constexpr cell replaced(cell at, int a, int coordinate) {
   return {a == 0 ? coordinate : at.x, a == 1 ? coordinate : at.y, a == 2 ? coordinate : at.z};
+}
+
+/// Calls `visit(axis, sign, step)` for the six faces of a cell.
+template <std::invocable<int, int, cell> Visit>
+POLYLBM_HOST_DEVICE void for_each_face(Visit visit) {
+  unrolled<6>([&](int face) {
+    const int sign = face % 2 == 0 ? 1 : -1;
+    visit(face / 2, sign, replaced({}, face / 2, sign));
+  });
 }
 
 /// The cells of a box's cross-section that have this coordinate along axis a.

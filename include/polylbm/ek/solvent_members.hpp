@@ -127,10 +127,13 @@ void solution<Real, Backend>::advance_in_flow(const vec<Real*>& force, function_
   if (projects || !time_.was_captured()) take_projection(projects);  // a graph may hold its addresses
   extend_velocity();
   if (!projects) return advance(force);
-  projection_.around(
-      backend_, parts_, ghosts_,
-      {velocity_.view(), room().data(), boundaries_.standing(), rows_.view(), static_cast<bool>(bodies_)},
-      [&] { advance(force); });
+  const flow_geometry<Real> flow{.numbers = numbers_,
+                                 .velocity = velocity_.view(),
+                                 .room = room().data(),
+                                 .standing = boundaries_.standing(),
+                                 .shear = rows_.view(),
+                                 .has_bodies = static_cast<bool>(bodies_)};
+  projection_.around(backend_, parts_, ghosts_, flow, [&] { advance(force); });
 }
 
 template <native_real Real, backend Backend>

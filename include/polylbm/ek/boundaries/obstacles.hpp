@@ -4,7 +4,6 @@
 
 #include <polylbm/core/box.hpp>
 #include <polylbm/core/config.hpp>
-#include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/field/field_view.hpp>
 #include <polylbm/geometry/owners.hpp>
 #include <polylbm/geometry/patch.hpp>
@@ -62,8 +61,8 @@ struct count_sieve {
   obstacles standing;
 
   POLYLBM_HOST_DEVICE std::int64_t operator()(cell at) const {
-    return standing.any(at, obstacles::solid | obstacles::cut | obstacles::fluid_wall) == obstacles::solid ? 1
-                                                                                                           : 0;
+    const std::uint8_t bits = standing.any(at, obstacles::solid | obstacles::cut | obstacles::fluid_wall);
+    return bits == obstacles::solid ? 1 : 0;
   }
 };
 

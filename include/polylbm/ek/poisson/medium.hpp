@@ -7,18 +7,7 @@
 #include <polylbm/grid/shear_window.hpp>
 #include <polylbm/physics/ions/electrostatics.hpp>
 
-#include <concepts>
-
 namespace polylbm::detail {
-
-/// Calls `visit(axis, sign, step)` for the six faces of a cell.
-template <std::invocable<int, int, cell> Visit>
-POLYLBM_HOST_DEVICE void for_each_face(Visit visit) {
-  unrolled<6>([&](int face) {
-    const int sign = face % 2 == 0 ? 1 : -1;
-    visit(face / 2, sign, replaced({}, face / 2, sign));
-  });
-}
 
 /// All that shapes the electric field, except for the charges.
 template <native_real Real>

@@ -4,7 +4,6 @@
 #include <polylbm/backend/neighbourhood.hpp>
 #include <polylbm/core/config.hpp>
 #include <polylbm/core/precision.hpp>
-#include <polylbm/ek/poisson/medium.hpp>
 #include <polylbm/field/planar_array.hpp>
 
 #include <array>

@@ -120,6 +120,7 @@ struct mend_projection {
 /// What an electrolyte's flow meets in one step.
 template <native_real Real>
 struct flow_geometry {
+  grid numbers;
   field_view<Real, 3> velocity;
   Real* room;
   obstacles standing;
@@ -141,7 +142,7 @@ class flow_projection {
   /// Collective.
   void around(Backend backend, const domain& parts, ghost_exchange<Real, Backend>& ghosts,
               const flow_geometry<Real>& flow, function_ref<void()> carry) {
-    const grid numbers(backend, parts.part());
+    const grid& numbers = flow.numbers;
     const projection_planes<Real> planes{
         excess_.plane(), work_.plane(0), work_.plane(1), flow.room,
         generate<vec<Real*>>([&](int a) { return plane_of(flow.velocity, a); })};

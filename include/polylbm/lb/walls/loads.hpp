@@ -76,10 +76,9 @@ struct link_crossflow : link_search {
     if (axes_crossed(step) > 1) return {};
     const auto is_fluid = [&](cell by) { return !solids.is_solid(neighbour(part.stored, from, by)); };
     bool is_flat = true;
-    for (int side = 0; side < 6; ++side) {
-      const cell beside = replaced({}, side / 2, side % 2 * 2 - 1);
-      if (step[side / 2] == 0 && is_fluid(beside) && is_fluid(beside + step)) is_flat = false;
-    }
+    for_each_face([&](int a, int /*sign*/, cell beside) {
+      if (step[a] == 0 && is_fluid(beside) && is_fluid(beside + step)) is_flat = false;
+    });
     const double speed = link_speed(solids, part.stored, list, index, step);
     return {speed, std::abs(speed), is_flat ? std::abs(speed) : 0};
   }
