@@ -64,8 +64,8 @@ target_link_libraries(weak_scaling PRIVATE ${main_cores} polylbm::mpi)
 polylbm_use_header(library_header weak_scaling)
 add_dependencies(bench weak_scaling)
 list(JOIN mpi_environment " " variables)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS
-  "POLYLBM_MPIRUN=\"${variables} ${MPIEXEC_EXECUTABLE}\";POLYLBM_WEAK_SCALING=\"$<TARGET_FILE:weak_scaling>\"")
+target_compile_definitions(bench PRIVATE POLYLBM_MPIRUN="${variables} ${MPIEXEC_EXECUTABLE}"
+  POLYLBM_WEAK_SCALING="$<TARGET_FILE:weak_scaling>")
 
 add_executable(write_speed EXCLUDE_FROM_ALL)
 polylbm_backend_sources(write_speed write_speed.cpp)

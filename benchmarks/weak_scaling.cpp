@@ -79,5 +79,5 @@ int main(int argc, char** argv) {
     std::fprintf(stderr, "%s\n", error.what());
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
-  MPI_Finalize();
+  return MPI_Finalize();
 }

@@ -20,6 +20,7 @@ if(POLYLBM_GPU)
 endif()
 
 option(POLYLBM_QUICK_TESTS "Build a few pairs of stencil and precision, and leave out the long tests" OFF)
+option(POLYLBM_CHECK_ONLY "Join the sources in a few files, for the linter or for nvcc's errors" OFF)
 
 # The programs share their cores, so each is compiled once in the whole build. Cores in one file share their host
 # code too, which is less work in all. A machine with a GPU has processors enough for a file each.

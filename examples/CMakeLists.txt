@@ -47,22 +47,3 @@ set_tests_properties(examples/cluster PROPERTIES LABELS mpi
   ENVIRONMENT "OMPI_MCA_pml=ob1;OMPI_MCA_btl=self,vader;OMPI_MCA_ess_singleton_isolated=1")
 polylbm_mpi_test(examples/cluster_on_3_ranks 3 cluster)
 set_tests_properties(examples/cluster examples/cluster_on_3_ranks PROPERTIES RESOURCE_LOCK cluster.png)
-
-# The linter spends its time on the library's headers, so it reads the examples as one file, each in a namespace.
-if(CMAKE_UNITY_BUILD)
-  set(includes "")
-  set(programs "")
-  foreach(example IN LISTS examples ITEMS cluster)
-    file(STRINGS ${example}.cpp lines REGEX "^#include")
-    list(APPEND includes ${lines})
-    string(APPEND programs "namespace ${example}_example {\n#include \"${example}.cpp\"\n}\n")
-    set_target_properties(${example} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  endforeach()
-  list(REMOVE_DUPLICATES includes)
-  list(JOIN includes "\n" includes)
-  file(CONFIGURE OUTPUT together.cpp CONTENT "${includes}\n${programs}")
-  add_library(examples_together OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/together.cpp)
-  target_include_directories(examples_together PRIVATE .)
-  target_link_libraries(examples_together PRIVATE
-    polylbm_core_flags polylbm::checkpoint polylbm::dispatch polylbm::fft polylbm::mpi polylbm::png CLI11::CLI11)
-endif()

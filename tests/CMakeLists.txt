@@ -55,35 +55,32 @@ if(POLYLBM_GPU)
   add_solvers(gpu cu)
   list(APPEND solvers solvers_gpu)
 endif()
-list(APPEND solvers polylbm_cores)
+
+# Of the copies of an inline function, the linker keeps the first. So the optimised objects must come before the
+# tests' own, or the tests would run slow kernels that no user runs.
+get_target_property(cores polylbm_cores INTERFACE_LINK_LIBRARIES)
+set(solver_objects ${cores} ${solvers})
+list(TRANSFORM solver_objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+
+function(polylbm_add_test_program name)
+  add_executable(${name} ${solver_objects} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_settings polylbm_core_flags)
+endfunction()
 
 add_library(physics_cases OBJECT
   physics/bodies.cpp physics/boundaries.cpp physics/electrophoresis.cpp physics/flows.cpp physics/fluctuations.cpp
   physics/ions.cpp physics/particles.cpp physics/shear.cpp physics/solutes.cpp)
 
-add_executable(validate physics/validate.cpp)
-target_link_libraries(validate PRIVATE physics_cases ${solvers})
+polylbm_add_test_program(validate physics/validate.cpp)
+target_link_libraries(validate PRIVATE physics_cases)
 
 # Tests that name their backend as a type.
 add_library(backend_tests OBJECT)
-function(add_backend_tests name)
-  # nvcc spends half of its time on the headers, so where processors are few a group is one file. With Catch2 3 it
-  # may loop for ever on a large one; see support/catch.hpp.
-  if(POLYLBM_GPU AND POLYLBM_QUICK_TESTS AND Catch2_VERSION VERSION_LESS 3)
-    list(JOIN ARGN ">\n#include <" files)
-    file(CONFIGURE OUTPUT ${name}.cu CONTENT "#include <${files}>\n")
-    target_sources(backend_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
-  else()
-    polylbm_backend_sources(backend_tests ${ARGN})
-  endif()
-endfunction()
-add_backend_tests(arrays kernel/ions_test.cpp field/field_test.cpp kernel/halo_test.cpp kernel/fluid_test.cpp)
-add_backend_tests(policies ek/own_policies_test.cpp lb/own_policies_test.cpp coupling/arrays_test.cpp
+polylbm_backend_sources(backend_tests kernel/ions_test.cpp field/field_test.cpp kernel/halo_test.cpp
+  kernel/fluid_test.cpp ek/own_policies_test.cpp lb/own_policies_test.cpp coupling/arrays_test.cpp
   geometry/links_test.cpp)
 if(POLYLBM_GPU)
-  add_backend_tests(device backend/gpu_test.cu backend/graph_test.cu backend/ion_graph_test.cu)
-  add_custom_target(cuda_sources)
-  add_dependencies(cuda_sources ${main_cores} solvers_gpu backend_tests polymer_md_object)
+  target_sources(backend_tests PRIVATE backend/gpu_test.cu backend/graph_test.cu backend/ion_graph_test.cu)
 endif()
 
 add_library(plain_tests OBJECT
@@ -131,14 +128,14 @@ add_library(plain_tests OBJECT
   storage/march_test.cpp
   storage/moments_test.cpp)
 polylbm_test_code(physics_cases validate backend_tests plain_tests)
-set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON)
+set_target_properties(physics_cases PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 if(NOT POLYLBM_GPU)
   set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endif()
 set_target_properties(plain_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 22)
 
-add_executable(tests)
-target_link_libraries(tests PRIVATE test_settings plain_tests backend_tests physics_cases ${solvers} Catch2::Catch2WithMain)
+polylbm_add_test_program(tests)
+target_link_libraries(tests PRIVATE plain_tests backend_tests physics_cases Catch2::Catch2WithMain)
 catch_discover_tests(tests)
 # Catch2 2 discovers no tests, and says nothing, if the program crashes as it starts.
 add_test(NAME tests/start COMMAND tests "core/*")
