@@ -39,6 +39,9 @@ foreach(name IN LISTS precision_names)
   if(NOT name MATCHES _)
     list(APPEND solvers solver_d2q9 solver_d3q27 solver_ions)
   endif()
+  if(POLYLBM_CHECK_ONLY)
+    set(solvers solver_d3q19 solver_ions)  # the others are the same source
+  endif()
   # A machine with a GPU has processors enough for a file each.
   if(NOT POLYLBM_GPU)
     set(all_solvers "")

@@ -140,25 +140,7 @@ catch_discover_tests(tests)
 # Catch2 2 discovers no tests, and says nothing, if the program crashes as it starts.
 add_test(NAME tests/start COMMAND tests "core/*")
 
-# `--target headers` compiles each header alone.
-file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
-add_library(headers OBJECT EXCLUDE_FROM_ALL)
-target_link_libraries(headers PRIVATE test_settings polylbm::mpi)
-set_target_properties(headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_precompile_headers(headers PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/third_party.hpp>")
-foreach(header IN LISTS headers)
-  if(NOT header MATCHES gpu)
-    set(source ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
-  elseif(POLYLBM_GPU)
-    set(source ${CMAKE_CURRENT_BINARY_DIR}/${header}.cu)
-  else()
-    continue()
-  endif()
-  file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n")
-  target_sources(headers PRIVATE ${source})
-endforeach()
-
+include(headers.cmake)
 add_subdirectory(io)
 add_subdirectory(grid)
 if(NOT POLYLBM_QUICK_TESTS)
